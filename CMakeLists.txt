@@ -1,0 +1,62 @@
+cmake_minimum_required(VERSION 3.18)
+
+file(STRINGS include/voxcl/core.h version_line REGEX "^#define VOXCL_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(voxcl VERSION ${version} LANGUAGES C)
+
+option(VOXCL_TESTS "Build the tests" OFF)
+option(VOXCL_WERROR "Treat warnings as errors" OFF)
+option(VOXCL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+add_compile_definitions(_DEFAULT_SOURCE _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -ffp-contract=off)
+if(VOXCL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(VOXCL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Every .c file under src/ is part of the library. A folder that needs more, such as a library of
+# its own, says so in its CMakeLists.txt, by adding to voxcl_objects and voxcl_dependencies.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
+add_library(voxcl_objects OBJECT ${sources})
+set_target_properties(voxcl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+                                               C_VISIBILITY_PRESET hidden)
+target_include_directories(voxcl_objects PUBLIC include src)
+
+find_package(Threads REQUIRED)
+add_library(voxcl_dependencies INTERFACE)
+target_link_libraries(voxcl_dependencies INTERFACE Threads::Threads m)
+target_link_libraries(voxcl_objects PUBLIC voxcl_dependencies)
+
+file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt)
+foreach(part ${parts})
+  get_filename_component(folder ${part} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+add_library(voxcl SHARED $<TARGET_OBJECTS:voxcl_objects>)
+add_library(voxcl_static STATIC $<TARGET_OBJECTS:voxcl_objects>)
+set_target_properties(voxcl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+set_target_properties(voxcl_static PROPERTIES OUTPUT_NAME voxcl)
+foreach(library voxcl voxcl_static)
+  target_link_libraries(${library} PRIVATE voxcl_dependencies)
+  target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+endforeach()
+
+if(VOXCL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

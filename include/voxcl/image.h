@@ -1,0 +1,104 @@
+/* Images and tables: immutable, lazy values that belong to no device.
+ *
+ * Making one checks its parameters and does no work. Work starts when pixels, rows or a file are
+ * asked for (see engine.h). Any thread may use any image or table at any time. */
+#ifndef VOXCL_IMAGE_H
+#define VOXCL_IMAGE_H
+
+#include <voxcl/core.h>
+
+VOXCL_BEGIN
+
+typedef struct voxcl_image voxcl_image;
+typedef struct voxcl_table voxcl_table;
+
+/* Indices into `shape` and strides. In memory the order is t, z, y, x, c, with c fastest. */
+typedef enum voxcl_axis {
+    VOXCL_X,
+    VOXCL_Y,
+    VOXCL_Z,
+    VOXCL_T,
+    VOXCL_C,
+    VOXCL_AXES,
+} voxcl_axis;
+
+typedef enum voxcl_role {
+    VOXCL_INTENSITY,
+    VOXCL_MASK,
+    VOXCL_LABELS,
+    VOXCL_COLOUR,
+    VOXCL_VECTOR,
+} voxcl_role;
+
+/* "intensity", "mask" and so on, as static text; NULL for anything else. */
+VOXCL_API const char *voxcl_role_name(voxcl_role role);
+
+/* All that is known of an image without its pixels. */
+typedef struct voxcl_info {
+    size_t size;
+    voxcl_type type;
+    voxcl_role role;
+    char axes[8];              /* those present, in memory order: "yx", "tzyxc" */
+    int64_t shape[VOXCL_AXES]; /* 1 for an absent axis; 0 there is taken as 1 */
+    bool has_spacing;
+    bool has_origin;
+    bool has_direction;
+    double spacing[3];   /* x, y, z, in `unit`; reads as 1 where unknown */
+    double origin[3];    /* LPS, the centre of the first voxel; reads as 0 where unknown */
+    double direction[9]; /* row-major, column j along axis j; reads as identity where unknown */
+    char unit[32];       /* UTF-8, such as "mm" or "um"; empty where unknown */
+    double time_step;    /* in seconds; 0 where unknown */
+} voxcl_info;
+
+/* What to set or override in a file's own description. NULL leaves a field as the file has it. */
+typedef struct voxcl_read_options {
+    size_t size;
+    const char *axes;    /* a letter for each of the file's axes, slowest first: "zyx", "yxc" */
+    const char *spacing; /* "X,Y[,Z][unit]", or one value for all: "0.83,0.83,4um" */
+    const char *role;    /* a role's name */
+} voxcl_read_options;
+
+/* Opens a file, telling its format by content, and reads its header alone. The file stays open
+ * until its pixels are read, which fails if it has changed. `options` may be NULL. */
+VOXCL_API voxcl_image *voxcl_read(const char *path, const voxcl_read_options *options);
+
+typedef void voxcl_release_fn(void *user);
+
+/* An image over the caller's memory, with no copy. `strides` are in bytes, indexed by voxcl_axis,
+ * and may be negative; NULL means packed. The memory must stay as it is until `release(user)` is
+ * called, from whichever thread drops the last use. That happens exactly once, on failure too.
+ * `release` may be NULL. */
+VOXCL_API voxcl_image *voxcl_image_borrow(const voxcl_info *info, const void *pixels,
+                                          const int64_t strides[VOXCL_AXES],
+                                          voxcl_release_fn *release, void *user);
+
+/* An image with its own copy of the pixels. */
+VOXCL_API voxcl_image *voxcl_image_copy(const voxcl_info *info, const void *pixels,
+                                        const int64_t strides[VOXCL_AXES]);
+
+VOXCL_API voxcl_image *voxcl_image_retain(voxcl_image *image);
+VOXCL_API void voxcl_image_release(voxcl_image *image);
+
+/* Borrowed, and valid as long as the image. */
+VOXCL_API const voxcl_info *voxcl_image_info(const voxcl_image *image);
+
+/* What the operation that made `image` chose, such as Otsu's "threshold" or a label "count": a lazy
+ * table with a row for each time point. Borrowed. NULL, and no failure, if it chooses nothing. */
+VOXCL_API voxcl_table *voxcl_image_values(const voxcl_image *image);
+
+VOXCL_API voxcl_table *voxcl_table_retain(voxcl_table *table);
+VOXCL_API void voxcl_table_release(voxcl_table *table);
+
+/* One column of a computed table: `rows` values, of int64_t, uint64_t or double, or, where `type`
+ * is VOXCL_NO_TYPE, of `const char *`. */
+typedef struct voxcl_column {
+    size_t size;
+    const char *name;
+    voxcl_type type;
+    size_t rows;
+    const void *values;
+} voxcl_column;
+
+VOXCL_END
+
+#endif

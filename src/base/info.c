@@ -1,0 +1,288 @@
+#include "base/info.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+const char *const vx_role_names[] = {"intensity", "mask", "labels", "colour", "vector", NULL};
+
+const char *voxcl_role_name(voxcl_role role)
+{
+    return (unsigned)role <= VOXCL_VECTOR ? vx_role_names[role] : NULL;
+}
+
+bool vx_has_axis(const voxcl_info *info, voxcl_axis axis)
+{
+    return strchr(info->axes, VX_AXIS_LETTERS[axis]) != NULL;
+}
+
+static voxcl_status settle_axes(voxcl_info *info)
+{
+    info->axes[sizeof info->axes - 1] = '\0';
+    const char *rest = "tzyxc";
+    for (const char *letter = info->axes; *letter && rest; letter++) {
+        rest = strchr(rest, *letter);
+        rest = rest ? rest + 1 : NULL;
+    }
+    if (!rest || !vx_has_axis(info, VOXCL_X))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "the axes '%s' must include x and follow the order t, z, y, x, c",
+                       info->axes);
+
+    int64_t bytes = (int64_t)voxcl_type_size(info->type);
+    for (voxcl_axis axis = 0; axis < VOXCL_AXES; axis++) {
+        int64_t *length = &info->shape[axis];
+        const bool present = vx_has_axis(info, axis);
+        if (!present && *length == 0)
+            *length = 1;
+        if (present ? *length < 1 : *length != 1)
+            return vx_fail(VOXCL_ERROR_ARGUMENT,
+                           "an image with axes '%s' cannot have %c = %" PRId64, info->axes,
+                           VX_AXIS_LETTERS[axis], *length);
+        if (!vx_multiply(bytes, *length, &bytes) || bytes > INT64_C(1) << 56)
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "the image is larger than 2^56 bytes");
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status settle_geometry(voxcl_info *info)
+{
+    for (voxcl_axis i = 0; i < 3; i++) {
+        if (!info->has_spacing || (!vx_has_axis(info, i) && info->spacing[i] == 0))
+            info->spacing[i] = 1;
+        if (!info->has_origin)
+            info->origin[i] = 0;
+        if (!(info->spacing[i] > 0) || !isfinite(info->spacing[i]))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "the spacing along %c must be above 0 and finite",
+                           VX_AXIS_LETTERS[i]);
+        if (!isfinite(info->origin[i]))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "the origin must be finite");
+    }
+    for (int i = 0; i < 9; i++) {
+        if (!info->has_direction)
+            info->direction[i] = i % 4 == 0;
+        if (!isfinite(info->direction[i]))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "the direction must be finite");
+    }
+    if (!(info->time_step >= 0) || !isfinite(info->time_step))
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the time step must be finite and not negative");
+    info->unit[sizeof info->unit - 1] = '\0';
+    const char *name = vx_unit_name(info->unit);
+    memmove(info->unit, name, strlen(name) + 1);
+    return VOXCL_OK;
+}
+
+voxcl_status vx_info_settle(voxcl_info *info)
+{
+    info->size = sizeof *info;
+    if (!voxcl_type_name(info->type))
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "%d is not a pixel type", (int)info->type);
+    if (!voxcl_role_name(info->role))
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "%d is not a role", (int)info->role);
+    VX_TRY(settle_axes(info));
+    return settle_geometry(info);
+}
+
+int64_t vx_info_samples(const voxcl_info *info)
+{
+    int64_t samples = 1;
+    for (int axis = 0; axis < VOXCL_AXES; axis++)
+        samples *= info->shape[axis];
+    return samples;
+}
+
+int64_t vx_info_bytes(const voxcl_info *info)
+{
+    return vx_info_samples(info) * (int64_t)voxcl_type_size(info->type);
+}
+
+void vx_text_add_info(vx_text *text, const voxcl_info *info)
+{
+    for (voxcl_axis axis = VOXCL_X; axis <= VOXCL_Z; axis++)
+        if (vx_has_axis(info, axis))
+            vx_text_printf(text, "%s%" PRId64, axis == VOXCL_X ? "" : "x", info->shape[axis]);
+    vx_text_printf(text, " %s", voxcl_type_name(info->type));
+    if (vx_has_axis(info, VOXCL_C))
+        vx_text_printf(text, ", %" PRId64 " channels", info->shape[VOXCL_C]);
+    if (vx_has_axis(info, VOXCL_T))
+        vx_text_printf(text, ", %" PRId64 " time points", info->shape[VOXCL_T]);
+}
+
+void vx_index_to_world(const voxcl_info *info, const double index[3], double world[3])
+{
+    for (int i = 0; i < 3; i++) {
+        world[i] = info->origin[i];
+        for (int j = 0; j < 3; j++)
+            world[i] += info->direction[3 * i + j] * info->spacing[j] * index[j];
+    }
+}
+
+/* `b` in the unit of `a`, with what either leaves unknown taken from `a`. */
+static voxcl_info comparable_to(const voxcl_info *a, const voxcl_info *b)
+{
+    const double ours = vx_unit_metres(a->unit), theirs = vx_unit_metres(b->unit);
+    const double scale = ours > 0 && theirs > 0 ? theirs / ours : 1;
+    voxcl_info result = *a;
+    for (int i = 0; i < 3; i++) {
+        if (a->has_spacing && b->has_spacing)
+            result.spacing[i] = b->spacing[i] * scale;
+        if (a->has_origin && b->has_origin)
+            result.origin[i] = b->origin[i] * scale;
+    }
+    if (a->has_direction && b->has_direction)
+        memcpy(result.direction, b->direction, sizeof result.direction);
+    return result;
+}
+
+/* The map between two grids is affine, so they are farthest apart at a corner. */
+static double voxels_apart(const voxcl_info *a, const voxcl_info *b)
+{
+    double worst = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        double index[3], p[3], q[3];
+        for (voxcl_axis i = 0; i < 3; i++)
+            index[i] = !vx_has_axis(a, i) ? 0 : corner >> i & 1 ? (double)a->shape[i] - 0.5 : -0.5;
+        vx_index_to_world(a, index, p);
+        vx_index_to_world(b, index, q);
+        for (int j = 0; j < 3; j++) {
+            double along = 0;
+            for (int i = 0; i < 3; i++)
+                along += (p[i] - q[i]) * a->direction[3 * i + j];
+            worst = fmax(worst, fabs(along) / a->spacing[j]);
+        }
+    }
+    return worst;
+}
+
+voxcl_status vx_check_same_grid(const voxcl_info *a, const voxcl_info *b)
+{
+    const int64_t *m = a->shape, *n = b->shape;
+    if (m[0] != n[0] || m[1] != n[1] || m[2] != n[2])
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "the images differ in size, %" PRId64 "x%" PRId64 "x%" PRId64 " and %" PRId64
+                       "x%" PRId64 "x%" PRId64 "; put one on the other's grid with resample like=",
+                       m[0], m[1], m[2], n[0], n[1], n[2]);
+    const voxcl_info other = comparable_to(a, b);
+    const double apart = voxels_apart(a, &other);
+    if (apart > 1e-3)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "the images' grids are up to %.3g voxels apart; put one on the other's grid "
+                       "with resample like=",
+                       apart);
+    return VOXCL_OK;
+}
+
+static const struct unit {
+    double metres;
+    const char *names[10];
+} units[] = {
+    {1, {"m", "meter", "metre", "meters", "metres"}},
+    {1e-2, {"cm", "centimeter", "centimetre", "centimeters", "centimetres"}},
+    {1e-3, {"mm", "millimeter", "millimetre", "millimeters", "millimetres"}},
+    {1e-6,
+     {"um", "\u00b5m", "\u03bcm", "micron", "microns", "micrometer", "micrometre", "micrometers",
+      "micrometres"}},
+    {1e-9, {"nm", "nanometer", "nanometre", "nanometers", "nanometres"}},
+    {1e-10, {"angstrom", "angstroms", "\u00c5", "\u212b"}},
+    {0.0254, {"inch", "inches", "in"}},
+};
+
+static const struct unit *find_unit(const char *name)
+{
+    for (size_t i = 0; i < VX_COUNT(units); i++)
+        for (const char *const *spelling = units[i].names; *spelling; spelling++)
+            if (vx_same_word(name, *spelling))
+                return &units[i];
+    return NULL;
+}
+
+double vx_unit_metres(const char *unit)
+{
+    const struct unit *found = find_unit(unit);
+    return found ? found->metres : 0;
+}
+
+const char *vx_unit_name(const char *unit)
+{
+    const struct unit *found = find_unit(unit);
+    return found ? found->names[0] : unit;
+}
+
+/* Reads the unit after a value. Every value may repeat the same one. */
+static bool scan_unit(const char **cursor, char unit[32])
+{
+    char word[32];
+    const char *start = *cursor + strspn(*cursor, " ");
+    size_t length = strcspn(start, ",");
+    *cursor = start + length;
+    while (length > 0 && start[length - 1] == ' ')
+        length--;
+    if (length == 0)
+        return true;
+    if (length >= sizeof word || strchr("0123456789.+-:;", *start))
+        return false;
+    snprintf(word, sizeof word, "%.*s", (int)length, start);
+    const char *name = vx_unit_name(word);
+    if (*unit && strcmp(unit, name) != 0)
+        return false;
+    memcpy(unit, name, strlen(name) + 1);
+    return true;
+}
+
+static bool scan_per_axis(const char *cursor, vx_per_axis *values)
+{
+    for (int count = 0; count < 3; count++) {
+        cursor += strspn(cursor, " ");
+        const bool named = *cursor >= 'x' && *cursor <= 'z' && cursor[1] == ':';
+        const int axis = named ? *cursor - 'x' : count;
+        if ((count > 0 && named != values->named) || values->given[axis])
+            return false;
+        cursor += named ? 2 : 0;
+        values->named = named;
+        values->given[axis] = true;
+        values->uniform = count == 0 && !named;
+        if (!vx_scan_double(&cursor, &values->value[axis]) || !scan_unit(&cursor, values->unit))
+            return false;
+        if (!*cursor++)
+            return true;
+    }
+    return false;
+}
+
+voxcl_status vx_parse_per_axis(const char *text, vx_per_axis *values)
+{
+    *values = (vx_per_axis){0};
+    if (!scan_per_axis(text, values))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "'%s' is not one value, a list such as 1,1,0, or named values such as "
+                       "x:1,y:1,z:0",
+                       text);
+    for (int axis = 1; values->uniform && axis < 3; axis++)
+        values->value[axis] = values->value[0];
+    return VOXCL_OK;
+}
+
+voxcl_status vx_info_set_spacing(voxcl_info *info, const char *text)
+{
+    vx_per_axis spacing;
+    VX_TRY(vx_parse_per_axis(text, &spacing));
+    const double old = vx_unit_metres(info->unit), new = vx_unit_metres(spacing.unit);
+    for (voxcl_axis axis = 0; axis < 3; axis++) {
+        if (old > 0 && new > 0) {
+            info->origin[axis] *= old / new;
+            info->spacing[axis] *= old / new;
+        }
+        if (spacing.given[axis] || spacing.uniform)
+            info->spacing[axis] = spacing.value[axis];
+        else if (vx_has_axis(info, axis) && !(spacing.named && info->has_spacing))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "'%s' gives no spacing along %c", text,
+                           VX_AXIS_LETTERS[axis]);
+    }
+    if (*spacing.unit)
+        memcpy(info->unit, spacing.unit, sizeof info->unit);
+    info->has_spacing = true;
+    return vx_info_settle(info);
+}

@@ -1,0 +1,18 @@
+/* Sharing host work, such as compression and staging, among the processor's cores. */
+#ifndef VX_BASE_PARALLEL_H
+#define VX_BASE_PARALLEL_H
+
+#include "base/error.h"
+
+typedef voxcl_status vx_task_fn(void *user, size_t index);
+
+size_t vx_core_count(void);
+
+/* Runs `task` for each index below `count`, starting them in order, on this thread and on as many
+ * others as help. The first failure stops the rest and becomes this thread's. */
+voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user);
+
+/* Seconds on a clock that never steps. */
+double vx_now(void);
+
+#endif

@@ -1,0 +1,37 @@
+/* The contents of a table: named columns that grow a row at a time. */
+#ifndef VX_BASE_ROWS_H
+#define VX_BASE_ROWS_H
+
+#include <voxcl/image.h>
+
+#include "base/memory.h"
+#include "base/type.h"
+
+typedef struct vx_column {
+    voxcl_column view;
+    size_t capacity;
+    char *text; /* what every row of a text column points to */
+} vx_column;
+
+/* Starts as zeros. The first row's cells make the columns, and later rows give theirs in the same
+ * order. Names are static text. A failed allocation sticks until vx_rows_end_row reports it. */
+typedef struct vx_rows {
+    VX_LIST(vx_column) columns;
+    size_t count;
+    size_t next; /* the column of the next cell */
+    bool failed;
+} vx_rows;
+
+void vx_rows_put(vx_rows *rows, const char *name, vx_number value);
+
+/* A text column holds one text, such as a unit, in all its rows. */
+void vx_rows_put_text(vx_rows *rows, const char *name, const char *text);
+
+/* Ends a row. One that is not kept still makes its columns, so an empty table has a header. */
+voxcl_status vx_rows_end_row(vx_rows *rows, bool keep);
+
+const voxcl_column *vx_rows_find(const vx_rows *rows, const char *name);
+vx_number vx_column_number(const voxcl_column *column, size_t row);
+void vx_rows_free(vx_rows *rows);
+
+#endif

@@ -1,0 +1,207 @@
+#include "base/text.h"
+
+#include <locale.h>
+#include <math.h>
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+static locale_t c_locale;
+static pthread_once_t c_locale_once = PTHREAD_ONCE_INIT;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+/* Switches this thread alone, and gives what to pass to uselocale afterwards. */
+static locale_t enter_c_locale(void)
+{
+    pthread_once(&c_locale_once, make_c_locale);
+    return uselocale(c_locale);
+}
+
+static bool make_room(vx_text *text, size_t more)
+{
+    if (!text->failed && vx_reserve(&text->data, &text->capacity, text->length + more + 1, 1))
+        text->failed = true;
+    return !text->failed;
+}
+
+void vx_text_add_bytes(vx_text *text, const void *bytes, size_t count)
+{
+    if (count == 0 || !make_room(text, count))
+        return;
+    memcpy(text->data + text->length, bytes, count);
+    text->length += count;
+    text->data[text->length] = '\0';
+}
+
+void vx_text_add(vx_text *text, const char *string)
+{
+    vx_text_add_bytes(text, string, strlen(string));
+}
+
+void vx_text_printf(vx_text *text, const char *format, ...)
+{
+    const locale_t callers = enter_c_locale();
+    for (size_t room = 64; make_room(text, room);) {
+        va_list args;
+        va_start(args, format);
+        const size_t available = text->capacity - text->length;
+        const int length = vsnprintf(text->data + text->length, available, format, args);
+        va_end(args);
+        text->failed = length < 0;
+        room = (size_t)length;
+        if (room < available) {
+            text->length += room;
+            break;
+        }
+    }
+    uselocale(callers);
+}
+
+void vx_text_add_double(vx_text *text, double value)
+{
+    if (!isfinite(value)) {
+        vx_text_add(text, isnan(value) ? "nan" : value > 0 ? "inf" : "-inf");
+        return;
+    }
+    char digits[32];
+    const locale_t callers = enter_c_locale();
+    for (int precision = 15; precision <= 17; precision++) {
+        snprintf(digits, sizeof digits, "%.*g", precision, value);
+        if (strtod(digits, NULL) == value)
+            break;
+    }
+    uselocale(callers);
+    vx_text_add(text, digits);
+}
+
+void vx_text_add_size(vx_text *text, uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes;
+    size_t unit = 0;
+    for (; amount >= 1024 && unit + 1 < VX_COUNT(units); unit++)
+        amount /= 1024;
+    vx_text_printf(text, "%.*f %s", amount == floor(amount) ? 0 : 1, amount, units[unit]);
+}
+
+const char *vx_text_string(const vx_text *text)
+{
+    if (text->failed) {
+        vx_set_error(VOXCL_ERROR_MEMORY, "out of host memory while building text");
+        return NULL;
+    }
+    return text->data ? text->data : "";
+}
+
+char *vx_text_take(vx_text *text)
+{
+    char *string = NULL;
+    make_room(text, 0);
+    if (vx_text_string(text)) {
+        string = text->data;
+        text->data = NULL;
+    }
+    vx_text_free(text);
+    return string;
+}
+
+void vx_text_free(vx_text *text)
+{
+    free(text->data);
+    *text = (vx_text){0};
+}
+
+bool vx_scan_double(const char **cursor, double *value)
+{
+    char *end;
+    const locale_t callers = enter_c_locale();
+    *value = strtod(*cursor, &end);
+    uselocale(callers);
+    const bool found = end != *cursor;
+    *cursor = end;
+    return found;
+}
+
+static int lower(int c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static bool starts_with(const char *text, const char *start)
+{
+    for (; *start; start++, text++)
+        if (lower(*text) != lower(*start))
+            return false;
+    return true;
+}
+
+bool vx_same_word(const char *a, const char *b)
+{
+    return strlen(a) == strlen(b) && starts_with(a, b);
+}
+
+bool vx_ends_with(const char *text, const char *ending)
+{
+    const size_t length = strlen(text), tail = strlen(ending);
+    return length >= tail && starts_with(text + length - tail, ending);
+}
+
+bool vx_contains(const char *text, const char *part)
+{
+    while (!starts_with(text, part))
+        if (!*text++)
+            return false;
+    return true;
+}
+
+/* Levenshtein's distance, one row at a time, between `typed` and the start of `name`. */
+static int64_t edit_distance(const char *typed, const char *name)
+{
+    int64_t row[64];
+    const size_t length = strnlen(name, VX_COUNT(row) - 1);
+    for (size_t j = 0; j <= length; j++)
+        row[j] = (int64_t)j;
+    for (; *typed; typed++) {
+        int64_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const int64_t replace = diagonal + (lower(*typed) != lower(name[j - 1]));
+            diagonal = row[j];
+            row[j] = vx_min(replace, vx_min(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+voxcl_status vx_choose(const char *name, const char *const *names, const char *what, size_t *index)
+{
+    for (*index = 0; names[*index]; ++*index)
+        if (strcmp(name, names[*index]) == 0)
+            return VOXCL_OK;
+
+    const char *nearest = NULL;
+    int64_t least = vx_clamp((int64_t)strlen(name) / 2, 1, 3) + 1;
+    vx_text all = {0};
+    for (size_t i = 0; names[i]; i++) {
+        const int64_t distance = edit_distance(name, names[i]);
+        if (distance < least) {
+            least = distance;
+            nearest = names[i];
+        }
+        vx_text_printf(&all, "%s%s", i ? ", " : "", names[i]);
+    }
+    if (nearest)
+        vx_set_error(VOXCL_ERROR_ARGUMENT, "unknown %s '%s'; did you mean '%s'?", what, name,
+                     nearest);
+    else
+        vx_set_error(VOXCL_ERROR_ARGUMENT, "unknown %s '%s'; the choices are: %s", what, name,
+                     all.data ? all.data : "none");
+    vx_text_free(&all);
+    return VOXCL_ERROR_ARGUMENT;
+}

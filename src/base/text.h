@@ -1,0 +1,44 @@
+/* Building and reading text. Numbers always have a decimal point, whatever the locale. */
+#ifndef VX_BASE_TEXT_H
+#define VX_BASE_TEXT_H
+
+#include "base/error.h"
+
+/* A growing string. Starts as zeros. A failed allocation sticks, so check once, at the end. */
+typedef struct vx_text {
+    char *data;
+    size_t length, capacity;
+    bool failed;
+} vx_text;
+
+void vx_text_add(vx_text *text, const char *string);
+void vx_text_add_bytes(vx_text *text, const void *bytes, size_t count);
+void vx_text_printf(vx_text *text, const char *format, ...) VX_PRINTF(2, 3);
+
+/* The fewest digits that read back as `value`; "nan", "inf" or "-inf" for those. */
+void vx_text_add_double(vx_text *text, double value);
+
+/* "512 B", "1.5 MiB". */
+void vx_text_add_size(vx_text *text, uint64_t bytes);
+
+/* The string so far, borrowed; NULL, with the failure recorded, if memory ran out. */
+const char *vx_text_string(const vx_text *text);
+
+/* The same, but the caller owns the string, and `text` is empty again. */
+char *vx_text_take(vx_text *text);
+void vx_text_free(vx_text *text);
+
+/* Reads a number after any white space, as strtod does in the C locale, and moves `*cursor` past
+ * it. False if there is none. */
+bool vx_scan_double(const char **cursor, double *value);
+
+/* Comparisons that ignore the case of ASCII letters. */
+bool vx_same_word(const char *a, const char *b);
+bool vx_ends_with(const char *text, const char *ending);
+bool vx_contains(const char *text, const char *part);
+
+/* Finds `name` among `names`, which ends with NULL. The failure speaks of an unknown `what`, and
+ * gives the nearest name, or all of them if none is near. */
+voxcl_status vx_choose(const char *name, const char *const *names, const char *what, size_t *index);
+
+#endif

@@ -1,0 +1,43 @@
+/* Image and table files: one interface over every format. Each message names the file. */
+#ifndef VX_IO_IO_H
+#define VX_IO_IO_H
+
+#include <voxcl/engine.h>
+
+#include "base/rows.h"
+#include "base/text.h"
+#include "base/view.h"
+
+/* An open image file. It belongs to one thread at a time. */
+typedef struct vx_reader vx_reader;
+
+/* Reads the header alone, and applies `options`, which may be NULL. */
+vx_reader *vx_reader_open(const char *path, const voxcl_read_options *options);
+const voxcl_info *vx_reader_info(const vx_reader *reader);
+
+/* Reads `box`, packed, into `pixels`. Fails if the file has changed since it was opened. */
+voxcl_status vx_reader_read(vx_reader *reader, const vx_box *box, void *pixels);
+void vx_reader_close(vx_reader *reader);
+
+/* A file that is being written, under a temporary name until it is committed. */
+typedef struct vx_output vx_output;
+
+/* Fail if writing is bound to: an unknown ending, a shape or type that the format can never take,
+ * or a folder that cannot be written. They leave nothing behind. `source_type` is that of the
+ * user's input, which a format that cannot hold the image's own type may fall back on. */
+voxcl_status vx_check_image_output(const char *path, const voxcl_info *info,
+                                   voxcl_type source_type);
+voxcl_status vx_check_table_output(const char *path);
+
+/* Write a whole image or table. */
+vx_output *vx_write_image(const char *path, const voxcl_info *info, voxcl_type source_type,
+                          const vx_view *pixels);
+vx_output *vx_write_table(const char *path, const vx_rows *rows);
+
+/* Gives the file its name. Freeing an output that was not committed removes it. */
+voxcl_status vx_output_commit(vx_output *output);
+void vx_output_free(vx_output *output);
+
+void vx_text_add_table(vx_text *text, const vx_rows *rows, voxcl_table_format format);
+
+#endif
