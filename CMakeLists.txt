@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 file(STRINGS include/voxcl/core.h version_line REGEX "^#define VOXCL_VERSION ")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(voxcl VERSION ${version} LANGUAGES C)
+include(GNUInstallDirs)
 
 option(VOXCL_TESTS "Build the tests" OFF)
 option(VOXCL_WERROR "Treat warnings as errors" OFF)
@@ -15,6 +16,8 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
+set_property(GLOBAL PROPERTY TARGET_MESSAGES OFF)
 
 add_compile_definitions(_DEFAULT_SOURCE _FILE_OFFSET_BITS=64 CL_TARGET_OPENCL_VERSION=120)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
@@ -29,7 +32,8 @@ if(VOXCL_SANITIZE)
 endif()
 
 # Every .c file under src/ is part of the library. A folder that needs more, such as a library of
-# its own, says so in its CMakeLists.txt, by adding to voxcl_objects and voxcl_dependencies.
+# its own, says so in its CMakeLists.txt, by adding to voxcl_objects and voxcl_dependencies, and
+# appending that library's pkg-config name to the global property VOXCL_PKG_MODULES.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
 add_library(voxcl_objects OBJECT ${sources})
 set_target_properties(voxcl_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
@@ -52,11 +56,13 @@ add_library(voxcl_static STATIC $<TARGET_OBJECTS:voxcl_objects>)
 set_target_properties(voxcl PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 set_target_properties(voxcl_static PROPERTIES OUTPUT_NAME voxcl)
 foreach(library voxcl voxcl_static)
-  target_link_libraries(${library} PRIVATE voxcl_dependencies)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:voxcl_dependencies>)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(VOXCL_TESTS)
-  enable_testing()
+  include(cmake/Testing.cmake)
   add_subdirectory(tests)
 endif()

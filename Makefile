@@ -1,0 +1,69 @@
+# The everyday commands. CMake does the building.
+#
+#   make            build/voxcl and the libraries
+#   make demo       segment and measure a phantom, or INPUT=file
+#   make test       the C and Python tests
+#   make bench      the benchmark, beside its peers; ARGS= goes to it
+#   make lint       formatters, linters and the type checker
+#   make format     reformat the sources
+#   make generate   rewrite the files that come from the registry of operations
+#   make install    into PREFIX
+#
+# All but `make` and `make install` first install what they lack. PYTHON= uses that interpreter and
+# its packages instead of .venv, and OPTIONS= goes to CMake.
+
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+PYTHON = .venv/bin/python
+
+export VOXCL_BUILD = $(abspath $(BUILD))
+MAKEFLAGS += --no-print-directory
+
+setup = scripts/setup $(if $(filter file,$(origin PYTHON)),,--no-venv)
+build = cmake -S . -B $(BUILD) --log-level=WARNING $(OPTIONS) $(1) && \
+        cmake --build $(BUILD) --parallel $(JOBS)
+
+.PHONY: all demo test test-c bench lint format generate install clean
+
+all:
+	@$(call build)
+
+demo:
+	@$(setup) build
+	@$(call build)
+	@scripts/demo $(BUILD) "$$INPUT"
+
+test: test-c
+	$(PYTHON) -m pytest -n $(JOBS)
+
+test-c:
+	@$(setup) build test
+	@$(call build,-DVOXCL_TESTS=ON)
+	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+
+bench:
+	@$(setup) build bench
+	@$(call build)
+	$(PYTHON) -m bench $(ARGS)
+
+lint:
+	@$(setup) build test lint
+	@$(call build)
+	@scripts/lint $(PYTHON) $(BUILD)
+
+format:
+	@$(setup) lint
+	@scripts/lint --format $(PYTHON)
+
+generate:
+	@$(setup) build lint
+	@$(call build)
+	$(PYTHON) scripts/generate.py $(BUILD)/voxcl
+
+install:
+	@$(call build)
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,85 @@
+"""What all the tests share: the build, the command, the sample images and the program caches.
+
+VOXCL_BUILD names the build folder, VOXCL_SAMPLES the folder of real images, and VOXCL_DEVICE the
+device, as it does for any user.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("VOXCL_BUILD", ROOT / "build")).resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--keep-caches", action="store_true", help="reuse the programs that the last run compiled"
+    )
+
+
+def pytest_configure(config):
+    """Gives each worker empty caches: processes that share PoCL's can break each other's builds."""
+    caches = BUILD / "caches" / "pytest" / os.environ.get("PYTEST_XDIST_WORKER", "main")
+    if not config.getoption("--keep-caches"):
+        shutil.rmtree(caches, ignore_errors=True)
+    os.environ["POCL_CACHE_DIR"] = str(caches / "pocl")
+    os.environ["VOXCL_CACHE_DIR"] = str(caches / "voxcl")
+
+
+class Command:
+    """Runs the voxcl command in one folder."""
+
+    def __init__(self, path, folder):
+        self.path = path
+        self.folder = folder
+
+    def __call__(self, *words, status=0, env=None, **options):
+        """Checks the exit status and gives the CompletedProcess. `env` adds to the environment."""
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": 300, **options}
+        done = subprocess.run(
+            [self.path, *map(str, words)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            encoding="utf-8",
+            **options,
+        )
+        assert done.returncode == status, f"voxcl {' '.join(map(str, words))}\n{done.stderr}"
+        return done
+
+    def json(self, *words, **options):
+        """What the command prints with --json, parsed."""
+        return json.loads(self(*words, "--json", **options).stdout)
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def build():
+    return BUILD
+
+
+@pytest.fixture
+def voxcl(tmp_path):
+    """The command, run in the test's own tmp_path: voxcl("info", "a.nii", status=1).stderr."""
+    if not (BUILD / "voxcl").is_file():
+        pytest.fail(f"there is no {BUILD / 'voxcl'}: run make, or set VOXCL_BUILD")
+    return Command(BUILD / "voxcl", tmp_path)
+
+
+@pytest.fixture(scope="session")
+def samples():
+    """The folder of real images."""
+    folder = os.environ.get("VOXCL_SAMPLES")
+    if not folder:
+        pytest.skip("VOXCL_SAMPLES does not name a folder of sample images")
+    if not Path(folder).is_dir():
+        pytest.fail(f"VOXCL_SAMPLES is {folder}, which is not a folder")
+    return Path(folder).resolve()

@@ -1,0 +1,73 @@
+"""Includes point one way, and only the runtime calls OpenCL."""
+
+import re
+
+import pytest
+
+# The folders of src/ that each may include, besides itself and the public headers.
+MAY_USE = {
+    "base": set(),
+    "runtime": {"base"},
+    "io": {"base"},
+    "graph": {"base"},
+    "codegen": {"base", "graph"},
+    "plan": {"base", "graph"},
+    "exec": {"base", "runtime", "io", "graph", "codegen", "plan"},
+    "ops": {"base", "graph", "codegen", "exec"},
+}
+
+
+def includes(folder):
+    """Each (file, header that it includes) under a folder."""
+    for path in sorted(folder.rglob("*.[ch]")):
+        text = path.read_text(encoding="utf-8")
+        for header in re.findall(r'^\s*#\s*include\s*["<](.+?)[">]', text, re.MULTILINE):
+            yield path, header
+
+
+def layer_of(root, path, header):
+    """The folder of src/ that a header is in, or None."""
+    for start in (path.parent, root / "src"):
+        found = (start / header).resolve()
+        if found.exists() and found.is_relative_to(root / "src"):
+            return found.relative_to(root / "src").parts[0]
+    return None
+
+
+def breaches(root, folder, allowed):
+    return [
+        f"{path.relative_to(root)} includes {header}"
+        for path, header in includes(root / folder)
+        if layer_of(root, path, header) not in {None, *allowed}
+    ]
+
+
+def test_every_layer_has_a_rule(root):
+    assert {path.name for path in (root / "src").iterdir() if path.is_dir()} <= set(MAY_USE)
+
+
+@pytest.mark.parametrize("layer", MAY_USE)
+def test_includes_point_one_way(root, layer):
+    assert breaches(root, f"src/{layer}", {layer, *MAY_USE[layer]}) == []
+
+
+@pytest.mark.parametrize("folder", ["include", "cli", "examples", "bench"])
+def test_users_of_the_library_see_only_public_headers(root, folder):
+    assert breaches(root, folder, set()) == []
+
+
+def test_only_the_runtime_includes_opencl(root):
+    layers = {
+        path.relative_to(root / "src").parts[0]
+        for path, header in includes(root / "src")
+        if header.startswith(("CL/", "OpenCL/", "voxcl/opencl.h"))
+    }
+    assert layers <= {"runtime"}
+
+
+@pytest.mark.parametrize("header", ["exec/run.h", "../exec/run.h"])
+def test_a_breach_is_seen(tmp_path, header):
+    for name, text in {"exec/run.h": "", "base/text.c": f'#include "{header}"\n'}.items():
+        (tmp_path / "src" / name).parent.mkdir(parents=True)
+        (tmp_path / "src" / name).write_text(text)
+    assert breaches(tmp_path, "src/base", {"base"}) == [f"src/base/text.c includes {header}"]
