@@ -34,10 +34,35 @@ vx_output *vx_write_image(const char *path, const voxcl_info *info, voxcl_type s
                           const vx_view *pixels);
 vx_output *vx_write_table(const char *path, const vx_rows *rows);
 
+/* An image that is written a box at a time. It belongs to one thread at a time. */
+typedef struct vx_writer vx_writer;
+
+/* How pixels are stored, in formats that offer a choice. */
+typedef enum vx_encoding {
+    VX_USUAL, /* masks and labels compressed, other images raw */
+    VX_RAW,
+    VX_COMPRESSED,
+    VX_TEXT,
+} vx_encoding;
+
+vx_writer *vx_writer_open(const char *path, const voxcl_info *info, voxcl_type source_type,
+                          vx_encoding encoding);
+
+/* Each voxel is written once, in any order. Compressed formats stream what comes in the file's own
+ * order, as slabs along the slowest axis do, and keep the rest in a scratch file until the end. */
+voxcl_status vx_writer_write(vx_writer *writer, const vx_box *box, const vx_view *pixels);
+
+/* Gives the complete file. The writer must still be freed. */
+vx_output *vx_writer_finish(vx_writer *writer);
+void vx_writer_free(vx_writer *writer);
+
 /* Gives the file its name. Freeing an output that was not committed removes it. */
 voxcl_status vx_output_commit(vx_output *output);
 void vx_output_free(vx_output *output);
 
 void vx_text_add_table(vx_text *text, const vx_rows *rows, voxcl_table_format format);
+
+/* `string` as a quoted JSON string. A byte that is not UTF-8 is taken as Latin-1. */
+void vx_text_add_json_string(vx_text *text, const char *string);
 
 #endif

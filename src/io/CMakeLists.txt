@@ -1,0 +1,29 @@
+find_package(PkgConfig REQUIRED)
+
+# Links a pkg-config module, and defines VX_HAVE_<name>. One that is not REQUIRED may be missing, or
+# be left out with -DVOXCL_WITH_<name>=OFF.
+function(voxcl_use name module purpose)
+  if(NOT "REQUIRED" IN_LIST ARGN)
+    option(VOXCL_WITH_${name} "Use ${module} for ${purpose}" ON)
+    if(NOT VOXCL_WITH_${name})
+      return()
+    endif()
+  endif()
+  pkg_check_modules(VX_${name} ${ARGN} QUIET IMPORTED_TARGET GLOBAL ${module})
+  if(NOT VX_${name}_FOUND)
+    message(STATUS "Building without ${purpose}: ${module} was not found")
+    return()
+  endif()
+  target_link_libraries(voxcl_dependencies INTERFACE PkgConfig::VX_${name})
+  target_compile_definitions(voxcl_dependencies INTERFACE VX_HAVE_${name})
+  string(REGEX REPLACE ">=.*" "" module ${module})
+  set_property(GLOBAL APPEND PROPERTY VOXCL_PKG_MODULES ${module})
+endfunction()
+
+voxcl_use(ZLIB zlib "gzip" REQUIRED)
+voxcl_use(PNG libpng "PNG" REQUIRED)
+voxcl_use(ISAL libisal "fast gzip")
+
+# At -O2, GCC leaves loops of unknown length scalar, and these files hold the loops over samples.
+set_source_files_properties(samples.c narrow.c formats/png.c TARGET_DIRECTORY voxcl_objects
+                            PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")

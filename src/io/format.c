@@ -1,0 +1,67 @@
+#include "io/format.h"
+
+#include <inttypes.h>
+
+extern const vx_format vx_nifti_format, vx_npy_format, vx_png_format;
+
+/* Those with the surest signatures come first. */
+const vx_format *const vx_formats[] = {&vx_png_format, &vx_npy_format, &vx_nifti_format, NULL};
+
+const vx_format *vx_format_of_content(const vx_head *head)
+{
+    const vx_format *const *format = vx_formats;
+    while (*format && !(*format)->recognise(head))
+        format++;
+    return *format;
+}
+
+const vx_format *vx_format_of_ending(const char *path, const char **ending)
+{
+    vx_text all = {0};
+    for (const vx_format *const *format = vx_formats; *format; format++)
+        for (const char *const *known = (*format)->endings; *known; known++) {
+            if (vx_ends_with(path, *known)) {
+                vx_text_free(&all);
+                *ending = *known;
+                return *format;
+            }
+            vx_text_printf(&all, " %s", *known);
+        }
+    if (vx_text_string(&all))
+        vx_set_error(VOXCL_ERROR_ARGUMENT,
+                     "its ending names no image format that voxcl writes; use one of%s", all.data);
+    vx_text_free(&all);
+    return NULL;
+}
+
+voxcl_status vx_check_built_in(const vx_format *format)
+{
+    if (!format->package)
+        return VOXCL_OK;
+    return vx_fail_unsupported("this voxcl was built without %s; install %s and build it again",
+                               format->name, format->package);
+}
+
+voxcl_status vx_check_picture(const voxcl_info *info, const char *format, unsigned channels,
+                              int64_t longest)
+{
+    const int64_t *n = info->shape;
+    if (n[VOXCL_Z] > 1 || n[VOXCL_T] > 1)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "%s holds one 2D picture, not a stack; write .tif or .nii.gz, or take one "
+                       "picture with crop, project or frame",
+                       format);
+    if (n[VOXCL_C] > 4 || !(channels >> n[VOXCL_C] & 1))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "%s cannot hold %" PRId64 " channels; write .tif, or take one with channel",
+                       format, n[VOXCL_C]);
+    if (n[VOXCL_X] > longest || n[VOXCL_Y] > longest)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "%s holds at most %" PRId64 " pixels a side; write .tif", format, longest);
+    return VOXCL_OK;
+}
+
+bool vx_is_rgb(const voxcl_info *info)
+{
+    return info->role == VOXCL_COLOUR && (info->shape[VOXCL_C] == 3 || info->shape[VOXCL_C] == 4);
+}

@@ -1,0 +1,106 @@
+/* What a file format supplies. Most only describe where their samples lie, in a vx_layout over a
+ * stream or sink, and leave regions, byte order and conversion to the shared code.
+ * Their messages do not name the file: the reader and writer add that. */
+#ifndef VX_IO_FORMAT_H
+#define VX_IO_FORMAT_H
+
+#include "io/geometry.h"
+#include "io/layout.h"
+
+enum {
+    VX_HEAD_BYTES = 4096,
+};
+
+/* The start of a file, followed by zeros. */
+typedef struct vx_head {
+    unsigned char bytes[VX_HEAD_BYTES + 1];
+    size_t count;
+} vx_head;
+
+typedef struct vx_source vx_source;
+
+/* An image that is being read. A format's `open` fills in `info`, then `layout` or `read`. */
+struct vx_source {
+    const struct vx_format *format;
+    voxcl_info info;    /* with empty `axes`, they are y, x and those longer than 1 */
+    bool unsure_axes;   /* the user must name them */
+    const char *series; /* the user's choice, while opening; may be NULL */
+    vx_file *file;      /* NULL for a folder */
+    vx_file *data_file; /* that of a detached header */
+    vx_stream *stream;  /* what `layout` describes; at first the file, or its gunzipped bytes */
+    VX_LIST(vx_stream *) owned;
+    vx_layout layout;
+    voxcl_status (*read)(vx_source *source, const vx_region *to);
+    void *state;
+    void (*free_state)(void *state);
+};
+
+/* Makes `stream` the source's current one, and the source its owner. NULL passes a failure on. */
+voxcl_status vx_source_use(vx_source *source, vx_stream *stream);
+
+/* Opens a detached header's data file, and makes it the current stream. */
+voxcl_status vx_source_use_data_file(vx_source *source, const char *path);
+
+/* Opens one file of any format into a zeroed source, which must be closed on failure too. */
+voxcl_status vx_source_open(vx_source *source, const char *path);
+voxcl_status vx_source_read(vx_source *source, const vx_region *to);
+void vx_source_close(vx_source *source);
+
+/* An image that is being written. A format's `start` writes its header and fills in `layout`,
+ * whose offset is then set to the end of `sink`. */
+typedef struct vx_target {
+    const char *path;
+    const char *ending; /* as the format spells it */
+    voxcl_info info;    /* its type is one that the format holds */
+    vx_encoding encoding;
+    vx_output *output;
+    vx_sink *sink; /* at first the output's own */
+    VX_LIST(vx_sink *) owned;
+    vx_layout layout;
+} vx_target;
+
+/* Makes `sink` the target's current one. They are finished last first. NULL passes a failure on. */
+voxcl_status vx_target_use(vx_target *target, vx_sink *sink);
+
+/* Goes on in a second file, named with `ending`. */
+voxcl_status vx_target_use_data_file(vx_target *target, const char *ending);
+
+#define VX_TYPE_BIT(type) (1U << (type))
+#define VX_ALL_TYPES (VX_TYPE_BIT(VOXCL_FLOAT64 + 1) - VX_TYPE_BIT(VOXCL_UINT8))
+
+typedef struct vx_format {
+    const char *name;
+    const char *package; /* what brings the format, if this build lacks it */
+
+    bool (*recognise)(const vx_head *head);
+    /* The header that belongs to a data file, to be freed; NULL if `path` is not one. Optional. */
+    char *(*find_header)(const char *path);
+    bool reads_gzip;
+    voxcl_status (*open)(vx_source *source);
+
+    const char *endings[8]; /* for writing; of two that match, the longer comes first */
+    unsigned types;
+    /* Fails for a shape that the format cannot take. Optional. */
+    voxcl_status (*check)(const voxcl_info *info);
+    voxcl_status (*start)(vx_target *target);
+} vx_format;
+
+/* Ends with NULL. */
+extern const vx_format *const vx_formats[];
+
+/* NULL, with no failure recorded, if no format knows the content. */
+const vx_format *vx_format_of_content(const vx_head *head);
+const vx_format *vx_format_of_ending(const char *path, const char **ending);
+voxcl_status vx_check_built_in(const vx_format *format);
+
+/* For formats that hold one picture: `channels` has bit N set if they take N channels. */
+voxcl_status vx_check_picture(const voxcl_info *info, const char *format, unsigned channels,
+                              int64_t longest);
+
+/* Whether the image is colour, in 3 or 4 channels. */
+bool vx_is_rgb(const voxcl_info *info);
+
+#define vx_fail_format(...) vx_fail(VOXCL_ERROR_FORMAT, __VA_ARGS__)
+#define vx_fail_unsupported(...) vx_fail(VOXCL_ERROR_UNSUPPORTED, __VA_ARGS__)
+
+#endif

@@ -1,0 +1,48 @@
+/* An image as an unbroken array of samples in a stream or sink, read and written by region. */
+#ifndef VX_IO_LAYOUT_H
+#define VX_IO_LAYOUT_H
+
+#include <string.h>
+
+#include "base/info.h"
+#include "io/samples.h"
+#include "io/sink.h"
+
+/* `letter` is one of VX_AXIS_LETTERS. */
+static inline voxcl_axis vx_axis_named(char letter)
+{
+    return (voxcl_axis)strcspn(VX_AXIS_LETTERS, (char[]){letter, '\0'});
+}
+
+/* Pixels in memory, and where in the image they belong. */
+typedef struct vx_region {
+    vx_view view;
+    int64_t start[VOXCL_AXES];
+} vx_region;
+
+/* Narrows `region` to what it shares with the box of `shape` at `start`. False if that is none. */
+bool vx_region_clip(vx_region *region, const int64_t start[VOXCL_AXES],
+                    const int64_t shape[VOXCL_AXES]);
+
+/* Copies what the two share. */
+void vx_region_copy(const vx_region *to, const vx_region *from);
+
+/* Zeros mean native, unscaled samples of the image's own type, in memory order, from offset 0. */
+typedef struct vx_layout {
+    char order[8]; /* slowest first; axes of length 1 may be left out */
+    int64_t offset;
+    voxcl_type type;
+    bool swapped;
+    vx_scale scale; /* applied on reading */
+} vx_layout;
+
+/* Gives the zero fields their meaning. */
+void vx_layout_settle(vx_layout *layout, const voxcl_info *info);
+
+/* Both convert between the layout's type and the region's. `shape` is the whole image's. */
+voxcl_status vx_layout_read(const vx_layout *layout, const int64_t shape[VOXCL_AXES],
+                            vx_stream *stream, const vx_region *to);
+voxcl_status vx_layout_write(const vx_layout *layout, const int64_t shape[VOXCL_AXES],
+                             vx_sink *sink, const vx_region *from);
+
+#endif

@@ -1,0 +1,141 @@
+/* A source as the user asked to see it: with their axes, spacing and role. */
+#include "io/format.h"
+
+struct vx_reader {
+    char *path;
+    vx_source source;
+    voxcl_info info;
+    voxcl_axis from[VOXCL_AXES]; /* for each axis of `info`, the source's */
+};
+
+/* Leaves out t, z and c where their length is 1. */
+static void drop_short_axes(const voxcl_info *info, const char *axes, char kept[8])
+{
+    for (; *axes; axes++)
+        if (*axes == 'x' || *axes == 'y' || info->shape[vx_axis_named(*axes)] > 1)
+            *kept++ = *axes;
+    *kept = '\0';
+}
+
+static voxcl_status check_letters(const char *axes)
+{
+    bool valid = strspn(axes, VX_AXIS_LETTERS) == strlen(axes) && strchr(axes, 'x');
+    for (const char *letter = axes; *letter; letter++)
+        valid &= !strchr(letter + 1, *letter);
+    if (valid)
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_ARGUMENT,
+                   "the axes '%s' must be different letters from t, z, y, x and c, with x", axes);
+}
+
+/* Pairs the user's letters with the file's. Those left over, all of length 1, pair in order. */
+static void pair_axes(const char *ours, const char *theirs, voxcl_axis from[VOXCL_AXES])
+{
+    const char *spare = VX_AXIS_LETTERS;
+    for (voxcl_axis axis = 0; axis < VOXCL_AXES; axis++) {
+        const char *named = strchr(ours, VX_AXIS_LETTERS[axis]);
+        spare += strspn(spare, theirs);
+        from[axis] = vx_axis_named(named ? theirs[named - ours] : *spare++);
+    }
+}
+
+/* Spacing and direction stay with their data. An axis that becomes spatial has neither. */
+static void move_geometry(voxcl_info *info, const voxcl_info *file, const voxcl_axis *from)
+{
+    bool permuted = true;
+    for (int axis = 0; axis < 3; axis++) {
+        info->spacing[axis] = from[axis] < 3 ? file->spacing[from[axis]] : 1;
+        permuted &= from[axis] < 3;
+    }
+    for (int i = 0; i < 9 && permuted; i++)
+        info->direction[i] = file->direction[i / 3 * 3 + from[i % 3]];
+    if (from[VOXCL_T] != VOXCL_T)
+        info->time_step = 0;
+    if (from[VOXCL_C] != VOXCL_C && info->role == VOXCL_COLOUR)
+        info->role = VOXCL_INTENSITY;
+}
+
+static voxcl_status name_axes(vx_reader *reader, const char *axes)
+{
+    const voxcl_info *file = &reader->source.info;
+    voxcl_info *info = &reader->info;
+    char shown[8], ordered[8] = "";
+    drop_short_axes(file, file->axes, shown);
+    VX_TRY(check_letters(axes));
+    if (strlen(axes) != strlen(file->axes) && strlen(axes) != strlen(shown))
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the axes '%s' do not fit: the file has %zu (%s)",
+                       axes, strlen(shown), shown);
+    pair_axes(axes, strlen(axes) == strlen(shown) ? shown : file->axes, reader->from);
+
+    *info = *file;
+    for (int axis = 0; axis < VOXCL_AXES; axis++)
+        info->shape[axis] = file->shape[reader->from[axis]];
+    for (const char *letter = "tzyxc"; *letter; letter++)
+        if (strchr(axes, *letter))
+            ordered[strlen(ordered)] = *letter;
+    drop_short_axes(info, ordered, info->axes);
+    move_geometry(info, file, reader->from);
+    if (reader->source.unsure_axes && reader->from[VOXCL_C] == VOXCL_X)
+        info->role = VOXCL_COLOUR;
+    return vx_info_settle(info);
+}
+
+static voxcl_status open_reader(vx_reader *reader, const voxcl_read_options *given)
+{
+    voxcl_read_options options;
+    VX_TRY(vx_struct_in(&options, sizeof options, given));
+    VX_TRY(vx_source_open(&reader->source, reader->path));
+    if (reader->source.unsure_axes && !options.axes)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "this uint8 array could be a colour picture or a narrow stack; say which "
+                       "with axes=yxc or axes=zyx (--axes on the command line)");
+    VX_TRY(name_axes(reader, options.axes ? options.axes : reader->source.info.axes));
+    if (options.role) {
+        size_t role;
+        VX_TRY(vx_choose(options.role, vx_role_names, "role", &role));
+        reader->info.role = (voxcl_role)role;
+    }
+    return options.spacing ? vx_info_set_spacing(&reader->info, options.spacing) : VOXCL_OK;
+}
+
+vx_reader *vx_reader_open(const char *path, const voxcl_read_options *options)
+{
+    vx_reader *reader = vx_alloc(1, sizeof *reader);
+    if (reader)
+        reader->path = vx_strdup(path);
+    if (reader && reader->path && vx_blame(open_reader(reader, options), path) == VOXCL_OK)
+        return reader;
+    vx_reader_close(reader);
+    return NULL;
+}
+
+const voxcl_info *vx_reader_info(const vx_reader *reader)
+{
+    return &reader->info;
+}
+
+voxcl_status vx_reader_read(vx_reader *reader, const vx_box *box, void *pixels)
+{
+    const vx_box whole = vx_whole_box(&reader->info);
+    if (!vx_box_holds(&whole, box))
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: the box is outside the image", reader->path);
+    const vx_view packed = vx_packed_view(pixels, &reader->info, box);
+    vx_region to = {.view = packed};
+    for (int axis = 0; axis < VOXCL_AXES; axis++) {
+        if (packed.shape[axis] <= 0)
+            return VOXCL_OK;
+        to.view.shape[reader->from[axis]] = packed.shape[axis];
+        to.view.strides[reader->from[axis]] = packed.strides[axis];
+        to.start[reader->from[axis]] = axis < VX_BOX_AXES ? box->start[axis] : 0;
+    }
+    return vx_blame(vx_source_read(&reader->source, &to), reader->path);
+}
+
+void vx_reader_close(vx_reader *reader)
+{
+    if (!reader)
+        return;
+    vx_source_close(&reader->source);
+    free(reader->path);
+    free(reader);
+}

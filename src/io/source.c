@@ -1,0 +1,131 @@
+/* One file of any format, as the file itself describes it. */
+#include <stdio.h>
+
+#include "io/format.h"
+
+voxcl_status vx_source_use(vx_source *source, vx_stream *stream)
+{
+    if (!stream)
+        return vx_failed();
+    if (VX_PUSH(source->owned, stream) != VOXCL_OK) {
+        vx_stream_close(stream);
+        return VOXCL_ERROR_MEMORY;
+    }
+    source->stream = stream;
+    return VOXCL_OK;
+}
+
+voxcl_status vx_source_use_data_file(vx_source *source, const char *path)
+{
+    vx_file *file = vx_file_open(path);
+    if (!file)
+        return vx_fail(voxcl_last_status(), "its data file %s: %s", path, voxcl_last_error());
+    VX_TRY(vx_source_use(source, &file->stream));
+    source->data_file = file;
+    return VOXCL_OK;
+}
+
+static voxcl_status read_head(vx_stream *stream, vx_head *head)
+{
+    *head = (vx_head){.count = (size_t)vx_min(stream->most, VX_HEAD_BYTES)};
+    return vx_stream_read(stream, 0, head->bytes, head->count);
+}
+
+static voxcl_status fail_foreign(void)
+{
+    vx_text names = {0};
+    for (const vx_format *const *format = vx_formats; *format; format++)
+        vx_text_printf(&names, "%s%s", format == vx_formats ? "" : ", ", (*format)->name);
+    if (vx_text_string(&names))
+        vx_set_error(VOXCL_ERROR_FORMAT, "it is not an image in a format that voxcl reads (%s)",
+                     names.data);
+    vx_text_free(&names);
+    return vx_failed();
+}
+
+static voxcl_status identify(vx_source *source)
+{
+    vx_head head;
+    VX_TRY(read_head(source->stream, &head));
+    if (head.count == 0)
+        return vx_fail_format("the file is empty");
+    source->format = vx_format_of_content(&head);
+    if (source->format)
+        return VOXCL_OK;
+    if (memcmp(head.bytes, "\x1f\x8b", 2) != 0)
+        return fail_foreign();
+
+    head = (vx_head){.count = 136}; /* no gzipped image is shorter, and every signature is */
+    VX_TRY(vx_source_use(source, vx_inflate_open(source->file, 0, VX_GZIP)));
+    VX_TRY(vx_stream_read(source->stream, 0, head.bytes, head.count));
+    source->format = vx_format_of_content(&head);
+    if (source->format && !source->format->reads_gzip)
+        return vx_fail_unsupported("it is a gzipped %s file; unpack it with gunzip",
+                                   source->format->name);
+    return source->format ? VOXCL_OK : fail_foreign();
+}
+
+static voxcl_status open_file(vx_source *source, const char *path)
+{
+    char *header = NULL;
+    for (const vx_format *const *format = vx_formats; *format && !header; format++)
+        header = (*format)->find_header ? (*format)->find_header(path) : NULL;
+    vx_file *file = vx_file_open(header ? header : path);
+    free(header);
+    VX_TRY(vx_source_use(source, (vx_stream *)file));
+    source->file = file;
+    return VOXCL_OK;
+}
+
+static voxcl_status settle(vx_source *source)
+{
+    voxcl_info *info = &source->info;
+    if (!*info->axes)
+        snprintf(info->axes, sizeof info->axes, "%s%syx%s", info->shape[VOXCL_T] != 1 ? "t" : "",
+                 info->shape[VOXCL_Z] != 1 ? "z" : "", info->shape[VOXCL_C] != 1 ? "c" : "");
+    if (vx_info_settle(info) != VOXCL_OK)
+        return vx_fail_format("its header is not valid: %s", voxcl_last_error());
+    if (source->read)
+        return VOXCL_OK;
+    vx_layout_settle(&source->layout, info);
+    return vx_stream_expect(source->stream, source->layout.offset,
+                            vx_info_samples(info) * (int64_t)voxcl_type_size(source->layout.type));
+}
+
+voxcl_status vx_source_open(vx_source *source, const char *path)
+{
+    for (int axis = 0; axis < VOXCL_AXES; axis++)
+        source->info.shape[axis] = 1;
+    VX_TRY(open_file(source, path));
+    VX_TRY(identify(source));
+    VX_TRY(vx_check_built_in(source->format));
+    VX_TRY(source->format->open(source));
+    return settle(source);
+}
+
+static voxcl_status check_unchanged(const vx_source *source)
+{
+    if (source->file)
+        VX_TRY(vx_file_check_unchanged(source->file));
+    return source->data_file ? vx_file_check_unchanged(source->data_file) : VOXCL_OK;
+}
+
+voxcl_status vx_source_read(vx_source *source, const vx_region *to)
+{
+    VX_TRY(check_unchanged(source));
+    const voxcl_status status =
+        source->read ? source->read(source, to)
+                     : vx_layout_read(&source->layout, source->info.shape, source->stream, to);
+    VX_TRY(check_unchanged(source)); /* which explains any other failure too */
+    return status;
+}
+
+void vx_source_close(vx_source *source)
+{
+    if (source->state)
+        source->free_state(source->state);
+    while (source->owned.count > 0)
+        vx_stream_close(source->owned.items[--source->owned.count]);
+    free(source->owned.items);
+    *source = (vx_source){0};
+}

@@ -1,0 +1,93 @@
+/* Bytes that can be read at any offset: a file, or what a decoder makes of one. */
+#ifndef VX_IO_STREAM_H
+#define VX_IO_STREAM_H
+
+#include <sys/stat.h>
+
+#include "base/memory.h"
+
+typedef struct vx_stream vx_stream;
+
+/* A kind has either `read`, or `seek` and `decode`. The rest may be NULL. */
+typedef struct vx_stream_kind {
+    /* May be called from several threads at once. */
+    voxcl_status (*read)(vx_stream *stream, int64_t offset, void *bytes, size_t count);
+    /* Moves `position` to `offset`, or to somewhere before it. */
+    voxcl_status (*seek)(vx_stream *stream, int64_t offset);
+    /* Gives the bytes at `position`, which the caller then advances. */
+    voxcl_status (*decode)(vx_stream *stream, void *bytes, size_t count);
+    /* Checks what follows the last byte, such as a checksum. */
+    voxcl_status (*finish)(vx_stream *stream);
+    /* Whether a cheap look suggests that the stream ends before `end`. */
+    bool (*seems_short)(vx_stream *stream);
+    /* Frees what the stream holds, but not the stream. */
+    void (*close)(vx_stream *stream);
+} vx_stream_kind;
+
+/* The first field of each kind's own struct. */
+struct vx_stream {
+    const vx_stream_kind *kind;
+    int64_t most;     /* it cannot hold more bytes than this */
+    int64_t end;      /* of the bytes that will be read, once known */
+    int64_t position; /* of a decoder; INT64_MAX before the first seek and after a failure */
+};
+
+/* `size` zeroed bytes that start with a stream. */
+void *vx_stream_create(const vx_stream_kind *kind, size_t size, int64_t most);
+void vx_stream_close(vx_stream *stream);
+
+voxcl_status vx_stream_read(vx_stream *stream, int64_t offset, void *bytes, size_t count);
+
+/* Declares that the data are `count` bytes at `offset`, and fails if the stream is too short. */
+voxcl_status vx_stream_expect(vx_stream *stream, int64_t offset, int64_t count);
+
+#define vx_fail_cut_short() vx_fail(VOXCL_ERROR_FORMAT, "the file is cut short")
+
+/* The most bytes that `count` can grow to, by `ratio`. */
+static inline int64_t vx_most_from(int64_t count, int64_t ratio)
+{
+    int64_t most;
+    return vx_multiply(vx_max(count, 0), ratio, &most) ? most : INT64_MAX;
+}
+
+enum {
+    VX_DEFLATE_RATIO = 1032, /* a match of 258 bytes takes at least two bits */
+};
+
+/* A regular file. Its size is `stream.most`. */
+typedef struct vx_file {
+    vx_stream stream;
+    char *path;
+    int descriptor;
+    struct stat opened;
+} vx_file;
+
+vx_file *vx_file_open(const char *path);
+void vx_file_close(vx_file *file);
+voxcl_status vx_file_check_unchanged(const vx_file *file);
+
+/* A series has more files than a process may keep open. A suspended file remembers only what it
+ * was; resuming gives a new one, and fails if it has changed. */
+voxcl_status vx_file_suspend(vx_file *file);
+vx_file *vx_file_resume(const vx_file *file);
+
+/* The last part of a path; borrowed from it. */
+const char *vx_base_name(const char *path);
+
+/* `name` in the folder of `path`, unless it is absolute. To be freed. */
+char *vx_path_beside(const char *path, const char *name);
+
+/* `path` with `ending` for its last `cut` bytes, in capitals if those are. To be freed. */
+char *vx_path_with_ending(const char *path, size_t cut, const char *ending);
+
+typedef enum vx_wrapper {
+    VX_GZIP,
+    VX_ZLIB,
+    VX_BARE_DEFLATE,
+} vx_wrapper;
+
+/* The deflated data from `offset` in `file`, which must outlive the stream. Reading backwards
+ * resumes from a checkpoint, so overlapping tiles do not cost a pass over the file each. */
+vx_stream *vx_inflate_open(vx_file *file, int64_t offset, vx_wrapper wrapper);
+
+#endif

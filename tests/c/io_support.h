@@ -1,0 +1,125 @@
+/* What the tests of files share: a scratch folder, a patterned image, and whole-file helpers. */
+#ifndef VX_TESTS_IO_SUPPORT_H
+#define VX_TESTS_IO_SUPPORT_H
+
+#include <dirent.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+#include "io/layout.h"
+
+#define assert_ok(call)                                                                            \
+    do {                                                                                           \
+        if ((call) != VOXCL_OK)                                                                    \
+            fail_msg("%s: %s", #call, voxcl_last_error());                                         \
+    } while (0)
+
+#define assert_error_has(words)                                                                    \
+    do {                                                                                           \
+        if (!strstr(voxcl_last_error(), words))                                                    \
+            fail_msg("'%s' is not in '%s'", words, voxcl_last_error());                            \
+    } while (0)
+
+static char scratch_folder[] = "/tmp/voxcl-io-XXXXXX";
+
+static inline int count_files(bool and_remove)
+{
+    int count = 0;
+    DIR *folder = opendir(".");
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            count += !and_remove || remove(entry->d_name) == 0;
+    if (folder)
+        closedir(folder);
+    return count;
+}
+
+static inline int enter_scratch(void **state)
+{
+    (void)state;
+    return mkdtemp(scratch_folder) ? chdir(scratch_folder) : -1;
+}
+
+static inline int leave_scratch(void **state)
+{
+    (void)state;
+    count_files(true);
+    return rmdir(scratch_folder);
+}
+
+typedef struct picture {
+    voxcl_info info;
+    vx_view view; /* free its data */
+} picture;
+
+/* Every sample is a hash of its place, below 101 so that each type holds it. */
+static inline picture make_picture(voxcl_type type, const char *axes, const int64_t *lengths)
+{
+    picture p = {.info = {.type = type}};
+    snprintf(p.info.axes, sizeof p.info.axes, "%s", axes);
+    for (size_t i = 0; axes[i]; i++)
+        p.info.shape[vx_axis_named(axes[i])] = lengths[i];
+    assert_ok(vx_info_settle(&p.info));
+    const vx_box whole = vx_whole_box(&p.info);
+    p.view = vx_packed_view(vx_alloc_pixels((size_t)vx_info_bytes(&p.info)), &p.info, &whole);
+    for (uint64_t i = 0; i < (uint64_t)vx_info_samples(&p.info); i++)
+        vx_number_store(p.view.data + i * voxcl_type_size(type), type,
+                        vx_uint((i * i * UINT64_C(0x9e3779b97f4a7c15) >> 40) % 101));
+    return p;
+}
+
+static inline voxcl_status commit(vx_output *output)
+{
+    const voxcl_status status = vx_output_commit(output);
+    vx_output_free(output);
+    return status;
+}
+
+static inline voxcl_status save(const picture *p, const char *path)
+{
+    return commit(vx_write_image(path, &p->info, p->info.type, &p->view));
+}
+
+/* The data are NULL on failure. */
+static inline picture load(const char *path, const voxcl_read_options *options)
+{
+    picture p = {0};
+    vx_reader *reader = vx_reader_open(path, options);
+    if (!reader)
+        return p;
+    p.info = *vx_reader_info(reader);
+    const vx_box whole = vx_whole_box(&p.info);
+    p.view = vx_packed_view(vx_alloc_pixels((size_t)vx_info_bytes(&p.info)), &p.info, &whole);
+    if (p.view.data && vx_reader_read(reader, &whole, p.view.data) != VOXCL_OK) {
+        free(p.view.data);
+        p.view.data = NULL;
+    }
+    vx_reader_close(reader);
+    return p;
+}
+
+static inline void assert_file_holds(const char *path, const picture *expected)
+{
+    const picture found = load(path, NULL);
+    if (!found.view.data)
+        fail_msg("%s", voxcl_last_error());
+    assert_int_equal(found.info.type, expected->info.type);
+    assert_memory_equal(found.info.shape, expected->info.shape, sizeof found.info.shape);
+    assert_memory_equal(found.view.data, expected->view.data, vx_view_bytes(&found.view));
+    free(found.view.data);
+}
+
+static inline void write_file(const char *path, const void *bytes, size_t count)
+{
+    FILE *file = fopen(path, "wb");
+    assert_non_null(file);
+    assert_int_equal(fwrite(bytes, 1, count, file), count);
+    assert_int_equal(fclose(file), 0);
+}
+
+#endif
