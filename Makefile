@@ -9,7 +9,7 @@
 #   make generate   rewrite the files that come from the registry of operations
 #   make install    into PREFIX
 #
-# All but `make` and `make install` first install what they lack. PYTHON= uses that interpreter and
+# demo, test, bench, lint and format first install what they lack. PYTHON= uses that interpreter and
 # its packages instead of .venv, and OPTIONS= goes to CMake.
 
 BUILD ?= build
@@ -57,9 +57,8 @@ format:
 	@scripts/lint --format $(PYTHON)
 
 generate:
-	@$(setup) build lint
 	@$(call build)
-	$(PYTHON) scripts/generate.py $(BUILD)/voxcl
+	python3 scripts/generate.py $(BUILD)/voxcl
 
 install:
 	@$(call build)

@@ -83,3 +83,9 @@ def samples():
     if not Path(folder).is_dir():
         pytest.fail(f"VOXCL_SAMPLES is {folder}, which is not a folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def no_driver(tmp_path_factory):
+    """Environment variables under which the OpenCL loader finds no driver."""
+    return {"OCL_ICD_VENDORS": f"{tmp_path_factory.mktemp('vendors')}/", "OCL_ICD_FILENAMES": ""}
