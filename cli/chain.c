@@ -1,0 +1,212 @@
+#include "chain.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "path.h"
+
+static cli_step *find_name(const cli_chain *chain, const char *name)
+{
+    for (size_t i = 0; i < chain->name_count; i++)
+        if (strcmp(name, chain->names[i].name) == 0)
+            return chain->names[i].step;
+    return NULL;
+}
+
+static exit_status unknown_name(const char *where, const char *name)
+{
+    return wrong_command("%s: no image is named '%s'; name one earlier with 'as %s'", where, name,
+                         name);
+}
+
+static exit_status take_as(cli_chain *chain, const char *name)
+{
+    name += *name == '@';
+    if (find_name(chain, name))
+        return wrong_command("as: an image is already named '%s'; choose another name", name);
+    chain->names[chain->name_count++] = (named_step){name, chain->image};
+    return SUCCESS;
+}
+
+static exit_status take_from(cli_chain *chain, const char *name)
+{
+    name += *name == '@';
+    chain->image = find_name(chain, name);
+    return chain->image ? SUCCESS : unknown_name("from", name);
+}
+
+static exit_status take_output(cli_chain *chain, const char *path)
+{
+    const bool is_table = path_ends_with(path, ".csv") || path_ends_with(path, ".json");
+    cli_step *source = is_table ? chain->table : chain->image;
+    if (!source)
+        return wrong_command("-o %s: no step before it gives a table; add one, such as measure",
+                             path);
+    for (size_t i = 0; i < chain->output_count; i++)
+        if (same_destination(path, chain->outputs[i].path))
+            return wrong_command("-o %s: two outputs would go to that file; rename one", path);
+    source->is_used = true;
+    chain->outputs[chain->output_count++] = (cli_output){path, source};
+    return SUCCESS;
+}
+
+/* The words of a chain that are not operations. Each takes the word after it. */
+static const struct keyword {
+    const char *word, *needs;
+    exit_status (*take)(cli_chain *chain, const char *value);
+} keywords[] = {
+    {"-o", "a file's name", take_output},
+    {"as", "a name", take_as},
+    {"from", "a name", take_from},
+};
+
+static const struct keyword *find_keyword(const char *word)
+{
+    for (size_t i = 0; i < COUNT(keywords); i++)
+        if (strcmp(word, keywords[i].word) == 0)
+            return &keywords[i];
+    return NULL;
+}
+
+/* Whether a matrix is given by a name or a file, and not written out as "1,2,1;2,4,2". */
+static bool matrix_is_image(const char *value)
+{
+    if (value[strspn(value, "0123456789+-.eE,; ")] == '\0')
+        return false;
+    return *value == '@' || !strpbrk(value, ",;") || access(value, F_OK) == 0;
+}
+
+static exit_status set_image(cli_chain *chain, const char *op, voxcl_call *call, const char *key,
+                             const char *value)
+{
+    cli_step *named = *value == '@' ? find_name(chain, value + 1) : NULL;
+    if (*value == '@' && !named)
+        return unknown_name(op, value + 1);
+    if (named)
+        named->is_used = true;
+    voxcl_image *image = named ? voxcl_image_retain(named->image) : voxcl_read(value, NULL);
+    const bool is_set = image && voxcl_call_set_image(call, key, image) == VOXCL_OK;
+    voxcl_image_release(image);
+    return is_set ? SUCCESS : library_failure();
+}
+
+static exit_status set_param(cli_chain *chain, const char *op, voxcl_call *call, const char *key,
+                             const char *value)
+{
+    voxcl_param_info param = {.size = sizeof param};
+    if (voxcl_op_find_param(op, key, &param) != VOXCL_OK)
+        return library_failure();
+    if (!*value)
+        return wrong_command("%s: %s= needs a value, with no space before it", op, key);
+    if (param.kind == VOXCL_PARAM_IMAGE ||
+        (param.kind == VOXCL_PARAM_MATRIX && matrix_is_image(value)))
+        return set_image(chain, op, call, key, value);
+    return voxcl_call_set_text(call, key, value) == VOXCL_OK ? SUCCESS : library_failure();
+}
+
+/* Sets `params[index]`, a key=value word, unless an earlier one has its key. */
+static exit_status take_param(cli_chain *chain, const char *op, voxcl_call *call,
+                              char *const *params, size_t index)
+{
+    const size_t length = strcspn(params[index], "=");
+    for (size_t i = 0; i < index; i++)
+        if (strncmp(params[i], params[index], length + 1) == 0)
+            return wrong_command("%s: %.*s is given twice", op, (int)length, params[index]);
+    char *key = strndup(params[index], length);
+    const exit_status status = key ? set_param(chain, op, call, key, params[index] + length + 1)
+                                   : failure("out of memory");
+    free(key);
+    return status;
+}
+
+static exit_status add_step(cli_chain *chain, const voxcl_op_info *op, voxcl_call *call)
+{
+    cli_step *added = &chain->steps[chain->step_count++];
+    added->op = op->name;
+    chain->image->is_used = true;
+    if (op->gives_table) {
+        added->table = voxcl_call_table(call);
+        chain->table = added;
+    } else {
+        added->image = voxcl_call_image(call);
+        chain->image = added;
+    }
+    return added->table || added->image ? SUCCESS : library_failure();
+}
+
+static exit_status not_a_step(const char *word)
+{
+    if (strchr(word, '='))
+        return wrong_command("'%s' belongs to no step; put it straight after its operation", word);
+    if (strpbrk(word, "./") && strtod(word, NULL) == 0)
+        return wrong_command("unknown operation '%s'; to save to that file, put -o before it",
+                             word);
+    return library_failure();
+}
+
+/* Takes the operation at `words` and the `count` parameters after it. */
+static exit_status take_step(cli_chain *chain, char *const *words, size_t count)
+{
+    voxcl_op_info op = {.size = sizeof op};
+    if (voxcl_op_find(words[0], &op) != VOXCL_OK)
+        return not_a_step(words[0]);
+    voxcl_call *call = voxcl_call_create(op.name, chain->image->image);
+    exit_status status = call ? SUCCESS : library_failure();
+    for (size_t i = 0; i < count && status == SUCCESS; i++)
+        status = take_param(chain, op.name, call, words + 1, i);
+    if (status == SUCCESS)
+        status = add_step(chain, &op, call);
+    voxcl_call_release(call);
+    return status;
+}
+
+/* Takes the step, or the keyword and its value, at `*cursor`, and moves past it. */
+static exit_status take_next(cli_chain *chain, char *const **cursor)
+{
+    char *const *words = *cursor;
+    const struct keyword *keyword = find_keyword(words[0]);
+    if (keyword) {
+        if (!words[1] || !*words[1] || strcmp(words[1], "-o") == 0)
+            return wrong_command("%s needs %s after it", keyword->word, keyword->needs);
+        *cursor += 2;
+        return keyword->take(chain, words[1]);
+    }
+    size_t params = 0;
+    while (words[1 + params] && strchr(words[1 + params], '='))
+        params++;
+    *cursor += 1 + params;
+    return take_step(chain, words, params);
+}
+
+exit_status chain_build(cli_chain *chain, voxcl_image *input, char *const *words, size_t count)
+{
+    *chain = (cli_chain){
+        .input = {.image = voxcl_image_retain(input)},
+        .steps = calloc(count + 1, sizeof *chain->steps),
+        .outputs = calloc(count + 1, sizeof *chain->outputs),
+        .names = calloc(count + 1, sizeof *chain->names),
+        .image = &chain->input,
+    };
+    if (!chain->steps || !chain->outputs || !chain->names)
+        return failure("out of memory");
+
+    exit_status status = take_as(chain, "input");
+    while (status == SUCCESS && *words)
+        status = take_next(chain, &words);
+    if (status == SUCCESS && chain->step_count == 0 && chain->output_count == 0)
+        return wrong_command("run has nothing to do; add a step or -o FILE");
+    return status;
+}
+
+void chain_free(cli_chain *chain)
+{
+    for (size_t i = 0; i < chain->step_count; i++) {
+        voxcl_image_release(chain->steps[i].image);
+        voxcl_table_release(chain->steps[i].table);
+    }
+    voxcl_image_release(chain->input.image);
+    free(chain->steps);
+    free(chain->outputs);
+    free(chain->names);
+}

@@ -1,0 +1,36 @@
+/* All that goes to standard error: failures, notes, the library's log and the progress bar. */
+#ifndef CLI_CONSOLE_H
+#define CLI_CONSOLE_H
+
+#include <voxcl/voxcl.h>
+
+#define PRINTF_LIKE(string, first) __attribute__((format(printf, string, first)))
+#define COUNT(array) (sizeof(array) / sizeof *(array))
+
+typedef enum exit_status {
+    SUCCESS = 0,
+    FAILURE = 1,
+    WRONG_COMMAND = 2,
+} exit_status;
+
+/* Starts showing the library's log. `quiet` drops notes and the bar, but not warnings. */
+void console_open(bool quiet);
+
+void note(const char *format, ...) PRINTF_LIKE(1, 2);
+void complain(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Each of these prints a message and gives the status to exit with. */
+#define wrong_command(...) (complain(__VA_ARGS__), WRONG_COMMAND)
+#define failure(...) (complain(__VA_ARGS__), FAILURE)
+
+static inline exit_status library_failure(void)
+{
+    complain("%s", voxcl_last_error());
+    return voxcl_last_status() == VOXCL_ERROR_ARGUMENT ? WRONG_COMMAND : FAILURE;
+}
+
+/* Draws the bar, if standard error is a terminal. Any message erases it first. */
+void bar_draw(double done, const char *step);
+void bar_erase(void);
+
+#endif

@@ -1,0 +1,175 @@
+/* Finds the command, and prints how to use each. */
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "commands.h"
+
+typedef struct command {
+    const char *name, *form, *summary;
+    const char *details;
+    size_t least_words, most_words;
+    unsigned options;
+    exit_status (*run)(const arguments *args);
+} command;
+
+static exit_status help_command(const arguments *args);
+
+static const command commands[] = {
+    {
+        .name = "run",
+        .form = "INPUT [STEP | -o FILE | as NAME | from NAME]...",
+        .summary = "filter, segment, measure or convert an image",
+        .details =
+            "A STEP is an operation and its key=value words; it replaces the current image.\n"
+            "-o saves the current image, or the latest table if FILE is .csv or .json.\n"
+            "`as` names the current image, and `from` returns to a name.\n"
+            "An image parameter is @NAME, @input or a file.\n"
+            "A table that is not saved is printed.\n\n"
+            "  voxcl run scan.nii.gz gaussian sigma=3mm otsu label -o labels.nii.gz \\\n"
+            "        measure intensity=@input -o objects.csv",
+        .least_words = 1,
+        .most_words = SIZE_MAX,
+        .options = WITH(DEVICE) | READ_OPTIONS | WITH(EXPLAIN) | WITH(NO_FUSE) | WITH(PROFILE) |
+                   WITH(JSON) | WITH(QUIET),
+        .run = run_command,
+    },
+    {
+        .name = "info",
+        .form = "FILE",
+        .summary = "print an image's shape, type and geometry",
+        .least_words = 1,
+        .most_words = 1,
+        .options = READ_OPTIONS | WITH(JSON) | WITH(QUIET),
+        .run = info_command,
+    },
+    {
+        .name = "devices",
+        .form = "",
+        .summary = "list the OpenCL devices",
+        .options = WITH(VERBOSE) | WITH(JSON),
+        .run = devices_command,
+    },
+    {
+        .name = "ops",
+        .form = "",
+        .summary = "list the operations",
+        .options = WITH(JSON),
+        .run = ops_command,
+    },
+    {
+        .name = "phantom",
+        .form = "-o FILE [size=X,Y,Z] [count=N] [seed=N]",
+        .summary = "make a noisy stack with a known number of nuclei",
+        .details =
+            "The defaults are size=256,256,64 count=40 seed=1. Voxels are 0.5 x 0.5 x 1 um.\n"
+            "`gaussian sigma=1um otsu opening radius=1 label` finds every nucleus.",
+        .most_words = SIZE_MAX,
+        .options = WITH(QUIET),
+        .run = phantom_command,
+    },
+    {
+        .name = "help",
+        .form = "[OPERATION | COMMAND]",
+        .summary = "describe an operation or a command",
+        .most_words = 1,
+        .run = help_command,
+    },
+};
+
+static const command *find_command(const char *name)
+{
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
+}
+
+static exit_status print_overview(void)
+{
+    puts("voxcl: filter, segment and measure images on any OpenCL device\n");
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        const command *c = &commands[i];
+        printf("  voxcl %s%s%s\n      %s\n", c->name, *c->form ? " " : "", c->form, c->summary);
+    }
+    puts("\nOptions may stand anywhere. `voxcl help COMMAND` says which a command takes.");
+    print_options(~0u);
+    return SUCCESS;
+}
+
+static exit_status print_command(const command *c)
+{
+    printf("voxcl %s%s%s\n    %s\n", c->name, *c->form ? " " : "", c->form, c->summary);
+    if (c->details)
+        printf("\n%s\n", c->details);
+    if (c->options)
+        putchar('\n');
+    print_options(c->options);
+    return SUCCESS;
+}
+
+static exit_status help_command(const arguments *args)
+{
+    if (args->count == 0)
+        return print_overview();
+    const command *c = find_command(args->words[0]);
+    return c ? print_command(c) : print_operation(args->words[0]);
+}
+
+static exit_status unknown_command(const char *name)
+{
+    voxcl_op_info op = {.size = sizeof op};
+    if (voxcl_op_find(name, &op) == VOXCL_OK)
+        return wrong_command("%s is an operation; use it as: voxcl run INPUT %s ...", name, name);
+    return wrong_command("unknown command '%s'; voxcl help lists the commands", name);
+}
+
+static exit_status dispatch(arguments *args)
+{
+    if (args->options[OPTION_VERSION]) {
+        printf("voxcl %s\n", voxcl_version());
+        return SUCCESS;
+    }
+    if (args->options[OPTION_HELP])
+        return help_command(args);
+    if (args->count == 0)
+        return wrong_command("no command was given; voxcl help lists the commands");
+
+    const command *c = find_command(args->words[0]);
+    if (!c)
+        return unknown_command(args->words[0]);
+    args->words++;
+    args->count--;
+    if (args->count < c->least_words)
+        return wrong_command("%s needs a file: voxcl %s %s", c->name, c->name, c->form);
+    if (args->count > c->most_words)
+        return wrong_command("%s does not expect '%s'; see voxcl help %s", c->name,
+                             args->words[c->most_words], c->name);
+    if (arguments_check(args, c->name, c->options) != SUCCESS)
+        return WRONG_COMMAND;
+    console_open(args->options[OPTION_QUIET] != NULL);
+    return c->run(args);
+}
+
+static exit_status flush_output(void)
+{
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return SUCCESS;
+    /* A reader that has seen enough, such as head, needs no message. */
+    return errno == EPIPE ? FAILURE
+                          : failure("cannot write to standard output: %s", strerror(errno));
+}
+
+int main(int argc, char **argv)
+{
+    /* Let such writes fail, so that they are reported and their temporary files removed. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    arguments args;
+    exit_status status = arguments_parse(argv + (argc > 0), &args);
+    if (status == SUCCESS)
+        status = dispatch(&args);
+    return (int)(status == SUCCESS ? flush_output() : status);
+}

@@ -1,0 +1,91 @@
+#include "options.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    const char *value; /* what it takes; NULL for a flag */
+    const char *help;
+} table[OPTION_COUNT] = {
+    [OPTION_DEVICE] = {"--device", "D", "an index, part of a name, gpu or cpu; or $VOXCL_DEVICE"},
+    [OPTION_SPACING] = {"--spacing", "X,Y,Z[unit]", "set the input's voxel size: 0.5,0.5,2um"},
+    [OPTION_AXES] = {"--axes", "LETTERS", "set the input's axes, slowest first: zyx, yxc"},
+    [OPTION_ROLE] = {"--role", "ROLE", "intensity, mask, labels, colour or vector"},
+    [OPTION_EXPLAIN] = {"--explain", NULL, "print the plan and run nothing"},
+    [OPTION_NO_FUSE] = {"--no-fuse", NULL, "one kernel for each operation"},
+    [OPTION_PROFILE] = {"--profile", NULL, "report each kernel's time and bandwidth"},
+    [OPTION_VERBOSE] = {"--verbose", NULL, "print all that is known of each device"},
+    [OPTION_JSON] = {"--json", NULL, "print only JSON on standard output"},
+    [OPTION_QUIET] = {"--quiet", NULL, "no progress bar and no notes"},
+    [OPTION_HELP] = {"--help", NULL, "print how to use a command"},
+    [OPTION_VERSION] = {"--version", NULL, "print the version"},
+};
+
+/* Takes the option at `*cursor`, and leaves the cursor on its last word. */
+static exit_status take_option(char ***cursor, arguments *args)
+{
+    const char *word = strcmp(**cursor, "-h") == 0 ? "--help" : **cursor;
+    const size_t length = strcspn(word, "=");
+    const char *value = word[length] ? word + length + 1 : NULL;
+
+    size_t i = 0;
+    while (i < OPTION_COUNT && (strncmp(word, table[i].name, length) != 0 || table[i].name[length]))
+        i++;
+    if (i == OPTION_COUNT)
+        return wrong_command("unknown option '%.*s'; see voxcl help", (int)length, word);
+    if (!table[i].value) {
+        args->options[i] = "";
+        return value ? wrong_command("%s takes no value", table[i].name) : SUCCESS;
+    }
+    if (!value)
+        value = *++*cursor;
+    if (!value || !*value || strncmp(value, "--", 2) == 0)
+        return wrong_command("%s needs a value: %s", table[i].name, table[i].help);
+    args->options[i] = value;
+    return SUCCESS;
+}
+
+exit_status arguments_parse(char **words, arguments *args)
+{
+    *args = (arguments){.words = words};
+    for (char **cursor = words; *cursor; cursor++) {
+        if (**cursor != '-' || strcmp(*cursor, "-o") == 0)
+            words[args->count++] = *cursor;
+        else if (take_option(&cursor, args) != SUCCESS)
+            return WRONG_COMMAND;
+    }
+    words[args->count] = NULL;
+    return SUCCESS;
+}
+
+exit_status arguments_check(const arguments *args, const char *command, unsigned allowed)
+{
+    for (unsigned i = 0; i < OPTION_COUNT; i++)
+        if (args->options[i] && !(allowed >> i & 1))
+            return wrong_command("%s takes no %s; see voxcl help %s", command, table[i].name,
+                                 command);
+    return SUCCESS;
+}
+
+voxcl_image *read_input(const arguments *args, const char *path)
+{
+    const voxcl_read_options options = {
+        .size = sizeof options,
+        .axes = args->options[OPTION_AXES],
+        .spacing = args->options[OPTION_SPACING],
+        .role = args->options[OPTION_ROLE],
+    };
+    return voxcl_read(path, &options);
+}
+
+void print_options(unsigned set)
+{
+    for (unsigned i = 0; i < OPTION_COUNT; i++) {
+        if (!(set >> i & 1))
+            continue;
+        char form[64];
+        snprintf(form, sizeof form, "%s %s", table[i].name, table[i].value ? table[i].value : "");
+        printf("  %-23s%s\n", form, table[i].help);
+    }
+}

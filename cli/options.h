@@ -1,0 +1,44 @@
+/* The command line, split into options, which may stand anywhere, and the other words. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "console.h"
+
+typedef enum option {
+    OPTION_DEVICE,
+    OPTION_SPACING,
+    OPTION_AXES,
+    OPTION_ROLE,
+    OPTION_EXPLAIN,
+    OPTION_NO_FUSE,
+    OPTION_PROFILE,
+    OPTION_VERBOSE,
+    OPTION_JSON,
+    OPTION_QUIET,
+    OPTION_HELP,
+    OPTION_VERSION,
+    OPTION_COUNT,
+} option;
+
+/* A set of options has a bit for each. */
+#define WITH(name) (1u << OPTION_##name)
+#define READ_OPTIONS (WITH(SPACING) | WITH(AXES) | WITH(ROLE))
+
+typedef struct arguments {
+    char **words; /* ends with NULL */
+    size_t count;
+    const char *options[OPTION_COUNT]; /* the value, "" for a flag, or NULL if it was not given */
+} arguments;
+
+/* Takes the options out of `words`, which ends with NULL, in place. */
+exit_status arguments_parse(char **words, arguments *args);
+
+/* Fails if an option outside the set `allowed` was given. */
+exit_status arguments_check(const arguments *args, const char *command, unsigned allowed);
+
+/* Opens a file as --spacing, --axes and --role describe it. */
+voxcl_image *read_input(const arguments *args, const char *path);
+
+void print_options(unsigned set);
+
+#endif

@@ -1,0 +1,45 @@
+#include "text.h"
+
+#include <float.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    LINE_WIDTH = 80,
+};
+
+short_text number_text(double value)
+{
+    short_text result;
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        snprintf(result.text, sizeof result.text, "%.*g", digits, value + 0.0); /* -0 becomes 0 */
+        if (strtod(result.text, NULL) == value)
+            break;
+    }
+    return result;
+}
+
+short_text size_text(uint64_t bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double value = (double)bytes;
+    size_t unit = 0;
+    for (; value >= 1024; unit++)
+        value /= 1024;
+    short_text result;
+    snprintf(result.text, sizeof result.text, "%.*f %s", unit > 0, value, units[unit]);
+    return result;
+}
+
+void print_wrapped(const char *text, int indent)
+{
+    for (int column = indent; *(text += strspn(text, " \n"));) {
+        const int length = (int)strcspn(text, " \n");
+        if (column > indent && column + 1 + length > LINE_WIDTH)
+            column = printf("\n%*s", indent, "") - 1;
+        column += printf("%s%.*s", column > indent ? " " : "", length, text);
+        text += length;
+    }
+    putchar('\n');
+}

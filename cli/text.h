@@ -1,0 +1,22 @@
+/* Numbers, sizes and paragraphs for people to read. */
+#ifndef CLI_TEXT_H
+#define CLI_TEXT_H
+
+#include <stdint.h>
+
+/* Returned by value, so that `size_text(n).text` can be an argument of printf. */
+typedef struct short_text {
+    char text[32];
+} short_text;
+
+/* As few digits as will read back as `value`. */
+short_text number_text(double value);
+
+/* "512 B", "1.5 MiB". */
+short_text size_text(uint64_t bytes);
+
+/* Prints `text` and a line feed, given that the cursor is at column `indent`, and wraps it there.
+ */
+void print_wrapped(const char *text, int indent);
+
+#endif
