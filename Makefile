@@ -21,17 +21,17 @@ export VOXCL_BUILD = $(abspath $(BUILD))
 MAKEFLAGS += --no-print-directory
 
 setup = scripts/setup $(if $(filter file,$(origin PYTHON)),,--no-venv)
-build = cmake -S . -B $(BUILD) --log-level=WARNING $(OPTIONS) $(1) && \
-        cmake --build $(BUILD) --parallel $(JOBS)
+configure = cmake -S . -B $(BUILD) $(OPTIONS)
+build = cmake --build $(BUILD) --parallel $(JOBS)
 
 .PHONY: all demo test test-c bench lint format generate install clean
 
 all:
-	@$(call build)
+	@$(configure) && $(build)
 
 demo:
 	@$(setup) build
-	@$(call build)
+	@$(configure) && $(build)
 	@scripts/demo $(BUILD) "$$INPUT"
 
 test: test-c
@@ -39,17 +39,17 @@ test: test-c
 
 test-c:
 	@$(setup) build test
-	@$(call build,-DVOXCL_TESTS=ON)
+	@$(configure) -DVOXCL_TESTS=ON && $(build)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
 bench:
 	@$(setup) build bench
-	@$(call build)
+	@$(configure) && $(build)
 	$(PYTHON) -m bench $(ARGS)
 
 lint:
 	@$(setup) build test lint
-	@$(call build)
+	@$(configure) -DVOXCL_TESTS=ON && $(build)
 	@scripts/lint $(PYTHON) $(BUILD)
 
 format:
@@ -57,11 +57,11 @@ format:
 	@scripts/lint --format $(PYTHON)
 
 generate:
-	@$(call build)
+	@$(configure) && $(build) --target voxcl_command
 	python3 scripts/generate.py $(BUILD)/voxcl
 
 install:
-	@$(call build)
+	@$(configure) && $(build)
 	cmake --install $(BUILD) --prefix $(PREFIX)
 
 clean:
