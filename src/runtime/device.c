@@ -1,0 +1,301 @@
+/* Finding the devices of all platforms, ranking them and choosing among them. */
+#include "runtime/device.h"
+
+#include <CL/cl_ext.h>
+#include <string.h>
+
+#include "base/text.h"
+
+enum {
+    MOST_PLATFORMS = 64,
+    MOST_DEVICES = 256, /* of one platform */
+};
+
+static struct {
+    pthread_mutex_t lock;
+    vx_platform platforms[MOST_PLATFORMS];
+    size_t platform_count;
+    VX_LIST(voxcl_device) devices; /* once there are any, nothing here changes again */
+} found = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static const char install_advice[] =
+    "Install your GPU's OpenCL driver (on Debian and Ubuntu: nvidia-opencl-icd or "
+    "libnvidia-compute, intel-opencl-icd, or mesa-opencl-icd), or, to run on the CPU, PoCL: "
+    "sudo apt install pocl-opencl-icd";
+
+/* Between two of one type, the one with more arithmetic wins, and then the one with more memory. */
+static bool is_better(const voxcl_device *a, const voxcl_device *b)
+{
+    const uint64_t a_speed = (uint64_t)a->info.compute_units * a->info.clock_mhz;
+    const uint64_t b_speed = (uint64_t)b->info.compute_units * b->info.clock_mhz;
+    if (a->usable != b->usable)
+        return a->usable;
+    if (a->info.type != b->info.type)
+        return a->info.type < b->info.type;
+    if (a_speed != b_speed)
+        return a_speed > b_speed;
+    if (a->info.global_memory != b->info.global_memory)
+        return a->info.global_memory > b->info.global_memory;
+    return a->info.index < b->info.index;
+}
+
+typedef bool match_fn(const voxcl_device *device, const void *wanted);
+
+/* `matches` may be NULL, for any. */
+static voxcl_device *best_match(match_fn *matches, const void *wanted)
+{
+    voxcl_device *best = NULL;
+    for (size_t i = 0; i < found.devices.count; i++) {
+        voxcl_device *device = &found.devices.items[i];
+        if ((!matches || matches(device, wanted)) && (!best || is_better(device, best)))
+            best = device;
+    }
+    return best;
+}
+
+/* A broken platform has no devices, and does not hide those of the others. */
+static voxcl_status add_platform(cl_platform_id id)
+{
+    vx_platform *platform = &found.platforms[found.platform_count];
+    *platform = (vx_platform){
+        .id = id, .info = {.index = found.platform_count++, .first_device = found.devices.count}};
+    VX_TRY(vx_platform_query(platform));
+
+    cl_device_id ids[MOST_DEVICES];
+    cl_uint count = 0;
+    const cl_int code = clGetDeviceIDs(id, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
+    if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND)
+        vx_log(VOXCL_LOG_WARNING, "cannot list the devices of %s: %s", platform->info.name,
+               voxcl_cl_error_name(code));
+    for (size_t i = 0; code == CL_SUCCESS && i < count && i < MOST_DEVICES; i++) {
+        const size_t index = found.devices.count;
+        VX_TRY(VX_PUSH(found.devices,
+                       (voxcl_device){.id = ids[i], .platform = platform, .info.index = index}));
+        VX_TRY(vx_device_query(&found.devices.items[index]));
+        platform->info.device_count++;
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status fail_without_device(void)
+{
+    vx_text names = {0};
+    bool pocl = false;
+    for (size_t i = 0; i < found.platform_count; i++) {
+        vx_text_printf(&names, "%s%s", i ? ", " : "", found.platforms[i].info.name);
+        pocl |= found.platforms[i].is_pocl;
+    }
+    vx_set_error(VOXCL_ERROR_NO_DEVICE,
+                 "no OpenCL device: the installed drivers (%s) list none. %s",
+                 names.data ? names.data : "",
+                 pocl ? "PoCL lists none if it cannot create its cache: set POCL_CACHE_DIR to a "
+                        "folder that you can write, and check POCL_DEVICES"
+                      : install_advice);
+    vx_text_free(&names);
+    return VOXCL_ERROR_NO_DEVICE;
+}
+
+static voxcl_status enumerate(void)
+{
+    cl_platform_id ids[MOST_PLATFORMS];
+    cl_uint count = 0;
+    const cl_int code = clGetPlatformIDs(MOST_PLATFORMS, ids, &count);
+    if (code == CL_PLATFORM_NOT_FOUND_KHR || (code == CL_SUCCESS && count == 0))
+        return vx_fail(VOXCL_ERROR_NO_DEVICE, "no OpenCL driver is installed. %s", install_advice);
+    VX_TRY(vx_cl(code, "list the OpenCL platforms"));
+    for (size_t i = 0; i < count && i < MOST_PLATFORMS; i++)
+        VX_TRY(add_platform(ids[i]));
+    voxcl_device *best = best_match(NULL, NULL);
+    if (!best)
+        return fail_without_device();
+    best->info.is_default = true;
+    return VOXCL_OK;
+}
+
+/* A failure is not remembered, so that the next call tries again. */
+static voxcl_status discover(void)
+{
+    VX_TRY(vx_watch_fork());
+    pthread_mutex_lock(&found.lock);
+    const voxcl_status status = found.devices.count ? VOXCL_OK : enumerate();
+    while (status != VOXCL_OK && found.devices.count)
+        vx_device_free(&found.devices.items[--found.devices.count]);
+    while (status != VOXCL_OK && found.platform_count)
+        vx_platform_free(&found.platforms[--found.platform_count]);
+    pthread_mutex_unlock(&found.lock);
+    return status;
+}
+
+voxcl_status voxcl_platform_count(size_t *count)
+{
+    VX_TRY(vx_require(count, "count"));
+    *count = 0;
+    VX_TRY(discover());
+    *count = found.platform_count;
+    return VOXCL_OK;
+}
+
+const voxcl_platform_info *voxcl_platform_at(size_t index)
+{
+    if (discover() != VOXCL_OK)
+        return NULL;
+    if (index < found.platform_count)
+        return &found.platforms[index].info;
+    vx_set_error(VOXCL_ERROR_NO_DEVICE, "there is no platform %zu; they run from 0 to %zu", index,
+                 found.platform_count - 1);
+    return NULL;
+}
+
+voxcl_status voxcl_device_count(size_t *count)
+{
+    VX_TRY(vx_require(count, "count"));
+    *count = 0;
+    VX_TRY(discover());
+    *count = found.devices.count;
+    return VOXCL_OK;
+}
+
+const char *voxcl_device_type_name(voxcl_device_type type)
+{
+    static const char *const names[] = {"discrete GPU", "integrated GPU", "accelerator", "CPU",
+                                        "simulator"};
+    return (size_t)type < VX_COUNT(names) ? names[type] : NULL;
+}
+
+/* Follows the latest message with the list of devices. */
+static voxcl_device *list_devices(void)
+{
+    vx_text list = {0};
+    for (size_t i = 0; i < found.devices.count; i++) {
+        const voxcl_device_info *info = &found.devices.items[i].info;
+        vx_text_printf(&list, "\n  %zu: %s (%s, %s)", i, info->name,
+                       voxcl_device_type_name(info->type), info->platform);
+    }
+    vx_set_error(VOXCL_ERROR_NO_DEVICE, "%s; the devices are:%s", voxcl_last_error(),
+                 list.data ? list.data : "");
+    vx_text_free(&list);
+    return NULL;
+}
+
+voxcl_device *voxcl_device_at(size_t index)
+{
+    if (discover() != VOXCL_OK)
+        return NULL;
+    if (index < found.devices.count)
+        return &found.devices.items[index];
+    vx_set_error(VOXCL_ERROR_NO_DEVICE, "there is no device %zu", index);
+    return list_devices();
+}
+
+static bool matches_choice(const voxcl_device *device, const void *wanted)
+{
+    const char *choice = wanted;
+    const voxcl_device_info *info = &device->info;
+    const size_t digits = strspn(choice, "0123456789");
+    if (digits > 0 && digits < 3 && !choice[digits]) /* a longer number names a model: "4090" */
+        return info->index == strtoul(choice, NULL, 10);
+    if (vx_same_word(choice, "gpu"))
+        return info->type <= VOXCL_INTEGRATED_GPU;
+    if (vx_same_word(choice, "cpu"))
+        return info->type == VOXCL_CPU;
+    if (vx_same_word(choice, "accelerator"))
+        return info->type == VOXCL_ACCELERATOR;
+    return vx_contains(info->name, choice) || vx_contains(info->platform, choice) ||
+           (device->platform->is_pocl && vx_same_word(choice, "pocl"));
+}
+
+voxcl_device *voxcl_device_find(const char *choice)
+{
+    if (discover() != VOXCL_OK)
+        return NULL;
+    const char *wanted = choice ? choice : getenv("VOXCL_DEVICE");
+    voxcl_device *device = best_match(wanted && *wanted ? matches_choice : NULL, wanted);
+    if (device)
+        return device;
+    vx_set_error(VOXCL_ERROR_NO_DEVICE, "no device matches '%s'%s", wanted,
+                 choice ? "" : " (from VOXCL_DEVICE)");
+    return list_devices();
+}
+
+typedef VX_LIST(voxcl_device *) device_list;
+
+static voxcl_status add_once(device_list *list, voxcl_device *device)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i] == device)
+            return VOXCL_OK;
+    return VX_PUSH(*list, device);
+}
+
+static bool ranks_after(const voxcl_device *device, const void *other)
+{
+    return is_better(other, device) && device->usable && device->info.type != VOXCL_SIMULATOR;
+}
+
+static voxcl_status add_choice(device_list *list, const char *choice)
+{
+    if (!vx_same_word(choice, "all")) {
+        voxcl_device *device = voxcl_device_find(choice);
+        return device ? add_once(list, device) : vx_failed();
+    }
+    for (voxcl_device *next = best_match(NULL, NULL); next; next = best_match(ranks_after, next))
+        VX_TRY(add_once(list, next));
+    return VOXCL_OK;
+}
+
+voxcl_status voxcl_device_select(const char *choices, voxcl_device **devices, size_t capacity,
+                                 size_t *count)
+{
+    VX_TRY(vx_require(count, "count"));
+    *count = 0;
+    VX_TRY(discover());
+    choices = choices ? choices : getenv("VOXCL_DEVICE");
+    char *words = vx_strdup(choices ? choices : ""), *rest = NULL;
+    device_list list = {0};
+    voxcl_status status = words ? VOXCL_OK : VOXCL_ERROR_MEMORY;
+    for (char *word = words; !status && (word = strtok_r(word, ",", &rest)); word = NULL)
+        status = add_choice(&list, word + strspn(word, " "));
+    if (status == VOXCL_OK && list.count == 0)
+        status = add_choice(&list, "");
+    for (; status == VOXCL_OK && *count < list.count; ++*count)
+        if (devices && *count < capacity)
+            devices[*count] = list.items[*count];
+    free(list.items);
+    free(words);
+    return status;
+}
+
+static bool has_id(const voxcl_device *device, const void *id)
+{
+    return device->id == id;
+}
+
+voxcl_device *voxcl_device_adopt(cl_device_id id)
+{
+    if (vx_require(id, "the cl_device_id") || discover())
+        return NULL;
+    while (id) {
+        voxcl_device *device = best_match(has_id, id);
+        if (device)
+            return device;
+        if (clGetDeviceInfo(id, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &id, NULL))
+            break;
+    }
+    vx_set_error(VOXCL_ERROR_NO_DEVICE, "the cl_device_id is of no installed driver");
+    return list_devices();
+}
+
+const voxcl_device_info *voxcl_device_describe(const voxcl_device *device)
+{
+    return vx_enter(device) ? NULL : &device->info;
+}
+
+cl_device_id voxcl_device_cl(const voxcl_device *device)
+{
+    return vx_enter(device) ? NULL : device->id;
+}
+
+cl_platform_id voxcl_device_cl_platform(const voxcl_device *device)
+{
+    return vx_enter(device) ? NULL : device->platform->id;
+}

@@ -1,0 +1,144 @@
+#include "runtime/pool.h"
+
+#include <string.h>
+
+enum {
+    SMALLEST = 256,
+    ALWAYS_KEPT = 32 << 20,
+};
+
+/* Eight classes to each doubling, so that at most an eighth is wasted. */
+static size_t size_class(size_t bytes)
+{
+    size_t step = SMALLEST;
+    while (step <= bytes / 16)
+        step *= 2;
+    return (bytes + step - 1) / step * step;
+}
+
+static void CL_CALLBACK free_backing(cl_mem mem, void *host)
+{
+    (void)mem;
+    free(host);
+}
+
+static voxcl_status allocate(const vx_pool *pool, size_t bytes, vx_block *block)
+{
+    void *host = NULL;
+    if ((pool->shared || !pool->context) && !(host = vx_alloc_pixels(bytes)))
+        return VOXCL_ERROR_MEMORY;
+    cl_int code = CL_SUCCESS;
+    cl_mem mem = NULL;
+    if (pool->context)
+        mem = clCreateBuffer(pool->context, CL_MEM_READ_WRITE | (host ? CL_MEM_USE_HOST_PTR : 0),
+                             bytes, host, &code);
+    /* Only the driver knows when the last work on a released buffer has ended. */
+    if (mem && host)
+        code = clSetMemObjectDestructorCallback(mem, free_backing, host);
+    if (code == CL_SUCCESS) {
+        *block = (vx_block){.host = host, .mem = mem, .bytes = bytes};
+        return VOXCL_OK;
+    }
+    if (mem)
+        clReleaseMemObject(mem);
+    free(host);
+    return vx_cl(code == CL_INVALID_BUFFER_SIZE ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code,
+                 "allocate a buffer");
+}
+
+static vx_block remove_idle(vx_pool *pool, size_t index)
+{
+    const vx_block block = pool->idle[index];
+    memmove(&pool->idle[index], &pool->idle[index + 1],
+            (--pool->idle_count - index) * sizeof block);
+    pool->idle_bytes -= block.bytes;
+    return block;
+}
+
+static void free_oldest(vx_pool *pool)
+{
+    const vx_block block = remove_idle(pool, 0);
+    if (block.mem)
+        clReleaseMemObject(block.mem);
+    else
+        free(block.host);
+}
+
+static bool free_idle(vx_pool *pool)
+{
+    const bool any = pool->idle_count > 0;
+    while (pool->idle_count > 0)
+        free_oldest(pool);
+    return any;
+}
+
+/* The pool holds at most twice what has ever been in use at once. That covers a repeated job, whose
+ * buffers differ in size and are not all alive together, and stays flat when every job differs. */
+static void make_room(vx_pool *pool, size_t bytes)
+{
+    const uint64_t used = pool->used_bytes + bytes;
+    uint64_t most = 2 * (used > pool->most_used ? used : pool->most_used);
+    most = most > ALWAYS_KEPT ? most : ALWAYS_KEPT;
+    most = most < pool->room ? most : pool->room;
+    while (pool->idle_count > 0 && used + pool->idle_bytes > most)
+        free_oldest(pool);
+}
+
+static voxcl_status take(vx_pool *pool, size_t bytes, vx_block *block)
+{
+    const size_t rounded = size_class(bytes);
+    for (size_t i = pool->idle_count; i-- > 0;) /* the newest is likeliest to be in the cache */
+        if (pool->idle[i].bytes >= bytes && pool->idle[i].bytes <= rounded) {
+            *block = remove_idle(pool, i);
+            return VOXCL_OK;
+        }
+    if (pool->limit && pool->used_bytes + bytes > pool->limit)
+        return vx_fail(VOXCL_ERROR_MEMORY,
+                       "out of device memory: %zu bytes were needed, and %llu of the limit of %llu "
+                       "are in use",
+                       bytes, (unsigned long long)pool->used_bytes,
+                       (unsigned long long)pool->limit);
+    const bool can_round = rounded <= pool->largest && pool->used_bytes + rounded <= pool->room;
+    make_room(pool, can_round ? rounded : bytes);
+    voxcl_status status = allocate(pool, can_round ? rounded : bytes, block);
+    if (status == VOXCL_ERROR_MEMORY && free_idle(pool))
+        status = allocate(pool, bytes, block);
+    pool->allocations += status == VOXCL_OK;
+    return status;
+}
+
+voxcl_status vx_pool_take(vx_pool *pool, size_t bytes, vx_block *block)
+{
+    pthread_mutex_lock(&pool->lock);
+    const voxcl_status status = take(pool, bytes, block);
+    if (status == VOXCL_OK)
+        pool->used_bytes += block->bytes;
+    if (pool->most_used < pool->used_bytes)
+        pool->most_used = pool->used_bytes;
+    if (pool->most_held < pool->used_bytes + pool->idle_bytes)
+        pool->most_held = pool->used_bytes + pool->idle_bytes;
+    pthread_mutex_unlock(&pool->lock);
+    return status;
+}
+
+void vx_pool_give(vx_pool *pool, vx_block *block)
+{
+    if (block->bytes == 0)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    if (pool->idle_count == VX_POOL_BLOCKS)
+        free_oldest(pool);
+    pool->idle[pool->idle_count++] = *block;
+    pool->used_bytes -= block->bytes;
+    pool->idle_bytes += block->bytes;
+    pthread_mutex_unlock(&pool->lock);
+    *block = (vx_block){0};
+}
+
+bool vx_pool_trim(vx_pool *pool)
+{
+    pthread_mutex_lock(&pool->lock);
+    const bool any = free_idle(pool);
+    pthread_mutex_unlock(&pool->lock);
+    return any;
+}

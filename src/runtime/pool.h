@@ -1,0 +1,41 @@
+/* Reusing memory: allocation is slow on a GPU, and the first touch of a page is slow on a CPU. */
+#ifndef VX_RUNTIME_POOL_H
+#define VX_RUNTIME_POOL_H
+
+#include "runtime/driver.h"
+
+enum {
+    VX_POOL_BLOCKS = 128,
+};
+
+/* Memory on the host, on the device, or, with both set, shared between them. */
+typedef struct vx_block {
+    void *host;
+    cl_mem mem;
+    size_t bytes;
+    struct vx_queue *last_queue; /* where work on it may still be in flight */
+} vx_block;
+
+typedef struct vx_pool {
+    cl_context context; /* NULL for a pool of host memory */
+    bool shared;
+    uint64_t largest; /* block */
+    uint64_t limit;   /* on all blocks together, if the user set one */
+    uint64_t room;    /* beyond which no block is kept idle */
+
+    pthread_mutex_t lock;
+    vx_block idle[VX_POOL_BLOCKS]; /* oldest first */
+    size_t idle_count;
+    uint64_t used_bytes, idle_bytes, most_used, most_held, allocations;
+} vx_pool;
+
+/* A block of at least `bytes`, aligned to 256 bytes or more. */
+voxcl_status vx_pool_take(vx_pool *pool, size_t bytes, vx_block *block);
+
+/* Work on the block may be in flight: its next user queues behind that. Zeroes `block`. */
+void vx_pool_give(vx_pool *pool, vx_block *block);
+
+/* Frees the idle blocks. False if there were none. */
+bool vx_pool_trim(vx_pool *pool);
+
+#endif

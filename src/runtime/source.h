@@ -1,0 +1,26 @@
+/* Putting a program's text together: defines, preamble, source and included files, as one string.
+ * The cache's key, and the driver's own, then cover all that the compiler will see. */
+#ifndef VX_RUNTIME_SOURCE_H
+#define VX_RUNTIME_SOURCE_H
+
+#include <voxcl/runtime/program.h>
+
+#include "base/text.h"
+
+/* Starts as zeros; free `text`. */
+typedef struct vx_source {
+    vx_text text;
+    bool open_ended; /* an #include was left to the compiler, so the program cannot be cached */
+} vx_source;
+
+/* `path` is the file that `code` came from, or NULL. */
+voxcl_status vx_source_assemble(vx_source *source, const char *code, const char *path,
+                                const voxcl_program_options *options);
+
+/* The text of a source file, in UTF-8, for the caller to free. */
+char *vx_source_read(const char *path);
+
+/* A #line directive, on a line of its own, with `name` quoted. */
+void vx_source_add_line_mark(vx_text *text, size_t line, const char *name);
+
+#endif

@@ -1,0 +1,248 @@
+#include "runtime/transfer.h"
+
+#include <string.h>
+
+#include "base/parallel.h"
+#include "runtime/context.h"
+
+enum {
+    SLOT_BYTES = 2 << 20, /* long enough to hide a call's cost, short enough to stay in the cache */
+};
+
+/* Joins rows, and planes, that follow one another both in the buffer and on the host. */
+static voxcl_rows simplify(voxcl_rows r)
+{
+    if (r.rows == 1 || (r.plane_pitch == r.rows * r.row_pitch &&
+                        r.host_plane_pitch == r.rows * r.host_row_pitch)) {
+        if (r.rows == 1) {
+            r.row_pitch = r.plane_pitch;
+            r.host_row_pitch = r.host_plane_pitch;
+        }
+        r.rows *= r.planes;
+        r.planes = 1;
+    }
+    if (r.row_pitch == r.bytes && r.host_row_pitch == r.bytes) {
+        r.bytes *= r.rows;
+        r.rows = 1;
+    }
+    return r;
+}
+
+/* A transfer cut into pieces that each fit a slot. */
+typedef struct job {
+    vx_transfer whole;
+    size_t step[3], steps[3]; /* in bytes, rows and planes */
+    size_t count, lanes;
+    char *memory; /* for a transfer in place */
+} job;
+
+static job plan(const vx_transfer *transfer)
+{
+    job j = {.whole = *transfer, .count = 1};
+    j.whole.rows = simplify(transfer->rows);
+    const size_t extent[3] = {j.whole.rows.bytes, j.whole.rows.rows, j.whole.rows.planes};
+    for (size_t axis = 0, room = SLOT_BYTES; axis < 3; axis++) {
+        j.step[axis] = extent[axis] < room ? extent[axis] : room;
+        j.steps[axis] = (extent[axis] + j.step[axis] - 1) / j.step[axis];
+        j.count *= j.steps[axis];
+        room /= j.step[axis];
+    }
+    const int64_t threads = vx_min((int64_t)(j.count > 1 ? vx_core_count() : 1), VX_STAGING_LANES);
+    j.lanes = (size_t)vx_clamp((int64_t)j.count / 2, 1, threads);
+    return j;
+}
+
+static vx_transfer piece_at(const job *j, size_t index)
+{
+    vx_transfer piece = j->whole;
+    voxcl_rows *r = &piece.rows;
+    size_t *const extent[3] = {&r->bytes, &r->rows, &r->planes};
+    const size_t pitch[3] = {1, r->row_pitch, r->plane_pitch};
+    const size_t host_pitch[3] = {1, r->host_row_pitch, r->host_plane_pitch};
+    for (size_t axis = 0; axis < 3; index /= j->steps[axis++]) {
+        const size_t start = index % j->steps[axis] * j->step[axis], left = *extent[axis] - start;
+        *extent[axis] = left < j->step[axis] ? left : j->step[axis];
+        r->offset += start * pitch[axis];
+        piece.host += start * host_pitch[axis];
+    }
+    return piece;
+}
+
+/* Copies between the host's rows and those at `other`, in the transfer's direction. */
+static void copy_rows(const vx_transfer *t, char *other, size_t row_pitch, size_t plane_pitch)
+{
+    const voxcl_rows *r = &t->rows;
+    for (size_t plane = 0; plane < r->planes; plane++)
+        for (size_t row = 0; row < r->rows; row++) {
+            char *host = t->host + plane * r->host_plane_pitch + row * r->host_row_pitch;
+            char *ours = other + plane * plane_pitch + row * row_pitch;
+            memcpy(t->upload ? ours : host, t->upload ? host : ours, r->bytes);
+        }
+}
+
+static void copy_packed(const vx_transfer *t, char *packed)
+{
+    copy_rows(t, packed, t->rows.bytes, t->rows.bytes * t->rows.rows);
+}
+
+static voxcl_status copy_piece(void *user, size_t index)
+{
+    const job *j = user;
+    const vx_transfer piece = piece_at(j, index);
+    copy_rows(&piece, j->memory + piece.rows.offset, piece.rows.row_pitch, piece.rows.plane_pitch);
+    return VOXCL_OK;
+}
+
+void vx_transfer_in_place(const vx_transfer *transfer, void *memory)
+{
+    job j = plan(transfer);
+    j.memory = memory;
+    vx_parallel(j.count, copy_piece, &j);
+}
+
+/* `count` rows that are packed on the host and `pitch` apart in the buffer. */
+static cl_int enqueue_rows(const vx_transfer *t, char *packed, size_t offset, size_t bytes,
+                           size_t count, size_t pitch, cl_event *done)
+{
+    if (count == 1 || pitch == bytes)
+        return t->upload ? clEnqueueWriteBuffer(t->queue, t->mem, CL_FALSE, offset, bytes * count,
+                                                packed, 0, NULL, done)
+                         : clEnqueueReadBuffer(t->queue, t->mem, CL_FALSE, offset, bytes * count,
+                                               packed, 0, NULL, done);
+    const size_t origin[3] = {offset % pitch, offset / pitch}, zero[3] = {0};
+    const size_t region[3] = {bytes, count, 1};
+    return t->upload ? clEnqueueWriteBufferRect(t->queue, t->mem, CL_FALSE, origin, zero, region,
+                                                pitch, 0, bytes, 0, packed, 0, NULL, done)
+                     : clEnqueueReadBufferRect(t->queue, t->mem, CL_FALSE, origin, zero, region,
+                                               pitch, 0, bytes, 0, packed, 0, NULL, done);
+}
+
+/* Starts the transfer to or from `packed`. After a failure nothing is left in flight. */
+static voxcl_status enqueue(const vx_transfer *t, char *packed, cl_event *done)
+{
+    voxcl_rows r = t->rows;
+    r.host_row_pitch = r.bytes;
+    r.host_plane_pitch = r.bytes * r.rows;
+    r = simplify(simplify(r));
+    cl_int code = CL_SUCCESS;
+    for (size_t plane = 0; code == CL_SUCCESS && plane < r.planes; plane++)
+        VX_RETRY(t->context, code,
+                 enqueue_rows(t, packed + plane * r.host_plane_pitch,
+                              r.offset + plane * r.plane_pitch, r.bytes, r.rows, r.row_pitch,
+                              plane + 1 == r.planes ? done : NULL));
+    if (code != CL_SUCCESS) {
+        *done = NULL;
+        clFinish(t->queue);
+    }
+    return vx_cl(code, t->upload ? "copy to the device" : "copy from the device");
+}
+
+/* Waits for `*event`, if there is one, and lets go of it. */
+static voxcl_status settle(cl_command_queue queue, cl_event *event)
+{
+    if (!*event)
+        return VOXCL_OK;
+    const cl_int code = clWaitForEvents(1, event);
+    if (code != CL_SUCCESS)
+        clFinish(queue);
+    clReleaseEvent(*event);
+    *event = NULL;
+    return vx_cl(code, "complete a transfer");
+}
+
+static void CL_CALLBACK free_when_done(cl_event event, cl_int state, void *packed)
+{
+    (void)event, (void)state;
+    free(packed);
+}
+
+/* An upload goes from a copy of its own, so that it need not wait for the kernels ahead of it. */
+static voxcl_status run_small(const vx_transfer *t)
+{
+    char *packed = vx_alloc(vx_rows_bytes(&t->rows), 1);
+    if (!packed)
+        return VOXCL_ERROR_MEMORY;
+    if (t->upload)
+        copy_packed(t, packed);
+    cl_event done = NULL;
+    voxcl_status status = enqueue(t, packed, &done);
+    if (done && t->upload && !clSetEventCallback(done, CL_COMPLETE, free_when_done, packed)) {
+        clReleaseEvent(done);
+        return VOXCL_OK;
+    }
+    if (status == VOXCL_OK)
+        status = settle(t->queue, &done);
+    if (status == VOXCL_OK && !t->upload)
+        copy_packed(t, packed);
+    free(packed);
+    return status;
+}
+
+static voxcl_status pin(const vx_transfer *t, vx_slot *slot)
+{
+    cl_int code = CL_SUCCESS;
+    if (!slot->mem)
+        slot->mem = clCreateBuffer(t->context->handle, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+                                   SLOT_BYTES, NULL, &code);
+    if (slot->mem && !slot->pinned)
+        slot->pinned = clEnqueueMapBuffer(t->queue, slot->mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+                                          0, SLOT_BYTES, 0, NULL, NULL, &code);
+    return vx_cl(code, "pin memory for a transfer");
+}
+
+static voxcl_status start_piece(const job *j, size_t index, vx_slot *slot)
+{
+    const vx_transfer piece = piece_at(j, index);
+    VX_TRY(pin(&piece, slot));
+    VX_TRY(settle(piece.queue, &slot->busy));
+    if (piece.upload)
+        copy_packed(&piece, slot->pinned);
+    VX_TRY(enqueue(&piece, slot->pinned, &slot->busy));
+    return vx_cl(clFlush(piece.queue), "start a transfer");
+}
+
+static voxcl_status run_lane(void *user, size_t lane)
+{
+    const job *j = user;
+    vx_slot *slots = j->whole.context->staging.lanes[lane];
+    VX_TRY(start_piece(j, lane, &slots[0]));
+    for (size_t index = lane, side = 0; index < j->count; index += j->lanes, side ^= 1) {
+        if (index + j->lanes < j->count)
+            VX_TRY(start_piece(j, index + j->lanes, &slots[side ^ 1]));
+        if (j->whole.upload)
+            continue;
+        const vx_transfer piece = piece_at(j, index);
+        VX_TRY(settle(piece.queue, &slots[side].busy));
+        copy_packed(&piece, slots[side].pinned);
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status run_staged(const vx_transfer *t)
+{
+    job j = plan(t);
+    pthread_mutex_lock(&t->context->staging.lock);
+    const voxcl_status status = vx_parallel(j.lanes, run_lane, &j);
+    pthread_mutex_unlock(&t->context->staging.lock);
+    return status;
+}
+
+voxcl_status vx_transfer_run(const vx_transfer *t)
+{
+    return vx_rows_bytes(&t->rows) <= VX_SMALL_TRANSFER ? run_small(t) : run_staged(t);
+}
+
+void vx_staging_free(vx_staging *staging, cl_command_queue queue)
+{
+    for (size_t i = 0; i < 2 * (size_t)VX_STAGING_LANES; i++) {
+        vx_slot *slot = &staging->lanes[i / 2][i % 2];
+        if (slot->busy) {
+            clWaitForEvents(1, &slot->busy);
+            clReleaseEvent(slot->busy);
+        }
+        if (slot->pinned)
+            clEnqueueUnmapMemObject(queue, slot->mem, slot->pinned, 0, NULL, NULL);
+        if (slot->mem)
+            clReleaseMemObject(slot->mem);
+    }
+}

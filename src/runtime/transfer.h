@@ -1,0 +1,52 @@
+/* Moving rows of bytes between ordinary host memory and a cl_mem, at the speed of the bus. */
+#ifndef VX_RUNTIME_TRANSFER_H
+#define VX_RUNTIME_TRANSFER_H
+
+#include "runtime/driver.h"
+
+enum {
+    VX_SMALL_TRANSFER = 256 << 10, /* up to here, the calls cost more than the bytes */
+    VX_STAGING_LANES = 8,
+};
+
+typedef struct vx_slot {
+    cl_mem mem;
+    char *pinned;
+    cl_event busy; /* the transfer that last used it */
+} vx_slot;
+
+/* A ring of pinned memory. Each thread has a lane of two slots, and fills one while the other
+ * crosses the bus. Pinning is slow, so slots are made when first needed, and kept. */
+typedef struct vx_staging {
+    pthread_mutex_t lock;
+    vx_slot lanes[VX_STAGING_LANES][2];
+} vx_staging;
+
+void vx_staging_free(vx_staging *staging, cl_command_queue queue);
+
+typedef struct vx_transfer {
+    voxcl_context *context;
+    cl_command_queue queue;
+    cl_mem mem;
+    voxcl_rows rows; /* known to lie within `mem` */
+    char *host;
+    bool upload;
+} vx_transfer;
+
+/* `host` is free for other use on return, though an upload may still be in flight. */
+voxcl_status vx_transfer_run(const vx_transfer *transfer);
+
+/* The same with no driver call, for a buffer that the host can reach at `memory`. */
+void vx_transfer_in_place(const vx_transfer *transfer, void *memory);
+
+static inline size_t vx_rows_bytes(const voxcl_rows *rows)
+{
+    return rows->bytes * rows->rows * rows->planes;
+}
+
+static inline voxcl_rows vx_one_row(size_t offset, size_t bytes)
+{
+    return (voxcl_rows){.bytes = bytes, .rows = 1, .planes = 1, .offset = offset};
+}
+
+#endif
