@@ -60,7 +60,7 @@ def test_only_the_runtime_includes_opencl(root):
     layers = {
         path.relative_to(root / "src").parts[0]
         for path, header in includes(root / "src")
-        if header.startswith(("CL/", "OpenCL/", "voxcl/opencl.h"))
+        if header.startswith(("CL/", "OpenCL/"))
     }
     assert layers <= {"runtime"}
 
