@@ -40,7 +40,7 @@ voxcl_program *voxcl_program_create(voxcl_context *context, const char *source,
 voxcl_program *voxcl_program_read(voxcl_context *context, const char *path,
                                   const voxcl_program_options *options)
 {
-    char *code = vx_enter(context) || vx_require(path, "the path") ? NULL : vx_source_read(path);
+    char *code = vx_enter(context) || vx_require(path, "the path") ? NULL : vx_source_load(path);
     voxcl_program *program = code ? create(context, code, path, options) : NULL;
     free(code);
     return program;

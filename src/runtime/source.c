@@ -60,7 +60,7 @@ static const char *skip_byte_order_mark(const char *text)
     return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }
 
-char *vx_source_read(const char *path)
+char *vx_source_load(const char *path)
 {
     vx_text text = {0};
     const char *all = read_file(path, &text) ? NULL : vx_text_string(&text);
@@ -177,7 +177,7 @@ static voxcl_status add_include(const assembly *a, const unit *from, const char 
     if (*found && (inner.depth > DEEPEST_INCLUDE || a->source->text.length > LARGEST_SOURCE)) {
         status = vx_fail(VOXCL_ERROR_BUILD, "%s: includes go past 64 levels or 16 MiB", path.data);
     } else if (*found && !includes_itself(&inner)) { /* if it does, its guard would leave nothing */
-        char *code = vx_source_read(inner.name = inner.path = path.data);
+        char *code = vx_source_load(inner.name = inner.path = path.data);
         status = code ? add_unit(a, &inner, code) : vx_failed();
         free(code);
     }

@@ -18,7 +18,7 @@ voxcl_status vx_source_assemble(vx_source *source, const char *code, const char 
                                 const voxcl_program_options *options);
 
 /* The text of a source file, in UTF-8, for the caller to free. */
-char *vx_source_read(const char *path);
+char *vx_source_load(const char *path);
 
 /* A #line directive, on a line of its own, with `name` quoted. */
 void vx_source_add_line_mark(vx_text *text, size_t line, const char *name);
