@@ -1,0 +1,224 @@
+/* What every kernel is written in. The glue before this defines LANES, the target's properties and
+ * the PORT_ lists.
+ *
+ * A kernel takes PORTS, starts with OPEN_PORTS, and then reaches its images only through load(),
+ * peek(), holds() and store(). Those apply the layout, the border rule, the types and the fused
+ * point operations, so that the kernel is written once for all of them. Coordinates are those of
+ * the whole image. Along x they count samples: a row of three channels is three times as long. */
+
+/* A fused chain must round as the separate kernels would. Write fma() where it is meant. */
+#pragma OPENCL FP_CONTRACT OFF
+#if HAS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define GROUP_OF(x) __attribute__((reqd_work_group_size(x, 1, 1)))
+#define PASTE_(a, b) a##b
+#define PASTE(a, b) PASTE_(a, b)
+
+#if WIDE
+#define idx long
+#else
+#define idx int
+#endif
+
+/* Vectors of LANES samples. A comparison gives 1 in a scalar but -1 in a vector, and ?: wants a
+ * condition as wide as its values; choose() hides both. */
+#if LANES == 1
+#define WITH_LANES(name) name
+#define any_lane(condition) ((condition) != 0)
+#else
+#define WITH_LANES(name) PASTE(name, LANES)
+#define any_lane(condition) any(condition)
+#endif
+
+#define vec(T) WITH_LANES(T)
+#define loose(T) PASTE(loose_, T)
+#define convert(T, value) PASTE(convert_, vec(T))(value)
+#define choose(T, condition, yes, no)                                                              \
+    (convert(PASTE(MASK_, T), condition) ? (vec(T))(yes) : (vec(T))(no))
+#define lanes_of(T)                                                                                \
+    union {                                                                                        \
+        vec(T) all;                                                                                \
+        T at[LANES];                                                                               \
+    }
+#define for_each_lane(lane)                                                                        \
+    UNROLL                                                                                         \
+    for (int lane = 0; lane < LANES; lane++)
+
+/* Vectors at the alignment of one sample. PoCL's vload16 is six times slower. */
+#define DEFINE_LOOSE(T) typedef vec(T) __attribute__((aligned(sizeof(T)))) loose(T)
+
+// clang-format off
+DEFINE_LOOSE(uchar); DEFINE_LOOSE(ushort); DEFINE_LOOSE(uint); DEFINE_LOOSE(ulong);
+DEFINE_LOOSE(char);  DEFINE_LOOSE(short);  DEFINE_LOOSE(int);  DEFINE_LOOSE(long);
+DEFINE_LOOSE(float);
+#if HAS_DOUBLE
+DEFINE_LOOSE(double);
+#endif
+// clang-format on
+
+#define MASK_uchar char
+#define MASK_char char
+#define MASK_ushort short
+#define MASK_short short
+#define MASK_uint int
+#define MASK_int int
+#define MASK_float int
+#define MASK_ulong long
+#define MASK_long long
+#define MASK_double long
+
+#define highest(T) ((T)PASTE(HIGHEST_, T))
+#define HIGHEST_uchar UCHAR_MAX
+#define HIGHEST_char CHAR_MAX
+#define HIGHEST_ushort USHRT_MAX
+#define HIGHEST_short SHRT_MAX
+#define HIGHEST_uint UINT_MAX
+#define HIGHEST_int INT_MAX
+#define HIGHEST_ulong ULONG_MAX
+#define HIGHEST_long LONG_MAX
+#define HIGHEST_float INFINITY
+#define HIGHEST_double INFINITY
+
+/* -1 - highest is the lowest value of a signed type, and wraps to that of an unsigned one. */
+#define lowest(T) ((T)(-1 - highest(T)))
+
+/* PoCL's min, max and clamp are calls, which hide their arithmetic from the optimiser. */
+#define lesser(a, b) ((b) < (a) ? (b) : (a))
+#define greater(a, b) ((b) > (a) ? (b) : (a))
+
+INLINE vec(idx) lane_numbers(void)
+{
+    lanes_of(idx) numbers;
+    for_each_lane (lane)
+        numbers.at[lane] = lane;
+    return numbers.all;
+}
+
+#define ROUND_TO_HALF(value)                                                                       \
+    vec(ushort) bits;                                                                              \
+    PASTE(WITH_LANES(vstore_half), _rte)(value, 0, (private half *)&bits);                         \
+    return WITH_LANES(vload_half)(0, (private const half *)&bits)
+
+INLINE vec(float) round_to_half(vec(float) value)
+{
+    ROUND_TO_HALF(value);
+}
+
+typedef struct {
+    idx x, y, z;
+} Triple;
+
+typedef struct {
+    Triple start, stop;
+} Box;
+
+/* Where a vector's samples are, for point operations that care. */
+typedef struct {
+    vec(idx) x;
+    idx y, z;
+} Place;
+
+/* A launch covers the box from `start` to `stop`, in pieces of size `block`. */
+typedef struct {
+    Triple start, stop, block;
+    PORT_FIELDS
+} Ports;
+
+// clang-format off
+#define TRIPLE(v) {(idx)(v).x, (idx)(v).y, (idx)(v).z}
+// clang-format on
+#define PORTS long4 box_start, long4 box_stop, long4 block_size PORT_PARAMETERS
+#define OPEN_PORTS                                                                                 \
+    const Ports ports = {TRIPLE(box_start), TRIPLE(box_stop), TRIPLE(block_size) PORT_OPENERS};    \
+    const Ports *const io = &ports
+
+/* LANES samples from (x, y, z), anywhere. It is fastest where x is a multiple of LANES. */
+#define load(port, x, y, z) port##_load(io, x, y, z)
+
+/* The same with no test at all, for a vector that the port holds(), at a multiple of LANES. */
+#define peek(port, x, y, z) port##_peek(io, x, y, z)
+#define holds(port, x, y, z, width, height, depth) port##_holds(io, x, y, z, width, height, depth)
+
+/* Stores at a multiple of LANES inside the launch's box. Lanes past its end are dropped. */
+#define store(port, x, y, z, value) port##_store(io, x, y, z, value)
+
+/* For CHAIN in reader.cl and writer.cl. A layout holds the offset and the two pitches. */
+#define ROW(array)                                                                                 \
+    (io->PASTE(array, _layout).x + at.y * io->PASTE(array, _layout).y +                            \
+     at.z * io->PASTE(array, _layout).z)
+#define READ_RUN(type, array) read_run_##type(io->array + (ROW(array) + x))
+#define READ_LANES(type, array) read_lanes_##type(io->array, ROW(array) + at.x)
+
+#define NEAREST 0
+#define CONSTANT 1
+#define REFLECT 2
+#define MIRROR 3
+#define WRAP 4
+
+/* The index in [0, n) that stands for `i`. A constant border reads the nearest and replaces it. */
+INLINE idx apply_border(idx i, idx n, int border)
+{
+    if (border == NEAREST || border == CONSTANT)
+        return lesser(greater(i, 0), n - 1);
+    const idx period = border == WRAP ? n : border == REFLECT ? 2 * n : greater(2 * n - 2, 1);
+    if (i < -period || i >= 2 * period)
+        i %= period;
+    i += i < 0 ? period : i >= period ? -period : 0;
+    return i < n ? i : period - i - (border == REFLECT);
+}
+
+INLINE idx blocks_along(idx start, idx stop, idx block)
+{
+    return (stop - start + block - 1) / block;
+}
+
+INLINE idx block_count(const Ports *io)
+{
+    return blocks_along(io->start.x, io->stop.x, io->block.x) *
+           blocks_along(io->start.y, io->stop.y, io->block.y) *
+           blocks_along(io->start.z, io->stop.z, io->block.z);
+}
+
+INLINE Box nth_block(const Ports *io, idx n)
+{
+    const idx across = blocks_along(io->start.x, io->stop.x, io->block.x);
+    const idx down = blocks_along(io->start.y, io->stop.y, io->block.y);
+    Box box;
+    box.start.x = io->start.x + n % across * io->block.x;
+    box.start.y = io->start.y + n / across % down * io->block.y;
+    box.start.z = io->start.z + n / across / down * io->block.z;
+    box.stop.x = lesser(box.start.x + io->block.x, io->stop.x);
+    box.stop.y = lesser(box.start.y + io->block.y, io->stop.y);
+    box.stop.z = lesser(box.start.z + io->block.z, io->stop.z);
+    return box;
+}
+
+/* The blocks of this work-group, for a launch by vx_launch_blocks. */
+#define for_each_block(box)                                                                        \
+    for (idx box##_n = get_group_id(0), box##_count = block_count(io); box##_n < box##_count;)     \
+        for (Box box = nth_block(io, box##_n), *box##_once = &box; box##_once;                     \
+             box##_once = 0, box##_n += get_num_groups(0))
+
+/* The vectors of this work-item, for a launch by vx_launch_vectors, and its items, for one by
+ * vx_launch_items. On a GPU that is one of each. */
+#if CPU_SHAPE
+#define for_each_vector(i, j, k)                                                                   \
+    for_each_block (box)                                                                           \
+        for (idx k = box.start.z; k < box.stop.z; k++)                                             \
+            for (idx j = box.start.y; j < box.stop.y; j++)                                         \
+                for (idx i = box.start.x; i < box.stop.x; i += LANES)
+#define for_each_item(i)                                                                           \
+    for_each_block (box)                                                                           \
+        for (idx i = box.start.x; i < box.stop.x; i++)
+#else
+#define for_each_vector(i, j, k)                                                                   \
+    for (idx i = io->start.x + (idx)get_global_id(0) * LANES,                                      \
+             j = io->start.y + (idx)get_global_id(1), k = io->start.z + (idx)get_global_id(2),     \
+             once = i < io->stop.x && j < io->stop.y;                                              \
+         once; once = 0)
+#define for_each_item(i) for (idx i = get_global_id(0), once = i < io->stop.x; once; once = 0)
+#endif

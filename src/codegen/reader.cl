@@ -1,0 +1,77 @@
+/* The accessors of one port that is read: PORT, in vectors of T. CHAIN leaves its value in LAST. */
+
+#define OWN(name) PASTE(PORT, name)
+#define START io->OWN(_start)
+#define STOP io->OWN(_stop)
+
+#if PICKS
+#define PER_VOXEL 1
+#define SAMPLE(x) ((x)*CHANNELS + io->OWN(_channel))
+#else
+#define PER_VOXEL CHANNELS
+#define SAMPLE(x) (x)
+#endif
+
+INLINE bool OWN(_holds)(const Ports *io, idx x, idx y, idx z, idx width, idx height, idx depth)
+{
+    return (x >= START.x) & (x + width <= STOP.x) & (y >= START.y) & (y + height <= STOP.y) &
+           (z >= START.z) & (z + depth <= STOP.z);
+}
+
+INLINE vec(T) OWN(_peek)(const Ports *io, idx x, idx y, idx z)
+{
+    const Place at = {SAMPLE(x + lane_numbers()), y, z};
+#if PICKS
+    CHAIN(READ_LANES)
+#else
+    CHAIN(READ_RUN)
+#endif
+    return LAST;
+}
+
+/* A vector that crosses the end of its row. The border rule moves voxels, and keeps channels. */
+INLINE vec(T) OWN(_gather)(const Ports *io, idx x, idx y, idx z)
+{
+    const idx voxels = (STOP.x - START.x) / PER_VOXEL;
+    lanes_of(idx) inside;
+    for_each_lane (lane) {
+        const idx i = x + lane - START.x;
+        const idx voxel = (i < 0 ? i - (PER_VOXEL - 1) : i) / PER_VOXEL;
+        inside.at[lane] = x + lane + (apply_border(voxel, voxels, BORDER) - voxel) * PER_VOXEL;
+    }
+    const Place at = {SAMPLE(inside.all), y, z};
+    CHAIN(READ_LANES)
+#if BORDER == CONSTANT
+    return choose(T, inside.all == x + lane_numbers(), LAST, io->OWN(_fill));
+#else
+    return LAST;
+#endif
+}
+
+INLINE vec(T) OWN(_load)(const Ports *io, idx x, idx y, idx z)
+{
+#if BORDER == CONSTANT
+    if ((y < START.y) | (y >= STOP.y) | (z < START.z) | (z >= STOP.z) | (x + LANES <= START.x) |
+        (x >= STOP.x))
+        return io->OWN(_fill);
+#else
+    y = START.y + apply_border(y - START.y, STOP.y - START.y, BORDER);
+    z = START.z + apply_border(z - START.z, STOP.z - START.z, BORDER);
+#endif
+    if ((x >= START.x) & (x + LANES <= STOP.x) & (!PADDED || x % LANES == 0))
+        return OWN(_peek)(io, x, y, z);
+    return OWN(_gather)(io, x, y, z);
+}
+
+#undef OWN
+#undef START
+#undef STOP
+#undef PER_VOXEL
+#undef SAMPLE
+#undef BORDER
+#undef CHANNELS
+#undef PICKS
+#undef PORT
+#undef T
+#undef CHAIN
+#undef LAST

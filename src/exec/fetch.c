@@ -1,0 +1,136 @@
+/* Requests for one result. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "exec/pixels.h"
+#include "exec/request.h"
+#include "io/io.h"
+
+/* A failure to add to the request has stuck to it. */
+static voxcl_status run_once(voxcl_request *request)
+{
+    const voxcl_status status = voxcl_request_run(request);
+    voxcl_request_release(request);
+    return status;
+}
+
+voxcl_status voxcl_write(voxcl_engine *engine, voxcl_image *image, const char *path)
+{
+    voxcl_request *request = voxcl_request_create(engine);
+    voxcl_request_write_image(request, image, path);
+    return run_once(request);
+}
+
+voxcl_status voxcl_write_table(voxcl_engine *engine, voxcl_table *table, const char *path)
+{
+    voxcl_request *request = voxcl_request_create(engine);
+    voxcl_request_write_table(request, table, path);
+    return run_once(request);
+}
+
+const void *voxcl_image_pixels(voxcl_engine *engine, voxcl_image *image,
+                               int64_t strides[VOXCL_AXES])
+{
+    voxcl_request *request = voxcl_request_create(engine);
+    voxcl_request_add_image(request, image);
+    voxcl_report unread = {0};
+    vx_view view;
+    if (run_once(request) != VOXCL_OK ||
+        vx_pixels_on_host(image->result.pixels, &unread, &view) != VOXCL_OK)
+        return NULL;
+    if (strides)
+        memcpy(strides, view.strides, sizeof view.strides);
+    return view.data;
+}
+
+voxcl_status voxcl_image_get(voxcl_engine *engine, voxcl_image *image, void *pixels,
+                             const int64_t strides[VOXCL_AXES])
+{
+    const int64_t start[VX_BOX_AXES] = {0};
+    return image ? voxcl_image_get_box(engine, image, start, image->result.info.shape, pixels,
+                                       strides)
+                 : vx_failed();
+}
+
+voxcl_status voxcl_image_get_box(voxcl_engine *engine, voxcl_image *image, const int64_t start[4],
+                                 const int64_t size[4], void *pixels,
+                                 const int64_t strides[VOXCL_AXES])
+{
+    if (!image)
+        return vx_failed();
+    if (!start || !size || !pixels)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the box or the memory to copy it to is NULL");
+    const voxcl_info *info = &image->result.info;
+    vx_box box;
+    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
+        if (start[axis] < 0 || size[axis] < 1 || size[axis] > info->shape[axis] - start[axis])
+            return vx_fail(VOXCL_ERROR_ARGUMENT,
+                           "a box of %" PRId64 " at %c = %" PRId64
+                           " is not inside the image's %" PRId64,
+                           size[axis], VX_AXIS_LETTERS[axis], start[axis], info->shape[axis]);
+        box.start[axis] = start[axis];
+        box.stop[axis] = start[axis] + size[axis];
+    }
+    vx_view view = vx_packed_view(pixels, info, &box);
+    if (strides)
+        memcpy(view.strides, strides, sizeof view.strides);
+    voxcl_request *request = voxcl_request_create(engine);
+    vx_request_copy(request, image, &box, &view);
+    return run_once(request);
+}
+
+static const vx_rows *computed_rows(voxcl_engine *engine, voxcl_table *table)
+{
+    voxcl_request *request = voxcl_request_create(engine);
+    voxcl_request_add_table(request, table);
+    return run_once(request) == VOXCL_OK ? &table->result.rows : NULL;
+}
+
+const voxcl_column *voxcl_table_column(voxcl_engine *engine, voxcl_table *table, size_t index)
+{
+    const vx_rows *rows = computed_rows(engine, table);
+    return rows && index < rows->columns.count ? &rows->columns.items[index].view : NULL;
+}
+
+const voxcl_column *voxcl_table_find(voxcl_engine *engine, voxcl_table *table, const char *name)
+{
+    const vx_rows *rows = computed_rows(engine, table);
+    const char **names = rows ? vx_alloc(rows->columns.count + 1, sizeof *names) : NULL;
+    if (!names)
+        return NULL;
+    for (size_t i = 0; i < rows->columns.count; i++)
+        names[i] = rows->columns.items[i].view.name;
+    size_t index;
+    const voxcl_status status = vx_choose(name ? name : "", names, "column", &index);
+    free((void *)names);
+    return status == VOXCL_OK ? &rows->columns.items[index].view : NULL;
+}
+
+char *voxcl_table_text(voxcl_engine *engine, voxcl_table *table, voxcl_table_format format)
+{
+    const vx_rows *rows = computed_rows(engine, table);
+    if (!rows)
+        return NULL;
+    vx_text text = {0};
+    vx_text_add_table(&text, rows, format);
+    return vx_text_take(&text);
+}
+
+void voxcl_free_text(char *text)
+{
+    free(text);
+}
+
+voxcl_status voxcl_image_value(voxcl_engine *engine, voxcl_image *image, const char *name,
+                               double *value)
+{
+    if (image && (!image->result.values || !value))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       value ? "the operation that made this image chose no value"
+                             : "the place for the value is NULL");
+    const voxcl_column *column = voxcl_table_find(engine, voxcl_image_values(image), name);
+    if (!column)
+        return vx_failed();
+    *value = vx_number_to_double(vx_column_number(column, 0));
+    return VOXCL_OK;
+}

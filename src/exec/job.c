@@ -1,0 +1,253 @@
+#include "exec/job.h"
+
+#include "exec/launch.h"
+#include "exec/run.h"
+
+void *vx_job_alloc(vx_job *job, int64_t count, size_t size)
+{
+    void *memory = vx_alloc((size_t)count, size);
+    if (memory && VX_PUSH(job->memory, memory) == VOXCL_OK)
+        return memory;
+    free(memory);
+    return NULL;
+}
+
+voxcl_buffer *vx_job_buffer(vx_job *job, int64_t bytes)
+{
+    voxcl_buffer *buffer = voxcl_buffer_create(job->run->engine->context, (size_t)vx_max(bytes, 1));
+    if (!buffer || VX_PUSH(job->buffers, (vx_job_buffer_use){buffer, bytes}) != VOXCL_OK) {
+        voxcl_buffer_release(buffer);
+        return NULL;
+    }
+    vx_run_count_memory(job->run, bytes);
+    return buffer;
+}
+
+size_t vx_job_mark(const vx_job *job)
+{
+    return job->buffers.count;
+}
+
+void vx_job_release(vx_job *job, size_t mark)
+{
+    while (job->buffers.count > mark) {
+        const vx_job_buffer_use *use = &job->buffers.items[--job->buffers.count];
+        voxcl_buffer_release(use->buffer);
+        vx_run_count_memory(job->run, -use->bytes);
+    }
+}
+
+voxcl_buffer *vx_job_zeros(vx_job *job, int64_t bytes)
+{
+    voxcl_buffer *buffer = vx_job_buffer(job, bytes);
+    return voxcl_buffer_clear(buffer) == VOXCL_OK ? buffer : NULL;
+}
+
+static voxcl_rows one_row(int64_t offset, int64_t bytes)
+{
+    const size_t size = (size_t)bytes;
+    return (voxcl_rows){
+        .bytes = size,
+        .rows = 1,
+        .planes = 1,
+        .offset = (size_t)offset,
+        .row_pitch = size,
+        .plane_pitch = size,
+        .host_row_pitch = size,
+        .host_plane_pitch = size,
+    };
+}
+
+voxcl_buffer *vx_job_upload(vx_job *job, const void *data, int64_t bytes)
+{
+    voxcl_buffer *buffer = data ? vx_job_buffer(job, bytes) : NULL;
+    const voxcl_rows row = one_row(0, bytes);
+    if (!buffer || (bytes > 0 && voxcl_buffer_write_rows(buffer, &row, data) != VOXCL_OK))
+        return NULL;
+    job->run->report->uploaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
+    return buffer;
+}
+
+void *vx_job_download(vx_job *job, voxcl_buffer *buffer, int64_t offset, int64_t bytes)
+{
+    void *copy = buffer ? vx_job_alloc(job, bytes, 1) : NULL;
+    const voxcl_rows row = one_row(offset, bytes);
+    if (!copy || (bytes > 0 && voxcl_buffer_read_rows(buffer, &row, copy) != VOXCL_OK))
+        return NULL;
+    job->run->report->downloaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
+    return copy;
+}
+
+static vx_port plain_port(voxcl_type type, int64_t channels, const vx_box *box)
+{
+    return (vx_port){
+        .array.type = type,
+        .type = type,
+        .channels = channels,
+        .box = *box,
+        .fill = vx_int(0),
+        .channel = VX_ALL_CHANNELS,
+    };
+}
+
+vx_port vx_job_image(vx_job *job, voxcl_type type, int64_t channels, const vx_box *box)
+{
+    vx_port port = plain_port(type, channels, box);
+    port.box.start[VOXCL_T] = 0;
+    port.box.stop[VOXCL_T] = 1;
+    port.array.layout = vx_layout_for(job->target, &port.box, channels);
+    port.array.buffer = vx_job_buffer(job, vx_device_bytes(job->target, &port.box, channels, type));
+    return port;
+}
+
+static const vx_value *value_at(const vx_job *job, int value)
+{
+    return &job->run->plan->values.items[value];
+}
+
+/* Every array that a stage uses is in its slot by now. */
+static vx_array frame_of(const vx_job *job, int value)
+{
+    vx_array array = job->run->slots[value].array;
+    if (value_at(job, value)->info->shape[VOXCL_T] > 1)
+        array.layout.offset += job->frame * array.layout.frame;
+    return array;
+}
+
+typedef struct term_list {
+    vx_term *terms;
+    int values[VX_MAX_TERMS];
+    int count;
+} term_list;
+
+/* Adds the terms for `value`, and gives the last. It recurses no deeper than a stage is long. */
+static int add_term(const vx_job *job, term_list *list, int value, // NOLINT(misc-no-recursion)
+                    bool is_last)
+{
+    for (int i = 0; i < list->count; i++)
+        if (list->values[i] == value)
+            return i;
+
+    const vx_value *planned = value_at(job, value);
+    vx_term term = {.kind = VX_TERM_ARRAY, .type = planned->info->type};
+    const vx_task *task =
+        planned->fused || is_last ? &job->run->plan->tasks.items[planned->task] : NULL;
+    if (!task) {
+        term.array = frame_of(job, value);
+    } else if (task->node->op->kind != VX_POINT) {
+        term.kind = VX_TERM_KERNEL;
+    } else {
+        const vx_rows *table = NULL;
+        for (int i = 0; i < task->node->input_count; i++) {
+            if (task->node->inputs[i].result->is_table)
+                table = vx_run_rows(job->run, task->inputs[i]);
+            else
+                term.operands[term.operand_count++] = add_term(job, list, task->inputs[i], false);
+        }
+        term.kind = VX_TERM_STEP;
+        term.formula = task->node->op->formula(task->node, table, job->frame);
+    }
+    list->values[list->count] = value;
+    list->terms[list->count] = term;
+    return list->count++;
+}
+
+static void add_chain(vx_job *job, vx_port *port, int value, bool is_last)
+{
+    term_list list = {.terms = vx_job_alloc(job, VX_MAX_TERMS, sizeof(vx_term))};
+    if (list.terms)
+        add_term(job, &list, value, is_last);
+    else
+        port->array.buffer = NULL;
+    port->terms = list.terms;
+    port->term_count = list.count;
+}
+
+static vx_port port_of(const vx_job *job, int value)
+{
+    const vx_value *planned = value_at(job, value);
+    return plain_port(planned->info->type, planned->info->shape[VOXCL_C], &planned->box);
+}
+
+vx_port vx_job_input(vx_job *job, int input)
+{
+    const int value = job->task->inputs[input];
+    vx_port port = port_of(job, value);
+    if (value_at(job, value)->fused)
+        add_chain(job, &port, value, false);
+    else
+        port.array = frame_of(job, value);
+    return port;
+}
+
+vx_port vx_job_output(vx_job *job, int output)
+{
+    const vx_plan *plan = job->run->plan;
+    const vx_task *last = vx_stage_last(plan, &plan->stages.items[job->run->stage]);
+    vx_port port = port_of(job, job->task->outputs + output);
+    port.array = frame_of(job, last->outputs + output);
+    if (last->node->op->kind == VX_POINT)
+        add_chain(job, &port, last->outputs, true);
+    return port;
+}
+
+voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view)
+{
+    return vx_run_view(job->run, job->task->inputs[input], view);
+}
+
+vx_rows *vx_job_rows(vx_job *job)
+{
+    return &job->run->slots[(size_t)job->task->outputs + job->node->images.count].rows;
+}
+
+/* On a GPU, each work-item moves 32 bytes of the widest array that it touches. */
+static voxcl_status run_points(vx_job *job)
+{
+    const vx_port port = vx_job_output(job, 0);
+    size_t widest = voxcl_type_size(port.array.type);
+    for (int i = 0; i < port.term_count; i++)
+        if (port.terms[i].kind == VX_TERM_ARRAY && voxcl_type_size(port.terms[i].type) > widest)
+            widest = voxcl_type_size(port.terms[i].type);
+
+    const int lanes =
+        job->target->cpu_shape ? 16 : (int)vx_min(vx_tune("PB", 16) / (int64_t)widest, 16);
+    vx_code code = vx_job_code(job, lanes);
+    vx_code_write(&code, "dst", &port, VOXCL_NO_TYPE);
+    return vx_launch_vectors(job, &code, "codegen/points.cl", "points",
+                             vx_cover_of(&job->box, port.channels));
+}
+
+static void free_scratch(vx_job *job)
+{
+    vx_job_release(job, 0);
+    while (job->memory.count > 0)
+        free(job->memory.items[--job->memory.count]);
+}
+
+voxcl_status vx_run_jobs(vx_run *run)
+{
+    const vx_stage *stage = &run->plan->stages.items[run->stage];
+    const vx_task *task = stage->core != VX_NONE ? &run->plan->tasks.items[stage->core]
+                                                 : vx_stage_last(run->plan, stage);
+    const vx_op *op = task->node->op;
+    vx_job job = {
+        .node = task->node,
+        .target = &run->engine->target,
+        .box = task->box,
+        .run = run,
+        .task = task,
+    };
+    const int64_t frames = op->spans_time ? 1 : vx_box_size(&task->box, VOXCL_T);
+    voxcl_status status = VOXCL_OK;
+    for (int64_t i = 0; status == VOXCL_OK && i < frames; i++) {
+        job.frame = task->box.start[VOXCL_T] + i;
+        status = vx_run_stage_progress(run, (double)i / (double)frames);
+        if (status == VOXCL_OK)
+            status = op->kind == VX_POINT ? run_points(&job) : op->run(&job);
+        free_scratch(&job);
+    }
+    free(job.buffers.items);
+    free(job.memory.items);
+    return status;
+}

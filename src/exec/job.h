@@ -1,0 +1,59 @@
+/* What an operation's `run` works with: one time point of one stage.
+ *
+ * All that a job hands out is freed when it ends, so `run` needs no cleanup. A function that fails
+ * gives NULL, or a port without a buffer, and the launch that is given it returns that failure. */
+#ifndef VX_EXEC_JOB_H
+#define VX_EXEC_JOB_H
+
+#include <voxcl/runtime.h>
+
+#include "codegen/code.h"
+#include "graph/graph.h"
+
+typedef struct vx_job_buffer_use {
+    voxcl_buffer *buffer;
+    int64_t bytes;
+} vx_job_buffer_use;
+
+struct vx_job {
+    const vx_node *node;
+    const vx_target *target;
+    vx_box box;    /* to compute */
+    int64_t frame; /* an operation that spans time sets this itself */
+
+    /* The executor's. */
+    struct vx_run *run;
+    const struct vx_task *task;
+    VX_LIST(vx_job_buffer_use) buffers;
+    VX_LIST(void *) memory;
+};
+
+/* An input or output, with whatever is fused into it. An input without time serves every frame. */
+vx_port vx_job_input(vx_job *job, int input);
+vx_port vx_job_output(vx_job *job, int output);
+
+/* An input that the node marked `on_host`. */
+voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view);
+
+/* The node's table, to which each time point adds its rows. */
+vx_rows *vx_job_rows(vx_job *job);
+
+/* Zeroed host memory. */
+void *vx_job_alloc(vx_job *job, int64_t count, size_t size);
+
+/* Device memory: undefined, zeroed, or a copy of `data`. */
+voxcl_buffer *vx_job_buffer(vx_job *job, int64_t bytes);
+voxcl_buffer *vx_job_zeros(vx_job *job, int64_t bytes);
+voxcl_buffer *vx_job_upload(vx_job *job, const void *data, int64_t bytes);
+
+/* Frees the device memory taken since a mark, before the job ends. */
+size_t vx_job_mark(const vx_job *job);
+void vx_job_release(vx_job *job, size_t mark);
+
+/* A port, to write and then read, on a temporary image. */
+vx_port vx_job_image(vx_job *job, voxcl_type type, int64_t channels, const vx_box *box);
+
+/* A copy of part of a buffer, once the launches so far are done. */
+void *vx_job_download(vx_job *job, voxcl_buffer *buffer, int64_t offset, int64_t bytes);
+
+#endif

@@ -1,0 +1,173 @@
+#include "exec/launch.h"
+
+#include "exec/run.h"
+
+/* Under a second on two CPU cores, and a few milliseconds on a large GPU. */
+#define MOST_OPERATIONS (INT64_C(1) << 35)
+
+enum {
+    BOX_ARGUMENTS = 3,
+    MOST_ARGUMENTS = 160,
+    WARP = 32,
+    CPU_BLOCK = 1 << 16,
+    CPU_ITEMS = 1 << 13,
+};
+
+typedef struct launch {
+    vx_job *job;
+    vx_code *code;
+    const char *file, *name;
+    bool by_blocks;
+    int64_t local[2]; /* unless by blocks; each work-item then takes `step` along x */
+    int64_t step;
+} launch;
+
+static int64_t extent(const vx_cover *cover, int axis)
+{
+    return cover->stop[axis] - cover->start[axis];
+}
+
+vx_cover vx_cover_of(const vx_box *box, int64_t channels)
+{
+    return (vx_cover){
+        .start = {box->start[VOXCL_X] * channels, box->start[VOXCL_Y], box->start[VOXCL_Z]},
+        .stop = {box->stop[VOXCL_X] * channels, box->stop[VOXCL_Y], box->stop[VOXCL_Z]},
+        .group = 1,
+    };
+}
+
+void vx_cover_rows(vx_cover *cover, int64_t samples)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        cover->block[axis] = vx_clamp(samples, 1, extent(cover, axis));
+        samples /= cover->block[axis];
+    }
+}
+
+int64_t vx_cover_groups(const vx_cover *cover)
+{
+    int64_t blocks = 1;
+    for (int axis = 0; axis < 3; axis++)
+        blocks *= vx_divide_up(extent(cover, axis), cover->block[axis]);
+    return cover->most_groups ? vx_min(blocks, cover->most_groups) : blocks;
+}
+
+static voxcl_range range_of(const launch *l, const vx_cover *cover)
+{
+    if (l->by_blocks)
+        return (voxcl_range){
+            .global = {(size_t)(vx_cover_groups(cover) * cover->group)},
+            .local = {(size_t)cover->group},
+        };
+    return (voxcl_range){
+        .global = {(size_t)vx_divide_up(extent(cover, 0), l->step), (size_t)extent(cover, 1),
+                   (size_t)extent(cover, 2)},
+        .local = {(size_t)l->local[0], (size_t)l->local[1], 1},
+    };
+}
+
+static voxcl_status enqueue(const launch *l, voxcl_kernel *kernel, const vx_cover *cover)
+{
+    int64_t box[BOX_ARGUMENTS][4] = {0};
+    voxcl_arg args[MOST_ARGUMENTS];
+    size_t count = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        box[0][axis] = cover->start[axis];
+        box[1][axis] = cover->stop[axis];
+        box[2][axis] = cover->block[axis];
+    }
+    for (; count < BOX_ARGUMENTS; count++)
+        args[count] = (voxcl_arg){VOXCL_ARG_VALUE, .data = box[count], .bytes = sizeof box[count]};
+    for (size_t i = 0; i < l->code->arguments.count && count < MOST_ARGUMENTS; i++) {
+        const vx_argument *a = &l->code->arguments.items[i];
+        args[count++] =
+            a->buffer ? (voxcl_arg){VOXCL_ARG_BUFFER, a->written ? VOXCL_READ_WRITE : VOXCL_READ,
+                                    .data = a->buffer}
+                      : (voxcl_arg){VOXCL_ARG_VALUE, .bytes = a->size,
+                                    .data = l->code->values.data + a->at};
+    }
+
+    vx_run *run = l->job->run;
+    const voxcl_range range = range_of(l, cover);
+    const bool timed = run->engine->profile;
+    vx_timed_launch record = {.stage = run->stage, .kernel = l->name};
+    VX_TRY(voxcl_kernel_run(kernel, args, count, &range, timed ? &record.event : NULL));
+    run->report->launches++;
+    record.bytes = l->code->traffic * extent(cover, 0) * extent(cover, 1) * extent(cover, 2);
+    if (timed && VX_PUSH(run->timed, record) != VOXCL_OK) {
+        voxcl_event_release(record.event);
+        return VOXCL_ERROR_MEMORY;
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status enqueue_slabs(const launch *l, voxcl_kernel *kernel, const vx_cover *cover)
+{
+    const int axis = extent(cover, 2) > 1 ? 2 : 1;
+    const int64_t layer = extent(cover, 0) * (axis == 2 ? extent(cover, 1) : 1);
+    const int64_t layers = extent(cover, axis);
+    const int64_t thickness =
+        cover->cost ? vx_max(MOST_OPERATIONS / cover->cost / layer, 1) : layers;
+
+    vx_cover slab = *cover;
+    const vx_box *box = &l->job->box;
+    for (int64_t done = 0; done < layers; done += thickness) {
+        const double frames =
+            (double)(l->job->frame - box->start[VOXCL_T]) + (double)done / (double)layers;
+        if (done > 0)
+            VX_TRY(vx_run_stage_progress(l->job->run, frames / (double)vx_box_size(box, VOXCL_T)));
+        slab.start[axis] = cover->start[axis] + done;
+        slab.stop[axis] = vx_min(slab.start[axis] + thickness, cover->stop[axis]);
+        VX_TRY(enqueue(l, kernel, &slab));
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status compile_and_enqueue(const launch *l, const vx_cover *cover)
+{
+    vx_run *run = l->job->run;
+    vx_text glue = {0};
+    vx_code_reach(l->code, cover->stop[0]);
+    voxcl_status status = vx_code_finish(l->code, l->file, &glue);
+    if (status == VOXCL_OK) {
+        /* Compiled even with nothing to cover, so that later data finds it in the cache. */
+        voxcl_kernel *kernel = vx_engine_kernel(run->engine, &glue, l->name, run->report);
+        if (!kernel)
+            status = vx_failed();
+        else if (extent(cover, 0) > 0)
+            status = enqueue_slabs(l, kernel, cover);
+    }
+    vx_text_free(&glue);
+    vx_code_free(l->code);
+    return status;
+}
+
+voxcl_status vx_launch_blocks(vx_job *job, vx_code *code, const char *file, const char *kernel,
+                              vx_cover cover)
+{
+    const launch l = {job, code, file, kernel, .by_blocks = true};
+    vx_code_define(code, "GROUP", cover.group);
+    return compile_and_enqueue(&l, &cover);
+}
+
+voxcl_status vx_launch_vectors(vx_job *job, vx_code *code, const char *file, const char *kernel,
+                               vx_cover cover)
+{
+    if (job->target->cpu_shape) {
+        vx_cover_rows(&cover, CPU_BLOCK);
+        return vx_launch_blocks(job, code, file, kernel, cover);
+    }
+    const int64_t across = vx_min(job->target->group, WARP);
+    const launch l = {
+        job, code, file, kernel, .local = {across, job->target->group / across}, code->lanes,
+    };
+    return compile_and_enqueue(&l, &cover);
+}
+
+voxcl_status vx_launch_items(vx_job *job, vx_code *code, const char *file, const char *kernel,
+                             int64_t count)
+{
+    const vx_cover cover = {.stop = {count, 1, 1}, .block = {CPU_ITEMS, 1, 1}, .group = 1};
+    const launch l = {job, code, file, kernel, job->target->cpu_shape, {job->target->group, 1}, 1};
+    return compile_and_enqueue(&l, &cover);
+}

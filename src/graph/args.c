@@ -1,0 +1,204 @@
+#include "graph/args.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+static const char *const kind_words[] = {
+    [VOXCL_PARAM_BOOL] = "true or false",
+    [VOXCL_PARAM_INTEGER] = "a whole number",
+    [VOXCL_PARAM_NUMBER] = "a number",
+    [VOXCL_PARAM_CHOICE] = "a name",
+    [VOXCL_PARAM_TYPE] = "a pixel type",
+    [VOXCL_PARAM_LENGTHS] = "a length, or one for each axis",
+    [VOXCL_PARAM_INTEGERS] = "a whole number, or one for each axis",
+    [VOXCL_PARAM_RANGE] = "two finite numbers, the lower first",
+    [VOXCL_PARAM_IMAGE] = "an image",
+    [VOXCL_PARAM_MATRIX] = "an image or a matrix",
+};
+
+static voxcl_status wrong_kind(const voxcl_param_info *param)
+{
+    return vx_fail(VOXCL_ERROR_ARGUMENT, "it takes %s", kind_words[param->kind]);
+}
+
+static voxcl_status check_range(const voxcl_param_info *param, double value)
+{
+    const bool limited = param->minimum != 0 || param->maximum != 0;
+    if (!limited || (value >= param->minimum && value <= param->maximum))
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_ARGUMENT, "%.10g is outside the range %.10g to %.10g%s", value,
+                   param->minimum, param->maximum,
+                   param->kind == VOXCL_PARAM_LENGTHS ? " voxels" : "");
+}
+
+voxcl_status vx_arg_set_per_axis(vx_arg *arg, const voxcl_param_info *param,
+                                 const vx_per_axis *values)
+{
+    const double *v = values->value;
+    if (param->kind == VOXCL_PARAM_RANGE) {
+        const bool pair = values->given[1] && !values->given[2] && !values->named;
+        if (!pair || *values->unit || !(v[0] <= v[1]) || !isfinite(v[1] - v[0]))
+            return wrong_kind(param);
+    } else if (param->kind == VOXCL_PARAM_INTEGERS) {
+        if (*values->unit || v[0] != floor(v[0]) || v[1] != floor(v[1]) || v[2] != floor(v[2]))
+            return wrong_kind(param);
+    } else if (param->kind != VOXCL_PARAM_LENGTHS) {
+        return wrong_kind(param);
+    }
+    /* How many voxels a physical length makes is not known until the image is. */
+    for (int axis = 0; axis < 3; axis++)
+        if (values->given[axis] && !(*values->unit && v[axis] >= 0))
+            VX_TRY(check_range(param, v[axis]));
+    arg->per_axis = *values;
+    return VOXCL_OK;
+}
+
+voxcl_status vx_arg_set_number(vx_arg *arg, const voxcl_param_info *param, vx_number number)
+{
+    const double value = vx_number_to_double(number);
+    switch (param->kind) {
+    case VOXCL_PARAM_LENGTHS:
+    case VOXCL_PARAM_INTEGERS: {
+        const vx_per_axis all = {.value = {value, value, value}, .given = {true}, .uniform = true};
+        return vx_arg_set_per_axis(arg, param, &all);
+    }
+    case VOXCL_PARAM_BOOL:
+    case VOXCL_PARAM_INTEGER:
+        if (value != floor(value) || (param->kind == VOXCL_PARAM_BOOL && value != 0 && value != 1))
+            return wrong_kind(param);
+        number = vx_number_cast(number, VOXCL_INT64);
+        break;
+    case VOXCL_PARAM_NUMBER:
+        break;
+    default:
+        return wrong_kind(param);
+    }
+    VX_TRY(check_range(param, value));
+    arg->number = number;
+    return VOXCL_OK;
+}
+
+voxcl_status vx_arg_set_image(vx_arg *arg, const voxcl_param_info *param, voxcl_image *image)
+{
+    if (!image)
+        return vx_failed();
+    if (param->kind != VOXCL_PARAM_IMAGE && param->kind != VOXCL_PARAM_MATRIX)
+        return wrong_kind(param);
+    vx_result *old = arg->result;
+    arg->result = vx_result_retain(&image->result);
+    vx_result_release(old);
+    return VOXCL_OK;
+}
+
+/* Digits alone are read as an integer, since a double would round those above 2^53. */
+static bool parse_number(const char *text, vx_number *number)
+{
+    const char *cursor = text;
+    double value;
+    if (!vx_scan_double(&cursor, &value) || cursor[strspn(cursor, " ")])
+        return false;
+    errno = 0;
+    if (!text[strspn(text, " +-0123456789")]) {
+        *number =
+            signbit(value) ? vx_int(strtoll(text, NULL, 10)) : vx_uint(strtoull(text, NULL, 10));
+        if (errno == 0)
+            return true;
+    }
+    *number = vx_double(value);
+    return true;
+}
+
+static bool parse_bool(const char *text, vx_number *number)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (size_t i = 0; i < VX_COUNT(words); i++) {
+        *number = vx_uint(i % 2);
+        if (vx_same_word(text, words[i]))
+            return true;
+    }
+    return false;
+}
+
+voxcl_status vx_arg_set_text(vx_arg *arg, const voxcl_param_info *param, const char *text)
+{
+    size_t index;
+    vx_number number;
+    vx_per_axis values;
+    switch (param->kind) {
+    case VOXCL_PARAM_CHOICE:
+        VX_TRY(vx_choose(text, param->choices, "value", &index));
+        arg->number = vx_int((int64_t)index);
+        return VOXCL_OK;
+    case VOXCL_PARAM_TYPE:
+        VX_TRY(vx_choose(text, vx_type_names, "type", &index));
+        arg->number = vx_int(VOXCL_UINT8 + (int64_t)index);
+        return VOXCL_OK;
+    case VOXCL_PARAM_BOOL:
+    case VOXCL_PARAM_INTEGER:
+    case VOXCL_PARAM_NUMBER:
+        if ((param->kind == VOXCL_PARAM_BOOL ? parse_bool : parse_number)(text, &number))
+            return vx_arg_set_number(arg, param, number);
+        break;
+    case VOXCL_PARAM_LENGTHS:
+    case VOXCL_PARAM_INTEGERS:
+    case VOXCL_PARAM_RANGE:
+        if (vx_parse_per_axis(text, &values) == VOXCL_OK)
+            return vx_arg_set_per_axis(arg, param, &values);
+        if (param->kind != VOXCL_PARAM_RANGE)
+            return vx_failed();
+        break;
+    case VOXCL_PARAM_MATRIX: {
+        voxcl_image *matrix = vx_parse_matrix(text);
+        const voxcl_status status = vx_arg_set_image(arg, param, matrix);
+        voxcl_image_release(matrix);
+        return status;
+    }
+    case VOXCL_PARAM_IMAGE:
+        break;
+    }
+    return vx_fail(VOXCL_ERROR_ARGUMENT, "it takes %s, not '%s'", kind_words[param->kind], text);
+}
+
+/* The factor that turns a length in `unit` into the image's own unit. */
+static voxcl_status unit_scale(const char *unit, const voxcl_info *image, double *scale)
+{
+    const bool same = strcmp(unit, image->unit) == 0;
+    if (!same && vx_unit_metres(unit) == 0)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "unknown unit '%s'; use m, cm, mm, um or nm, or none for voxels", unit);
+    if (!image->has_spacing || (!same && vx_unit_metres(image->unit) == 0))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "a length in %s needs the image's spacing %s; give it with --spacing "
+                       "X,Y,Z%s, or give the length in voxels",
+                       unit, image->has_spacing ? "to have a unit" : "to be known", unit);
+    *scale = same ? 1 : vx_unit_metres(unit) / vx_unit_metres(image->unit);
+    return VOXCL_OK;
+}
+
+static voxcl_status resolve(const vx_per_axis *given, const voxcl_param_info *param,
+                            const voxcl_info *image, double values[3])
+{
+    double scale = 1;
+    if (*given->unit)
+        VX_TRY(unit_scale(given->unit, image, &scale));
+    for (voxcl_axis axis = 0; axis < 3; axis++) {
+        values[axis] = 0;
+        if (!vx_has_axis(image, axis))
+            continue;
+        if (!given->given[axis] && !given->uniform && !given->named)
+            return vx_fail(VOXCL_ERROR_ARGUMENT,
+                           "there is no value for %c; give one for all axes, or one for each",
+                           VX_AXIS_LETTERS[axis]);
+        values[axis] = given->value[axis] * scale / (*given->unit ? image->spacing[axis] : 1);
+        VX_TRY(check_range(param, values[axis]));
+    }
+    return VOXCL_OK;
+}
+
+voxcl_status vx_args_per_axis(const vx_args *args, int index, const voxcl_info *image,
+                              double values[3])
+{
+    const voxcl_param_info *param = &args->params[index];
+    return vx_blame(resolve(&args->at[index].per_axis, param, image, values), param->name);
+}

@@ -1,0 +1,38 @@
+/* The arguments of one call: reading them from text, checking them, and applying them. */
+#ifndef VX_GRAPH_ARGS_H
+#define VX_GRAPH_ARGS_H
+
+#include "graph/graph.h"
+
+/* Which field counts depends on the parameter's kind. */
+typedef struct vx_arg {
+    bool given;           /* by the caller; a default fills in the rest but not this */
+    vx_number number;     /* BOOL, INTEGER, NUMBER; the index of a CHOICE; a TYPE */
+    vx_per_axis per_axis; /* LENGTHS, INTEGERS; the first two values of a RANGE */
+    vx_result *result;    /* IMAGE, MATRIX */
+} vx_arg;
+
+/* In the order of the operation's parameters. */
+struct vx_args {
+    const voxcl_param_info *params;
+    vx_arg at[VX_MAX_PARAMS];
+};
+
+/* Each checks the value against the parameter's kind and range. */
+voxcl_status vx_arg_set_text(vx_arg *arg, const voxcl_param_info *param, const char *text);
+voxcl_status vx_arg_set_number(vx_arg *arg, const voxcl_param_info *param, vx_number number);
+voxcl_status vx_arg_set_per_axis(vx_arg *arg, const voxcl_param_info *param,
+                                 const vx_per_axis *values);
+voxcl_status vx_arg_set_image(vx_arg *arg, const voxcl_param_info *param, voxcl_image *image);
+
+/* A LENGTHS or INTEGERS argument for each axis of `image`, in voxels. An absent axis gets 0. */
+voxcl_status vx_args_per_axis(const vx_args *args, int index, const voxcl_info *image,
+                              double values[3]);
+
+/* A matrix such as "1,2,1;2,4,2;1,2,1" as a float64 image. '|' divides planes. */
+voxcl_image *vx_parse_matrix(const char *text);
+
+/* The lazy result of `op` on `input`, for composites. A NULL `input` passes through. */
+vx_result *vx_apply(const vx_op *op, voxcl_image *input, const vx_args *args);
+
+#endif

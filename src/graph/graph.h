@@ -1,0 +1,106 @@
+/* The lazy graph: results, the nodes that will compute them, and the pixels of those computed. */
+#ifndef VX_GRAPH_GRAPH_H
+#define VX_GRAPH_GRAPH_H
+
+#include <pthread.h>
+
+#include "base/view.h"
+#include "graph/op.h"
+
+/* Something that a higher layer owns through us. */
+typedef struct vx_hold {
+    void *thing;
+    voxcl_release_fn *release;
+} vx_hold;
+
+void vx_hold_drop(vx_hold *hold);
+
+/* The pixels of `box` of an image: in a file, on the host, on a device, or in several of these.
+ * They never change, so a copy is either absent or current. exec/pixels.h moves them about. */
+typedef struct vx_pixels {
+    vx_refs refs;
+    voxcl_info info;
+    vx_box box;
+    pthread_mutex_t lock; /* over what follows */
+    vx_view host;         /* without data while absent */
+    vx_hold host_owner;
+    vx_hold file;
+    vx_hold device;
+} vx_pixels;
+
+vx_pixels *vx_pixels_create(const voxcl_info *info, const vx_box *box);
+vx_pixels *vx_pixels_retain(vx_pixels *pixels);
+void vx_pixels_release(vx_pixels *pixels);
+
+/* An image or a table. */
+typedef struct vx_result {
+    vx_refs refs;
+    bool is_table;
+    voxcl_info info;        /* of an image */
+    voxcl_type source_type; /* of the image that the chain began with */
+    struct vx_result *values;
+
+    /* Under the graph's lock. A result has a node until it is computed, and its data afterwards. */
+    vx_node *node;
+    int output;
+    vx_pixels *pixels;
+    vx_rows rows;
+    int mark; /* for a walk of the graph; 0 between walks */
+
+    struct vx_result *next_to_free;
+} vx_result;
+
+struct voxcl_image {
+    vx_result result;
+};
+
+struct voxcl_table {
+    vx_result result;
+};
+
+typedef struct vx_input {
+    vx_result *result;
+    bool on_host; /* the operation reads it there, not in a kernel */
+} vx_input;
+
+/* One use of an operation. Once made it does not change, but for `mark`. Its outputs are its images
+ * and then, if it has one, its table. */
+struct vx_node {
+    vx_refs refs;
+    const vx_op *op;
+    void *state;
+    vx_input inputs[VX_MAX_INPUTS];
+    int input_count;
+    VX_LIST(voxcl_info) images;
+    bool has_table;
+    int mark;
+};
+
+/* One lock covers the links of all graphs. It is held only to walk or to change them. */
+void vx_graph_lock(void);
+void vx_graph_unlock(void);
+
+vx_node *vx_node_create(const vx_op *op);
+vx_node *vx_node_retain(vx_node *node);
+void vx_node_release(vx_node *node);
+voxcl_status vx_node_add_input(vx_node *node, vx_result *result, bool on_host);
+
+static inline const voxcl_info *vx_node_input(const vx_node *node, int input)
+{
+    return &node->inputs[input].result->info;
+}
+
+/* A lazy result for one of a finished node's outputs. */
+vx_result *vx_node_result(vx_node *node, int output);
+
+/* An image that is already computed. It takes over the reference to `pixels`, which may be NULL. */
+voxcl_image *vx_image_from_pixels(vx_pixels *pixels);
+
+vx_result *vx_result_retain(vx_result *result);
+void vx_result_release(vx_result *result);
+
+/* Gives a lazy result its data, and lets go of its node. An image retains `pixels`, and a table
+ * empties `rows`. Does nothing if another thread came first. */
+void vx_result_settle(vx_result *result, vx_pixels *pixels, vx_rows *rows);
+
+#endif

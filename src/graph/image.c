@@ -1,0 +1,129 @@
+/* The public handles of images and tables, and images made from host memory. */
+#include "graph/graph.h"
+
+void vx_hold_drop(vx_hold *hold)
+{
+    if (hold->release)
+        hold->release(hold->thing);
+    *hold = (vx_hold){0};
+}
+
+vx_pixels *vx_pixels_create(const voxcl_info *info, const vx_box *box)
+{
+    vx_pixels *pixels = vx_alloc(1, sizeof *pixels);
+    if (!pixels)
+        return NULL;
+    atomic_init(&pixels->refs, 1);
+    pthread_mutex_init(&pixels->lock, NULL);
+    pixels->info = *info;
+    pixels->box = *box;
+    return pixels;
+}
+
+vx_pixels *vx_pixels_retain(vx_pixels *pixels)
+{
+    if (pixels)
+        vx_ref(&pixels->refs);
+    return pixels;
+}
+
+void vx_pixels_release(vx_pixels *pixels)
+{
+    if (!pixels || !vx_unref(&pixels->refs))
+        return;
+    vx_hold_drop(&pixels->device); /* first, since it may lie over the host's memory */
+    vx_hold_drop(&pixels->host_owner);
+    vx_hold_drop(&pixels->file);
+    pthread_mutex_destroy(&pixels->lock);
+    free(pixels);
+}
+
+static voxcl_status view_of_caller(const voxcl_info *theirs, const void *data,
+                                   const int64_t *strides, voxcl_info *info, vx_view *view)
+{
+    if (!theirs || !data)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "an image needs a description and pixels, not NULL");
+    VX_TRY(vx_struct_in(info, sizeof *info, theirs));
+    VX_TRY(vx_info_settle(info));
+    const vx_box whole = vx_whole_box(info);
+    *view = vx_packed_view((void *)data, info, &whole);
+    for (int axis = 0; strides && axis < VOXCL_AXES; axis++)
+        if (info->shape[axis] > 1)
+            view->strides[axis] = strides[axis];
+    return VOXCL_OK;
+}
+
+static voxcl_image *image_over(const voxcl_info *info, const vx_view *view, vx_hold owner)
+{
+    const vx_box whole = vx_whole_box(info);
+    vx_pixels *pixels = vx_pixels_create(info, &whole);
+    if (!pixels) {
+        vx_hold_drop(&owner);
+        return NULL;
+    }
+    pixels->host = *view;
+    pixels->host_owner = owner;
+    return vx_image_from_pixels(pixels);
+}
+
+voxcl_image *voxcl_image_borrow(const voxcl_info *info, const void *pixels,
+                                const int64_t strides[VOXCL_AXES], voxcl_release_fn *release,
+                                void *user)
+{
+    voxcl_info settled;
+    vx_view view;
+    vx_hold owner = {user, release};
+    if (view_of_caller(info, pixels, strides, &settled, &view) == VOXCL_OK)
+        return image_over(&settled, &view, owner);
+    vx_hold_drop(&owner);
+    return NULL;
+}
+
+voxcl_image *voxcl_image_copy(const voxcl_info *info, const void *pixels,
+                              const int64_t strides[VOXCL_AXES])
+{
+    voxcl_info settled;
+    vx_view theirs;
+    if (view_of_caller(info, pixels, strides, &settled, &theirs) != VOXCL_OK)
+        return NULL;
+    void *memory = vx_alloc_pixels((size_t)vx_info_bytes(&settled));
+    if (!memory)
+        return NULL;
+    const vx_box whole = vx_whole_box(&settled);
+    const vx_view ours = vx_packed_view(memory, &settled, &whole);
+    vx_view_copy(&ours, &theirs);
+    return image_over(&settled, &ours, (vx_hold){memory, free});
+}
+
+voxcl_image *voxcl_image_retain(voxcl_image *image)
+{
+    return (voxcl_image *)vx_result_retain((vx_result *)image);
+}
+
+void voxcl_image_release(voxcl_image *image)
+{
+    vx_result_release((vx_result *)image);
+}
+
+const voxcl_info *voxcl_image_info(const voxcl_image *image)
+{
+    if (image)
+        return &image->result.info;
+    vx_failed();
+    return NULL;
+}
+
+voxcl_table *voxcl_image_values(const voxcl_image *image)
+{
+    return image ? (voxcl_table *)image->result.values : NULL;
+}
+
+voxcl_table *voxcl_table_retain(voxcl_table *table)
+{
+    return (voxcl_table *)vx_result_retain((vx_result *)table);
+}
+
+void voxcl_table_release(voxcl_table *table)
+{
+    vx_result_release((vx_result *)table);
+}

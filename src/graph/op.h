@@ -1,0 +1,131 @@
+/* What an operation says about itself. All else, from the command line to fusion, works from this.
+ *
+ * An operation is one `const vx_op vx_op_NAME` in a file under src/ops. The build finds it there.
+ */
+#ifndef VX_GRAPH_OP_H
+#define VX_GRAPH_OP_H
+
+#include <voxcl/call.h>
+
+#include "base/box.h"
+#include "base/info.h"
+#include "base/rows.h"
+#include "base/type.h"
+
+enum {
+    VX_MAX_INPUTS = 16,
+    VX_MAX_PARAMS = 24,
+    VX_MAX_RADIUS = 16384,
+};
+
+typedef struct vx_args vx_args;
+typedef struct vx_job vx_job;
+typedef struct vx_node vx_node;
+
+typedef enum vx_kind {
+    VX_POINT,     /* a formula for each sample; fuses into its neighbours */
+    VX_STENCIL,   /* each sample from those around it */
+    VX_REDUCTION, /* a table from whole images */
+    VX_GLOBAL,    /* any sample may depend on any other */
+    VX_COMPOSITE, /* made of other operations */
+} vx_kind;
+
+/* In the order of vx_border_names. */
+typedef enum vx_border {
+    VX_NEAREST,
+    VX_CONSTANT,
+    VX_REFLECT,
+    VX_MIRROR,
+    VX_WRAP,
+} vx_border;
+
+/* What an operation reads of one input. `box` may reach outside the image, where `border` rules. */
+typedef struct vx_region {
+    vx_box box;
+    vx_border border;
+} vx_region;
+
+/* A device as planning and kernels see it. */
+typedef struct vx_target {
+    bool cpu_shape;  /* few work-items that loop, rather than many small ones */
+    bool padded;     /* images are copied to the device, and their rows aligned on the way */
+    bool has_double; /* float64 arithmetic */
+    bool wide;       /* 64-bit indices even where 32 bits would do */
+    bool fuse;
+    int64_t compute_units;
+    int64_t group; /* work-items in a work-group that shares local memory: a power of two */
+    int64_t local_memory;
+} vx_target;
+
+typedef struct vx_define {
+    const char *name;
+    int64_t value;
+} vx_define;
+
+/* One point operation as device code: a file that defines
+ *
+ *     INLINE vec(R) STEP(Place at, vec(A) a, [vec(B) b, ...], [scalars...])
+ *
+ * Defines specialise the source. Scalars are kernel arguments, so a new value costs no compile.
+ * Both lists end at the first empty entry. */
+typedef struct vx_formula {
+    const char *file; /* under src/ */
+    vx_define defines[4];
+    struct {
+        voxcl_type type;
+        vx_number value;
+    } scalars[4];
+} vx_formula;
+
+typedef struct vx_op {
+    const char *name;
+    const char *family;
+    const char *summary;
+    const char *details;
+    const voxcl_param_info *params; /* ends with an empty entry; may be NULL */
+    vx_kind kind;
+    bool gives_table;
+    bool spans_time; /* it runs once, rather than once for each time point */
+    bool costly;     /* a point operation too dear to repeat for each tap of a stencil */
+    bool narrows;    /* it can turn float64 into float32 on a device without float64 */
+    size_t state_size;
+
+    /* Checks the arguments, and fills in the node's state, further inputs and outputs. The node
+     * starts with the current image as its one input, and an output just like it or a table. */
+    voxcl_status (*infer)(vx_node *node, const vx_args *args);
+
+    /* A composite has this in place of all the other functions. */
+    voxcl_image *(*compose)(voxcl_image *input, const vx_args *args);
+
+    /* What `output`, a box of the result, needs of an input. NULL means the same box for a point
+     * operation, and the whole of every input for the rest. */
+    vx_region (*region)(const vx_node *node, int input, const vx_box *output);
+
+    /* A point operation's code for time point `frame`. `table` is its table input, if it has one.
+     */
+    vx_formula (*formula)(const vx_node *node, const vx_rows *table, int64_t frame);
+
+    /* Any other operation launches its kernels here; see exec/job.h. */
+    voxcl_status (*run)(vx_job *job);
+
+    /* The most device memory that `run` takes for `output`, beyond inputs and outputs. */
+    int64_t (*scratch)(const vx_node *node, const vx_target *target, const vx_box *output);
+
+    /* Adds what --explain says of a node beyond its name. May be NULL. */
+    void (*explain)(const vx_node *node, vx_text *text);
+} vx_op;
+
+/* The registry, in order of name. Both end with NULL. */
+extern const vx_op *const vx_ops[];
+extern const char *const vx_op_names[];
+
+/* NULL, with the nearest name in the failure, if there is none. */
+const vx_op *vx_op_find(const char *name);
+
+/* An operation's parameters are its own and then, if it gives an image and lacks one, `type`. */
+size_t vx_op_own_params(const vx_op *op);
+size_t vx_op_param_count(const vx_op *op);
+const voxcl_param_info *vx_op_param(const vx_op *op, size_t index);
+voxcl_status vx_op_find_param(const vx_op *op, const char *name, size_t *index);
+
+#endif

@@ -1,0 +1,59 @@
+/* correlate, and convolve, which is the same with the kernel turned round. */
+#include "ops/stencil/stencil.h"
+
+enum {
+    KERNEL,
+    BORDER,
+    FILL,
+    SLICES,
+};
+
+static const voxcl_param_info params[] = {
+    [KERNEL] = {.name = "kernel",
+                .kind = VOXCL_PARAM_MATRIX,
+                .required = true,
+                .help = "The weights: an image, or text with ',' between columns, ';' between rows "
+                        "and '|' between planes."},
+    [BORDER] = VX_BORDER_PARAM,
+    [FILL] = VX_FILL_PARAM,
+    [SLICES] = VX_SLICES_PARAM,
+    {0},
+};
+
+extern const vx_op vx_op_convolve;
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    vx_stencil *stencil = node->state;
+    stencil->fold = VX_SUM;
+    vx_give_real(node);
+    VX_TRY(vx_stencil_set_border(stencil, args, BORDER));
+    return vx_stencil_from_image(node, args, KERNEL, node->op == &vx_op_convolve,
+                                 args->at[SLICES].number.i);
+}
+
+static voxcl_status run(vx_job *job)
+{
+    return vx_run_stencil_of_image(job, job->node->op == &vx_op_convolve);
+}
+
+#define SHARED                                                                                     \
+    .family = "linear", .params = params, .kind = VX_STENCIL, .state_size = sizeof(vx_stencil),    \
+    .infer = infer, .region = vx_stencil_region, .run = run, .scratch = vx_stencil_scratch,        \
+    .explain = vx_stencil_explain
+
+const vx_op vx_op_correlate = {
+    .name = "correlate",
+    .summary = "Sum each neighbourhood with given weights",
+    .details = "SciPy's correlate: the kernel's centre is at size / 2, rounded down, and it is not "
+               "normalised. A 2D kernel acts on each slice. A voxel under a weight of 0 is not "
+               "read. Gives float32, or float64 from float64.",
+    SHARED,
+};
+
+const vx_op vx_op_convolve = {
+    .name = "convolve",
+    .summary = "Convolve with a given kernel",
+    .details = "SciPy's convolve: correlate with the kernel turned about its centre.",
+    SHARED,
+};

@@ -1,0 +1,116 @@
+#include "ops/point/threshold.h"
+
+#include <math.h>
+
+enum {
+    LOWER,
+    UPPER,
+    ABOVE,
+    BELOW,
+    INSIDE,
+    OUTSIDE,
+    TYPE,
+};
+
+static const voxcl_param_info params[] = {
+    [LOWER] = {.name = "lower", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x >= lower."},
+    [UPPER] = {.name = "upper", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x <= upper."},
+    [ABOVE] = {.name = "above", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x > above."},
+    [BELOW] = {.name = "below", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x < below."},
+    [INSIDE] = {.name = "inside",
+                .kind = VOXCL_PARAM_NUMBER,
+                .fallback = "1",
+                .help = "The result inside."},
+    [OUTSIDE] = {.name = "outside",
+                 .kind = VOXCL_PARAM_NUMBER,
+                 .fallback = "0",
+                 .help = "The result outside."},
+    [TYPE] = {.name = "type",
+              .kind = VOXCL_PARAM_TYPE,
+              .fallback = "uint8",
+              .help = "The result's type, to which inside and outside are cast."},
+    {0},
+};
+
+typedef struct state {
+    vx_interval interval;
+    vx_number inside, outside;
+} state;
+
+vx_interval vx_interval_all(voxcl_type type)
+{
+    type = vx_value_type(type);
+    return (vx_interval){type, vx_type_lowest(type), vx_type_highest(type)};
+}
+
+/* Moving the limits to values of the image's own type makes the kernel's comparison exact. */
+void vx_interval_limit(vx_interval *interval, vx_number limit, int side, bool strict)
+{
+    vx_number bound, *end = side > 0 ? &interval->lower : &interval->upper;
+    if (!vx_number_bound(limit, interval->type, side, strict, &bound)) {
+        interval->lower = vx_type_highest(interval->type);
+        interval->upper = vx_type_lowest(interval->type);
+    } else if (vx_number_compare(bound, *end) * side > 0) {
+        *end = bound;
+    }
+}
+
+vx_formula vx_threshold_formula(const vx_interval *interval, voxcl_type type, vx_number inside,
+                                vx_number outside)
+{
+    return (vx_formula){
+        .file = "ops/point/threshold.cl",
+        .scalars = {{interval->type, interval->lower},
+                    {interval->type, interval->upper},
+                    {type, inside},
+                    {type, outside}},
+    };
+}
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    state *s = node->state;
+    s->interval = vx_interval_all(vx_node_input(node, 0)->type);
+    bool limited = false;
+    for (int i = LOWER; i <= BELOW; i++) {
+        if (!args->at[i].given)
+            continue;
+        if (isnan(vx_number_to_double(args->at[i].number)))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: it takes a number, not nan", params[i].name);
+        vx_interval_limit(&s->interval, args->at[i].number, i == LOWER || i == ABOVE ? 1 : -1,
+                          i >= ABOVE);
+        limited = true;
+    }
+    if (!limited)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "give at least one of lower=, upper=, above= and below=");
+
+    s->inside = args->at[INSIDE].number;
+    s->outside = args->at[OUTSIDE].number;
+    const bool is_mask =
+        vx_number_to_double(s->inside) == 1 && vx_number_to_double(s->outside) == 0;
+    vx_node_output(node)->type = (voxcl_type)args->at[TYPE].number.i;
+    vx_node_output(node)->role = is_mask ? VOXCL_MASK : VOXCL_INTENSITY;
+    return VOXCL_OK;
+}
+
+static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t frame)
+{
+    (void)table, (void)frame;
+    const state *s = node->state;
+    return vx_threshold_formula(&s->interval, node->images.items->type, s->inside, s->outside);
+}
+
+const vx_op vx_op_threshold = {
+    .name = "threshold",
+    .family = "point",
+    .summary = "Mark the values within limits",
+    .details = "Give at least one limit. Values are compared as real numbers, so lower=2.5 on "
+               "integers starts at 3. NaN is outside. With the default inside and outside, the "
+               "result is a mask.",
+    .params = params,
+    .kind = VX_POINT,
+    .state_size = sizeof(state),
+    .infer = infer,
+    .formula = formula,
+};

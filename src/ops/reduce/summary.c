@@ -1,0 +1,134 @@
+/* Counts, extremes, sums and deviations. */
+#include <math.h>
+
+#include "ops/reduce/reduce.h"
+
+/* Partial in summary.cl: each field is at the start of its eight bytes. */
+typedef struct partial {
+    uint64_t count, skipped, min, max, high, low;
+} partial;
+
+static int64_t most_groups(const vx_target *target)
+{
+    return target->compute_units * 8;
+}
+
+vx_cover vx_reduction_cover(const vx_target *target, const vx_port *port)
+{
+    vx_cover cover = vx_cover_of(&port->box, port->channel == VX_ALL_CHANNELS ? port->channels : 1);
+    /* Narrow enough that each row of a GPU's work-group has rows of its own. */
+    vx_cover narrow = cover;
+    narrow.stop[0] = vx_min(cover.stop[0], cover.start[0] + 4096);
+    vx_cover_rows(&narrow, 1 << 15);
+    for (int axis = 0; axis < 3; axis++)
+        cover.block[axis] = narrow.block[axis];
+    cover.group = target->group;
+    cover.most_groups = most_groups(target);
+    return cover;
+}
+
+int vx_reduction_lanes(const vx_target *target)
+{
+    return target->cpu_shape ? 16 : 4;
+}
+
+int64_t vx_summary_scratch(const vx_target *target)
+{
+    return most_groups(target) * (int64_t)sizeof(partial);
+}
+
+vx_number vx_table_value(vx_number value, voxcl_type type, bool exists)
+{
+    if (type == VOXCL_INT64 || type == VOXCL_UINT64)
+        return vx_number_cast(exists ? value : vx_int(0), type);
+    return vx_double(exists ? vx_number_to_double(value) : NAN);
+}
+
+static voxcl_type sum_type(const vx_job *job)
+{
+    return job->target->has_double ? VOXCL_FLOAT64 : VOXCL_FLOAT32;
+}
+
+static vx_code begin_code(vx_job *job, const vx_port *port, const vx_port *mask, bool finite,
+                          bool deviations)
+{
+    vx_code code = vx_job_code(job, vx_reduction_lanes(job->target));
+    vx_code_read(&code, "src", port, vx_value_type(port->type));
+    if (mask) {
+        vx_code_read(&code, "mask", mask, vx_value_type(mask->type));
+        vx_code_define_type(&code, "M", mask->type);
+    }
+    vx_code_define_type(&code, "T", port->type);
+    vx_code_define(&code, "IS_FLOAT", vx_is_float(port->type));
+    vx_code_define(&code, "FINITE", finite);
+    vx_code_define(&code, "DEVIATIONS", deviations);
+    return code;
+}
+
+static void merge(vx_summary *summary, const partial *part, voxcl_type type, voxcl_type sums)
+{
+    summary->skipped += part->skipped;
+    if (part->count == 0)
+        return;
+    const vx_number min = vx_number_load(&part->min, type), max = vx_number_load(&part->max, type);
+    if (summary->count == 0 || vx_number_compare(min, summary->min) < 0)
+        summary->min = min;
+    if (summary->count == 0 || vx_number_compare(max, summary->max) > 0)
+        summary->max = max;
+    summary->count += part->count;
+    summary->sum += vx_number_load(&part->high, sums).f + vx_number_load(&part->low, sums).f;
+}
+
+static voxcl_status accumulate(vx_job *job, vx_code *code, const vx_port *port, vx_summary *summary)
+{
+    const vx_cover cover = vx_reduction_cover(job->target, port);
+    const int64_t groups = vx_cover_groups(&cover), bytes = groups * (int64_t)sizeof(partial);
+    const size_t mark = vx_job_mark(job);
+    voxcl_buffer *buffer = vx_job_buffer(job, bytes);
+    vx_code_buffer(code, "partials", VOXCL_UINT64, buffer, true);
+    VX_TRY(vx_launch_blocks(job, code, "ops/reduce/summary.cl", "summarise", cover));
+    const partial *parts = vx_job_download(job, buffer, 0, bytes);
+    vx_job_release(job, mark);
+    if (!parts)
+        return vx_failed();
+    for (int64_t i = 0; i < groups; i++)
+        merge(summary, &parts[i], vx_value_type(port->type), sum_type(job));
+    return VOXCL_OK;
+}
+
+voxcl_status vx_summarise(vx_job *job, const vx_port *port, const vx_port *mask,
+                          vx_summary_kind kind, vx_summary *summary)
+{
+    vx_code code = begin_code(job, port, mask, kind == VX_FINITE_RANGE, false);
+    VX_TRY(accumulate(job, &code, port, summary));
+
+    /* A compensated sum turns an infinity into NaN. */
+    const double min = vx_number_to_double(summary->min), max = vx_number_to_double(summary->max);
+    if (summary->count > 0 && (isinf(min) || isinf(max)))
+        summary->sum = min + max;
+    return VOXCL_OK;
+}
+
+voxcl_status vx_deviation(vx_job *job, const vx_port *port, const vx_port *mask,
+                          const vx_summary *summary, double *deviation)
+{
+    /* Scaling the range to about 1 keeps the squares from overflowing or vanishing. */
+    const double half_range =
+        vx_number_to_double(summary->max) / 2 - vx_number_to_double(summary->min) / 2;
+    *deviation = 0;
+    if (half_range == 0)
+        return VOXCL_OK;
+    const int64_t limit = job->target->has_double ? 1000 : 120;
+    const double scale = ldexp(1, (int)-vx_clamp(ilogb(half_range), -limit, limit));
+    const double mean = summary->sum / (double)summary->count;
+    const vx_number rounded = vx_number_cast(vx_double(mean), sum_type(job));
+
+    vx_code code = begin_code(job, port, mask, false, true);
+    vx_code_scalar(&code, "mean", sum_type(job), rounded);
+    vx_code_scalar(&code, "mean_rest", sum_type(job), vx_double(mean - rounded.f));
+    vx_code_scalar(&code, "scale", sum_type(job), vx_double(scale));
+    vx_summary squares = {0};
+    VX_TRY(accumulate(job, &code, port, &squares));
+    *deviation = sqrt(squares.sum / (double)summary->count) / scale;
+    return VOXCL_OK;
+}

@@ -1,0 +1,73 @@
+/* Counting samples into bins. */
+#include "ops/reduce/reduce.h"
+
+double vx_bin_edge(const vx_bins *bins, int64_t i)
+{
+    const double step = (bins->high - bins->low) / (double)bins->count;
+    return i == bins->count ? bins->high : (double)i * step + bins->low;
+}
+
+int64_t vx_tally_scratch(int64_t count)
+{
+    return count * 2 * (int64_t)sizeof(uint64_t);
+}
+
+/* Gives the kernel the least value of `type` in each bin, up to the last bin that has any. */
+static int64_t bind_starts(vx_job *job, vx_code *code, const vx_bins *bins, voxcl_type type)
+{
+    const size_t size = voxcl_type_size(type);
+    char *starts = vx_job_alloc(job, bins->count, size);
+    int64_t count = 0;
+    for (vx_number start = bins->first; starts && count < bins->count; count++) {
+        if (count > 0 &&
+            !vx_number_bound(vx_double(vx_bin_edge(bins, count)), type, 1, false, &start))
+            break;
+        vx_number_store(starts + (size_t)count * size, type, start);
+    }
+    vx_code_buffer(code, "starts", type, vx_job_upload(job, starts, count * (int64_t)size), false);
+    vx_code_scalar(code, "low", VOXCL_FLOAT32, vx_double(bins->low));
+    vx_code_scalar(code, "scale", VOXCL_FLOAT32,
+                   vx_double((double)bins->count / (bins->high - bins->low)));
+    return count;
+}
+
+/* A third of the local memory leaves room for several work-groups at a time. */
+static int64_t local_bins(const vx_target *target)
+{
+    const int64_t room = target->local_memory / (target->cpu_shape ? 1 : 3) / 4;
+    int64_t count = 256;
+    while (count * 2 <= vx_min(room, 1 << 16))
+        count *= 2;
+    return count;
+}
+
+voxcl_status vx_tally(vx_job *job, const vx_port *port, vx_bins *bins)
+{
+    if (!bins->tallies && !(bins->tallies = vx_job_alloc(job, bins->count, sizeof(uint64_t))))
+        return VOXCL_ERROR_MEMORY;
+    const voxcl_type type = vx_value_type(port->type);
+    const size_t mark = vx_job_mark(job);
+    vx_code code = vx_job_code(job, vx_reduction_lanes(job->target));
+    vx_code_read(&code, "src", port, type);
+    vx_code_define_type(&code, "T", type);
+    vx_code_define(&code, "ONE_EACH", bins->one_each);
+    vx_code_define(&code, "LOCAL_BINS", local_bins(job->target));
+    const int64_t used = bins->one_each ? bins->count : bind_starts(job, &code, bins, type);
+    vx_code_scalar(&code, "last_bin", VOXCL_INT32, vx_int(used - 1));
+    vx_code_scalar(&code, "first", type, bins->first);
+    vx_code_scalar(&code, "last", type, bins->last);
+    voxcl_buffer *buffer = vx_job_zeros(job, used * (int64_t)sizeof(uint64_t));
+    vx_code_buffer(&code, "tallies", VOXCL_UINT32, buffer, true);
+
+    /* A group's own counts have 32 bits. */
+    vx_cover cover = vx_reduction_cover(job->target, port);
+    cover.most_groups = vx_max(cover.most_groups, vx_box_voxels(&port->box) * port->channels >> 30);
+    VX_TRY(vx_launch_blocks(job, &code, "ops/reduce/tally.cl", "tally", cover));
+    const uint64_t *found = vx_job_download(job, buffer, 0, used * (int64_t)sizeof *found);
+    vx_job_release(job, mark);
+    if (!found)
+        return vx_failed();
+    for (int64_t i = 0; i < used; i++)
+        bins->tallies[i] += found[i];
+    return VOXCL_OK;
+}

@@ -1,0 +1,143 @@
+/* Otsu (1979). The level is a table, and the comparison with it a point operation, which can fuse.
+ */
+#include <math.h>
+
+#include "ops/point/threshold.h"
+#include "ops/reduce/reduce.h"
+
+enum {
+    REAL_BINS = 256,
+    MOST_BINS = 1 << 16,
+};
+
+static double bin_centre(const vx_bins *bins, int64_t i)
+{
+    return bins->one_each ? bins->low + (double)i
+                          : (vx_bin_edge(bins, i) + vx_bin_edge(bins, i + 1)) / 2;
+}
+
+/* The first split with the greatest variance between the classes. Each class is summed from its own
+ * end: subtracting from a total would make equal splits differ by rounding. */
+static voxcl_status best_split(vx_job *job, const vx_bins *bins, double *level)
+{
+    struct side {
+        double count, sum;
+    } below = {0}, *above = vx_job_alloc(job, bins->count + 1, sizeof *above);
+    if (!above)
+        return VOXCL_ERROR_MEMORY;
+    for (int64_t i = bins->count - 1; i >= 0; i--) {
+        above[i].count = above[i + 1].count + (double)bins->tallies[i];
+        above[i].sum = above[i + 1].sum + (double)bins->tallies[i] * bin_centre(bins, i);
+    }
+    double best = -1;
+    for (int64_t i = 0; i + 1 < bins->count; i++) {
+        below.count += (double)bins->tallies[i];
+        below.sum += (double)bins->tallies[i] * bin_centre(bins, i);
+        const double gap = below.sum / below.count - above[i + 1].sum / above[i + 1].count;
+        const double variance = below.count * above[i + 1].count * (gap * gap);
+        if (variance > best) {
+            best = variance;
+            *level = bin_centre(bins, i);
+        }
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status find_level(vx_job *job, double *level)
+{
+    const vx_port port = vx_job_input(job, 0);
+    vx_summary range = {0};
+    VX_TRY(vx_summarise(job, &port, NULL, VX_FINITE_RANGE, &range));
+    vx_number top = vx_double(INFINITY); /* nothing is above the level of a constant image */
+    if (range.count > 0)
+        vx_number_bound(range.max, VOXCL_FLOAT64, 1, false, &top);
+    *level = top.f;
+    if (range.count == 0 || vx_number_compare(range.min, range.max) == 0)
+        return VOXCL_OK;
+
+    vx_bins bins = {
+        .low = vx_number_to_double(range.min),
+        .high = vx_number_to_double(range.max),
+        .first = range.min,
+        .last = range.max,
+        .one_each = !vx_is_float(port.type) && voxcl_type_size(port.type) <= 2,
+    };
+    bins.count = bins.one_each ? (int64_t)(bins.high - bins.low) + 1 : REAL_BINS;
+    VX_TRY(vx_tally(job, &port, &bins));
+    return best_split(job, &bins, level);
+}
+
+static voxcl_status run_level(vx_job *job)
+{
+    double level;
+    VX_TRY(find_level(job, &level));
+    vx_rows_put(vx_job_rows(job), "threshold", vx_double(level));
+    return vx_rows_end_row(vx_job_rows(job), true);
+}
+
+static voxcl_status infer_level(vx_node *node, const vx_args *args)
+{
+    (void)args;
+    return vx_require_one_channel(vx_node_input(node, 0));
+}
+
+static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)
+{
+    (void)node, (void)output;
+    return vx_max(vx_summary_scratch(target), vx_tally_scratch(MOST_BINS));
+}
+
+static const vx_op level_op = {
+    .name = "otsu level",
+    .kind = VX_REDUCTION,
+    .gives_table = true,
+    .infer = infer_level,
+    .run = run_level,
+    .scratch = scratch,
+};
+
+static voxcl_status infer_mask(vx_node *node, const vx_args *args)
+{
+    vx_node_output(node)->type = VOXCL_UINT8;
+    vx_node_output(node)->role = VOXCL_MASK;
+    return vx_node_add_input(node, args->at[0].result, true);
+}
+
+static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t frame)
+{
+    vx_interval above = vx_interval_all(vx_node_input(node, 0)->type);
+    vx_interval_limit(&above, vx_column_number(vx_rows_find(table, "threshold"), (size_t)frame), 1,
+                      true);
+    return vx_threshold_formula(&above, VOXCL_UINT8, vx_int(1), vx_int(0));
+}
+
+static const vx_op mask_op = {
+    .name = "otsu",
+    .kind = VX_POINT,
+    .infer = infer_mask,
+    .formula = formula,
+};
+
+static voxcl_image *compose(voxcl_image *input, const vx_args *args)
+{
+    vx_result *level = vx_apply(&level_op, input, args);
+    const vx_args with_level = {.at = {{.result = level}}};
+    vx_result *mask = level ? vx_apply(&mask_op, input, &with_level) : NULL;
+    if (mask)
+        mask->values = level;
+    else
+        vx_result_release(level);
+    return (voxcl_image *)mask;
+}
+
+const vx_op vx_op_otsu = {
+    .name = "otsu",
+    .family = "segmentation",
+    .summary = "Threshold at the level that best splits the histogram",
+    .details = "The mask x > t, where t is the first maximum of the variance between the two "
+               "classes. 8- and 16-bit integers have a bin for each value; other types have 256 "
+               "from min to max, and t is a bin's centre. NaN is skipped, and a constant image "
+               "gives an empty mask. Each time point has its own t. Reports threshold.",
+    .kind = VX_COMPOSITE,
+    .compose = compose,
+};

@@ -1,0 +1,43 @@
+#include "ops/segmentation/rank.h"
+
+enum {
+    MOST_CHUNKS = 1024,
+    LEAST_CHUNK = 4096,
+};
+
+int64_t vx_rank_scratch(int64_t words)
+{
+    return (2 * words + MOST_CHUNKS) * (int64_t)sizeof(uint32_t);
+}
+
+voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs)
+{
+    const vx_cover cover = {
+        .stop = {ranks->words, 1, 1},
+        .block = {vx_max(vx_divide_up(ranks->words, MOST_CHUNKS), LEAST_CHUNK), 1, 1},
+        .group = job->target->group,
+    };
+    const int64_t chunks = vx_cover_groups(&cover);
+    voxcl_buffer *sums = vx_job_buffer(job, chunks * (int64_t)sizeof(uint32_t));
+    ranks->before = vx_job_buffer(job, ranks->words * (int64_t)sizeof(uint32_t));
+
+    static const char *const kernels[] = {"sum_chunks", "rank_chunks"};
+    for (size_t i = 0; i < VX_COUNT(kernels); i++) {
+        vx_code code = vx_job_code(job, 1);
+        vx_code_buffer(&code, "bits", VOXCL_UINT32, ranks->bits, false);
+        vx_code_buffer(&code, "before", VOXCL_UINT32, ranks->before, true);
+        vx_code_buffer(&code, "sums", VOXCL_UINT32, sums, true);
+        vx_code_scalar(&code, "runs", VOXCL_INT32, vx_int(runs));
+        VX_TRY(vx_launch_blocks(job, &code, "ops/segmentation/rank.cl", kernels[i], cover));
+    }
+
+    const uint32_t *found = vx_job_download(job, sums, 0, chunks * (int64_t)sizeof *found);
+    if (!found)
+        return vx_failed();
+    ranks->total = 0;
+    for (int64_t i = 0; i < chunks; i++)
+        ranks->total += found[i];
+    if (ranks->total >= UINT32_MAX)
+        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the foreground has 2^32 or more runs along x");
+    return VOXCL_OK;
+}

@@ -1,0 +1,21 @@
+/* Numbering the set bits of an array in order. */
+#ifndef VX_OPS_SEGMENTATION_RANK_H
+#define VX_OPS_SEGMENTATION_RANK_H
+
+#include "ops/op.h"
+
+/* Kernels read these through bits.cl. */
+typedef struct vx_ranks {
+    voxcl_buffer *bits;   /* `words` of 32, the lowest bit first */
+    voxcl_buffer *before; /* for each word, how many count in the words before it */
+    int64_t words;
+    int64_t total;
+} vx_ranks;
+
+/* Fills in `before` and `total`. With `runs`, only the first bit of each run of ones counts. */
+voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs);
+
+/* The device memory of the ranks of `words`, with their bits. */
+int64_t vx_rank_scratch(int64_t words);
+
+#endif

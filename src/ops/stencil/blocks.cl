@@ -1,0 +1,200 @@
+/* Stencils in the CPU's shape. A work-item takes whole blocks, and converts each sample once into
+ * scratch memory of its own that stays in cache. The inner loops keep four vectors in flight, which
+ * hides the latency of the fold. Radii are arguments, so one program serves them all. */
+#include "ops/stencil/fold.cl"
+
+#define QUAD (4 * LANES)
+#define for_each_of_four(j)                                                                        \
+    UNROLL                                                                                         \
+    for (int j = 0; j < 4; j++)
+#define at(pointer) (*(global loose(T) *)(pointer))
+
+#if FOLD == SUM
+#define WEIGHTS io->weights
+#else
+#define WEIGHTS ((global const T *)0) /* never read */
+#endif
+
+typedef struct {
+    vec(T) of[4];
+} Four;
+
+INLINE Four four_identities(void)
+{
+    return (Four){{IDENTITY, IDENTITY, IDENTITY, IDENTITY}};
+}
+
+/* The samples of a row from `x` up to `stop`. The rest of its last quad is cleared: stray bits
+ * there could be subnormal numbers, which are very slow on some processors. */
+INLINE void load_row(const Ports *io, global T *to, idx x, idx stop, idx y, idx z, int room)
+{
+    global const T *end = to + room;
+    while (x < stop) {
+        if (holds(src, x, y, z, LANES, 1, 1)) {
+            for (; x < stop && holds(src, x, y, z, LANES, 1, 1); x += LANES, to += LANES)
+                at(to) = peek(src, x, y, z);
+        } else {
+            at(to) = load(src, x, y, z);
+            x += LANES;
+            to += LANES;
+        }
+    }
+    for (; to < end; to += LANES)
+        at(to) = 0;
+}
+
+#if SEPARABLE
+
+/* Rows or planes, in a ring of `slots` that lie `pitch` apart. */
+typedef struct {
+    global T *first;
+    int pitch, slots;
+} Ring;
+
+INLINE global T *slot_of(Ring ring, int n)
+{
+    return ring.first + n % ring.slots * ring.pitch;
+}
+
+INLINE void fold_row(global T *to, global const T *line, int width, global const T *weights, int n)
+{
+    for (int x = 0; x < width; x += QUAD) {
+        Four sums = four_identities();
+        global const T *from = line + x;
+        for (int k = 0; k < n; k++, from += CHANNELS)
+            for_each_of_four (j)
+                sums.of[j] = fold(sums.of[j], weights[k], at(from + j * LANES));
+        for_each_of_four (j)
+            at(to + x + j * LANES) = sums.of[j];
+    }
+}
+
+/* Four outputs in a row along the ring, the first of which starts at `from`. Each of the n + 3
+ * vectors that they cover is loaded once. `n` is 1, or at least 3. */
+INLINE Four fold_ring(Ring ring, global const T *from, global const T *weights, int n)
+{
+    global const T *end = ring.first + ring.slots * ring.pitch;
+    Four sums = four_identities();
+#define NEXT(i, first_output, last_output)                                                         \
+    do {                                                                                           \
+        const vec(T) value = at(from);                                                             \
+        for_each_of_four (j)                                                                       \
+            if (j >= (first_output) && j <= (last_output))                                         \
+                sums.of[j] = fold(sums.of[j], weights[(i)-j], value);                              \
+        from += ring.pitch;                                                                        \
+        from -= from >= end ? ring.slots * ring.pitch : 0;                                         \
+    } while (0)
+
+    if (n == 1) {
+        for_each_of_four (i)
+            NEXT(i, i, i);
+        return sums;
+    }
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        NEXT(i, 0, i);
+    for (int i = 3; i < n; i++)
+        NEXT(i, 0, 3);
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        NEXT(n + i, i + 1, 3);
+    return sums;
+}
+
+/* Folds plane `z` of the block along x and y: into `plane`, or if the stencil is flat, the output.
+ */
+INLINE void fold_plane(const Ports *io, Box box, idx z, global T *line, Ring rows, global T *plane)
+{
+    const int width = box.stop.x - box.start.x, height = box.stop.y - box.start.y;
+    const int radius = io->ny / 2;
+    for (int y = 0, loaded = 0; y < height; y += 4) {
+        for (; loaded < y + io->ny + 3; loaded++) {
+            load_row(io, line, box.start.x - io->halo, box.stop.x + io->halo,
+                     box.start.y - radius + loaded, z,
+                     (width + QUAD - 1) / QUAD * QUAD + 2 * io->halo);
+            fold_row(slot_of(rows, loaded), line + io->halo - io->nx / 2 * CHANNELS, width, WEIGHTS,
+                     io->nx);
+        }
+        global const T *first = slot_of(rows, y);
+        for (int x = 0; x < width; x += LANES) {
+            const Four sums = fold_ring(rows, first + x, WEIGHTS + io->nx, io->ny);
+            for_each_of_four (j) {
+#if DEEP
+                at(plane + (y + j) * io->pitch + x) = sums.of[j];
+#else
+                if (y + j < height)
+                    store(dst, box.start.x + x, box.start.y + y + j, z, sums.of[j]);
+#endif
+            }
+        }
+    }
+}
+
+kernel void separable(PORTS)
+{
+    OPEN_PORTS;
+    global T *line = io->scratch + (idx)get_group_id(0) * io->share;
+    const Ring rows = {line + io->pitch + 2 * io->halo, io->pitch, io->ny + 3};
+    for_each_block (box) {
+#if DEEP
+        const Ring planes = {rows.first + rows.slots * rows.pitch, io->plane_pitch, io->nz + 3};
+        const int depth = box.stop.z - box.start.z;
+        for (int z = 0, loaded = 0; z < depth; z += 4) {
+            for (; loaded < z + io->nz + 3; loaded++)
+                fold_plane(io, box, box.start.z - io->nz / 2 + loaded, line, rows,
+                           slot_of(planes, loaded));
+            global const T *row = slot_of(planes, z);
+            for (idx y = box.start.y; y < box.stop.y; y++, row += io->pitch) {
+                for (idx x = box.start.x; x < box.stop.x; x += LANES) {
+                    const Four sums = fold_ring(planes, row + (x - box.start.x),
+                                                WEIGHTS + io->nx + io->ny, io->nz);
+                    for_each_of_four (j)
+                        if (z + j < depth)
+                            store(dst, x, y, box.start.z + z + j, sums.of[j]);
+                }
+            }
+        }
+#else
+        for (idx z = box.start.z; z < box.stop.z; z++)
+            fold_plane(io, box, z, line, rows, 0);
+#endif
+    }
+}
+
+#else
+
+/* The whole block is loaded with its halo, so that each tap is a fixed offset from its output. */
+kernel void window(PORTS)
+{
+    OPEN_PORTS;
+    global T *block = io->scratch + (idx)get_group_id(0) * io->share;
+    for_each_block (box) {
+        const int width = box.stop.x - box.start.x, height = box.stop.y - box.start.y;
+        const int depth = box.stop.z - box.start.z;
+        for (int z = 0; z < depth + io->nz - 1; z++)
+            for (int y = 0; y < height + io->ny - 1; y++)
+                load_row(io, block + z * io->plane_pitch + y * io->pitch, box.start.x - io->halo,
+                         box.stop.x + io->halo, box.start.y - io->up + y,
+                         box.start.z - io->front + z,
+                         (width + QUAD - 1) / QUAD * QUAD + 2 * io->halo);
+
+        for (int z = 0; z < depth; z++) {
+            for (int y = 0; y < height; y++) {
+                for (int x = 0; x < width; x += QUAD) {
+                    global const T *corner = block + z * io->plane_pitch + y * io->pitch + x;
+                    Four sums = four_identities();
+                    for (int i = 0; i < io->count; i++)
+                        for_each_of_four (j)
+                            sums.of[j] = fold(sums.of[j], WEIGHTS[i],
+                                              at(corner + io->offsets[i] + j * LANES));
+                    for_each_of_four (j)
+                        if (x + j * LANES < width)
+                            store(dst, box.start.x + x + j * LANES, box.start.y + y,
+                                  box.start.z + z, sums.of[j]);
+                }
+            }
+        }
+    }
+}
+
+#endif

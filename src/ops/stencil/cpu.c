@@ -1,0 +1,152 @@
+/* Launching stencils in the CPU's shape, with the kernels of blocks.cl. */
+#include "ops/stencil/pass.h"
+
+enum {
+    LANES = 16,
+    QUAD = 4 * LANES,
+    MOST_RADIUS = 64, /* of axes that go together: beyond it their rings are far out of cache */
+};
+
+/* How a pass is cut into blocks, and how a work-item lays one out in its scratch memory. */
+typedef struct blocking {
+    vx_cover cover;
+    int64_t halo, pitch, plane_pitch, share; /* in samples */
+} blocking;
+
+static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
+{
+    (void)channels;
+    int end = first + 1;
+    while (end < 3 && stencil->before[end] <= MOST_RADIUS &&
+           stencil->before[end - 1] <= MOST_RADIUS)
+        end++;
+    return end - first;
+}
+
+/* The size of equal pieces of at most about `most`, rounded up to `multiple`. */
+static int64_t even_piece(const vx_cover *cover, int axis, int64_t most, int64_t multiple)
+{
+    const int64_t extent = cover->stop[axis] - cover->start[axis];
+    return vx_round_up(vx_divide_up(extent, vx_divide_up(extent, most)), multiple);
+}
+
+/* Halves blocks, along z and then y, until every core has its equal share of them, or until their
+ * halos would cost more than the idle cores do. */
+static void spread(vx_cover *cover, const vx_stencil *stencil, int64_t cores)
+{
+    for (int axis = VOXCL_Z; axis >= VOXCL_Y; axis--) {
+        for (;;) {
+            const int64_t blocks = vx_cover_groups(cover);
+            const bool even = 8 * vx_round_up(blocks, cores) <= 9 * blocks;
+            if (even || cover->block[axis] < vx_max(2 * vx_stencil_size(stencil, axis), 8))
+                break;
+            cover->block[axis] = even_piece(cover, axis, (cover->block[axis] + 1) / 2, 4);
+        }
+    }
+    cover->most_groups = cores;
+}
+
+static blocking choose_blocks(const vx_pass *pass, const vx_target *target)
+{
+    const vx_stencil *s = &pass->stencil;
+    const int64_t size = (int64_t)voxcl_type_size(pass->type);
+    const int64_t ny = vx_stencil_size(s, VOXCL_Y), nz = vx_stencil_size(s, VOXCL_Z);
+    blocking b = {
+        .cover = vx_cover_of(&pass->box, pass->channels),
+        .halo = vx_round_up(vx_max(s->before[VOXCL_X], s->after[VOXCL_X]) * pass->channels, LANES),
+    };
+    const int64_t row_bytes = nz > 1 ? vx_tune("ROW3", 1024) : vx_tune("ROW2", 2048);
+    int64_t rows = nz > 1 ? vx_max(vx_tune("TH", 64), 2 * (ny - 1)) : vx_max(256, 8 * ny),
+            planes = 1024;
+    if (ny == 1 && nz > 1)
+        rows = 4;
+    if (!s->separable) {
+        rows = vx_max(32, ny);
+        planes = nz > 1 ? vx_max(16, nz) : 1;
+    }
+    b.cover.block[VOXCL_X] =
+        even_piece(&b.cover, VOXCL_X, vx_max(row_bytes / size, 2 * b.halo), QUAD);
+    b.cover.block[VOXCL_Y] = even_piece(&b.cover, VOXCL_Y, rows, 4);
+    b.cover.block[VOXCL_Z] = even_piece(&b.cover, VOXCL_Z, nz > 1 ? planes : 1, 1);
+    spread(&b.cover, s, target->compute_units);
+
+    /* An odd number of cache lines between rows keeps them out of each other's cache sets. */
+    const int64_t *block = b.cover.block, line = 64 / size;
+    b.pitch = (vx_divide_up(block[VOXCL_X] + (s->separable ? 0 : 2 * b.halo), line) | 1) * line;
+    if (s->separable) {
+        b.plane_pitch = b.pitch * block[VOXCL_Y] + line;
+        b.share =
+            b.pitch + 2 * b.halo + b.pitch * (ny + 3) + (nz > 1 ? b.plane_pitch * (nz + 3) : 0);
+    } else {
+        b.plane_pitch = b.pitch * (block[VOXCL_Y] + ny - 1);
+        b.share = b.plane_pitch * (block[VOXCL_Z] + nz - 1);
+    }
+    b.share = vx_round_up(b.share, 128);
+    return b;
+}
+
+static int64_t scratch(const vx_pass *pass, const vx_target *target)
+{
+    const blocking b = choose_blocks(pass, target);
+    const int64_t size = (int64_t)voxcl_type_size(pass->type);
+    return vx_cover_groups(&b.cover) * b.share * size + vx_pass_weight_count(pass) * (size + 4);
+}
+
+static void bind_taps(vx_job *job, vx_code *code, const vx_pass *pass, const blocking *b)
+{
+    const int64_t *before = pass->stencil.before;
+    vx_taps taps;
+    int32_t *offsets = NULL;
+    if (vx_pass_taps(job, pass, &taps) == VOXCL_OK)
+        offsets = vx_job_alloc(job, taps.count, sizeof *offsets);
+    for (int64_t i = 0; offsets && i < taps.count; i++) {
+        const int32_t *d = taps.offsets[i];
+        offsets[i] = (int32_t)(b->halo + d[0] + (before[VOXCL_Y] + d[1]) * b->pitch +
+                               (before[VOXCL_Z] + d[2]) * b->plane_pitch);
+    }
+    vx_code_buffer(code, "offsets", VOXCL_INT32,
+                   vx_job_upload(job, offsets, taps.count * (int64_t)sizeof *offsets), false);
+    vx_code_scalar(code, "count", VOXCL_INT32, vx_int(taps.count));
+    vx_pass_bind_weights(job, code, pass, taps.weights, taps.count);
+}
+
+static voxcl_status launch(vx_job *job, const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    blocking b = choose_blocks(pass, job->target);
+    if (b.share > INT32_MAX)
+        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the window is too large for so many channels");
+    const int64_t samples = vx_cover_groups(&b.cover) * b.share;
+
+    vx_code code = vx_pass_code(job, pass, LANES);
+    vx_code_define(&code, "SEPARABLE", s->separable);
+    vx_code_define(&code, "DEEP", s->separable && s->before[VOXCL_Z] > 0);
+    vx_code_reach(&code, samples);
+    vx_code_buffer(&code, "scratch", pass->type,
+                   vx_job_buffer(job, samples * (int64_t)voxcl_type_size(pass->type)), true);
+    const vx_define sizes[] = {
+        {"nx", vx_stencil_size(s, VOXCL_X)},
+        {"ny", vx_stencil_size(s, VOXCL_Y)},
+        {"nz", vx_stencil_size(s, VOXCL_Z)},
+        {"up", s->before[VOXCL_Y]},
+        {"front", s->before[VOXCL_Z]},
+        {"halo", b.halo},
+        {"pitch", b.pitch},
+        {"plane_pitch", b.plane_pitch},
+        {"share", b.share},
+    };
+    for (size_t i = 0; i < VX_COUNT(sizes); i++)
+        vx_code_scalar(&code, sizes[i].name, VOXCL_INT32, vx_int(sizes[i].value));
+    if (s->separable)
+        vx_pass_bind_weights(job, &code, pass, pass->weights, vx_pass_weight_count(pass));
+    else
+        bind_taps(job, &code, pass, &b);
+
+    /* A slab may hold fewer blocks than the whole, but must not start more work-items. */
+    b.cover.most_groups = vx_cover_groups(&b.cover);
+    b.cover.cost = vx_pass_weight_count(pass);
+    return vx_launch_blocks(job, &code, "ops/stencil/blocks.cl",
+                            s->separable ? "separable" : "window", b.cover);
+}
+
+const vx_stencil_shape vx_cpu_stencils = {axes_together, scratch, launch};

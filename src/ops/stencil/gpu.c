@@ -1,0 +1,165 @@
+/* Launching stencils in the GPU's shape: march.cl where it can unroll them, and taps.cl beyond. */
+#include "ops/stencil/pass.h"
+
+enum {
+    MOST_RADIUS = 32,
+    MOST_HALO = 128,  /* samples */
+    MOST_CELLS = 400, /* of an unrolled window: 19 x 19 or 7 x 7 x 7 */
+    MOST_DEPTH = 9,
+    PARTIAL_BYTES = 560, /* of registers in a work-item, for its partial results */
+    TAPS_ROWS = 4,       /* ROWS in taps.cl */
+};
+
+static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
+{
+    const int64_t *radius = stencil->before;
+    if (radius[first] > MOST_RADIUS || (first == VOXCL_X && radius[first] * channels > MOST_HALO))
+        return 0;
+    if (first == VOXCL_Z || radius[first + 1] > MOST_RADIUS)
+        return 1;
+    /* A march along z loads each row once for each tap along y: worth it only for a few. */
+    if (radius[VOXCL_Y] <= vx_tune("ACROSS", 1) && radius[VOXCL_Z] <= MOST_RADIUS)
+        return 3 - first;
+    return 2 - first;
+}
+
+static bool can_march(const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    return s->separable ||
+           (vx_stencil_cells(s) <= MOST_CELLS && vx_stencil_size(s, VOXCL_Z) <= MOST_DEPTH &&
+            s->before[VOXCL_Y] <= MOST_RADIUS &&
+            vx_stencil_size(s, VOXCL_X) / 2 * pass->channels <= MOST_HALO);
+}
+
+static int64_t scratch(const vx_pass *pass, const vx_target *target)
+{
+    (void)target;
+    const int64_t each = (int64_t)(voxcl_type_size(pass->type) + (can_march(pass) ? 0 : 16));
+    return vx_pass_weight_count(pass) * each;
+}
+
+static int march_lanes(const vx_pass *pass, int64_t length)
+{
+    const int64_t size = (int64_t)voxcl_type_size(pass->type);
+    int64_t lanes = vx_min(16 / size, vx_tune("LANES", 8));
+    while (lanes > 1 && length * lanes * vx_max(size, 4) > vx_tune("PBYTES", PARTIAL_BYTES))
+        lanes /= 2;
+    return (int)lanes;
+}
+
+/* A march starts with `length - 1` steps that store nothing, so it should be long; but there must
+ * be enough marches to fill the device. */
+static int64_t march_steps(const vx_cover *cover, int along, int64_t length,
+                           const vx_target *target)
+{
+    const int64_t extent = cover->stop[along] - cover->start[along];
+    vx_cover whole = *cover;
+    whole.block[along] = extent;
+    const int64_t wanted = target->compute_units * vx_tune("FILL", 2048) / cover->group;
+    const int64_t pieces = vx_divide_up(wanted, vx_cover_groups(&whole));
+    return vx_max(vx_divide_up(extent, pieces), vx_max(2 * length, 8));
+}
+
+/* A window's weights and footprint, in the order that march.cl takes them: y, then z, then x. */
+static const double *describe_window(vx_job *job, vx_code *code, const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    const int64_t cells = vx_stencil_cells(s), width = vx_stencil_size(s, VOXCL_X);
+    const int64_t height = vx_stencil_size(s, VOXCL_Y), depth = vx_stencil_size(s, VOXCL_Z);
+    double *weights = vx_job_alloc(job, cells, sizeof *weights);
+    char *footprint = vx_job_alloc(job, 2 * cells + 1, 1);
+    for (int64_t i = 0; weights && footprint && i < cells; i++) {
+        const int64_t x = i % width, z = i / width % depth, y = i / width / depth;
+        weights[i] = pass->weights ? pass->weights[(z * height + y) * width + x] : 1;
+        footprint[2 * i] = weights[i] != 0 ? '1' : '0';
+        footprint[2 * i + 1] = ',';
+    }
+    vx_code_define_text(code, "FOOTPRINT", weights ? footprint : NULL);
+    return footprint ? weights : NULL;
+}
+
+static void bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const double *weights)
+{
+    if (pass->stencil.fold != VX_SUM || !weights)
+        return;
+    const int64_t count = vx_pass_weight_count(pass);
+    const void *values = vx_pass_convert(job, pass, weights, count);
+    if (!values || !vx_tune("BYVALUE", 1) ||
+        !vx_code_constants(code, "weight", pass->type, values, (size_t)count))
+        vx_pass_bind_weights(job, code, pass, weights, count);
+}
+
+static voxcl_status launch_march(vx_job *job, const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    const int along = s->separable && s->before[VOXCL_Z] > 0 ? VOXCL_Z : VOXCL_Y;
+    const int across = VOXCL_Y + VOXCL_Z - along;
+    const int64_t width = vx_stencil_size(s, VOXCL_X), length = vx_stencil_size(s, along);
+    const int64_t depth = vx_stencil_size(s, across);
+
+    vx_code code = vx_pass_code(job, pass, march_lanes(pass, length));
+    const vx_define defines[] = {
+        {"SEPARABLE", s->separable},
+        {"MARCH_Z", along == VOXCL_Z},
+        {"WIDTH", width},
+        {"LEFT", s->before[VOXCL_X]},
+        {"LENGTH", length},
+        {"BEFORE", s->before[along]},
+        {"DEPTH", depth},
+        {"FRONT", s->before[across]},
+        {"BATCH", vx_max(vx_tune(width > 1 ? "BATCH" : "BATCHZ", 4) / depth, 1)},
+        {"ALONG_WEIGHTS", along == VOXCL_Y ? width : width + depth},
+        {"ACROSS_WEIGHTS", along == VOXCL_Y ? width + length : width},
+    };
+    for (size_t i = 0; i < VX_COUNT(defines); i++)
+        vx_code_define(&code, defines[i].name, defines[i].value);
+    bind_weights(job, &code, pass,
+                 s->separable ? pass->weights : describe_window(job, &code, pass));
+
+    vx_cover cover = vx_cover_of(&pass->box, pass->channels);
+    cover.cost = vx_pass_weight_count(pass);
+    cover.group = vx_min(job->target->group, vx_tune(width > 1 ? "GROUP" : "GROUPZ", 64));
+    cover.block[VOXCL_X] = cover.group * code.lanes;
+    cover.block[across] = 1;
+    cover.block[along] = march_steps(&cover, along, length, job->target);
+    return vx_launch_blocks(job, &code, "ops/stencil/march.cl", "march", cover);
+}
+
+static voxcl_status launch_taps(vx_job *job, const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    vx_taps taps;
+    VX_TRY(vx_pass_taps(job, pass, &taps));
+    vx_code code = vx_pass_code(job, pass, 1);
+    vx_pass_bind_weights(job, &code, pass, taps.weights, taps.count);
+    vx_code_buffer(&code, "offsets", VOXCL_INT32,
+                   vx_job_upload(job, taps.offsets, taps.count * (int64_t)sizeof *taps.offsets),
+                   false);
+    const vx_define sizes[] = {
+        {"count", taps.count},
+        {"left", s->before[VOXCL_X] * pass->channels},
+        {"up", s->before[VOXCL_Y]},
+        {"front", s->before[VOXCL_Z]},
+        {"width", (vx_stencil_size(s, VOXCL_X) - 1) * pass->channels + 1},
+        {"height", vx_stencil_size(s, VOXCL_Y)},
+        {"depth", vx_stencil_size(s, VOXCL_Z)},
+    };
+    for (size_t i = 0; i < VX_COUNT(sizes); i++)
+        vx_code_scalar(&code, sizes[i].name, VOXCL_INT32, vx_int(sizes[i].value));
+
+    vx_cover cover = vx_cover_of(&pass->box, pass->channels);
+    cover.cost = 4 * vx_max(taps.count, 1);
+    cover.group = vx_min(job->target->group, 128);
+    cover.block[VOXCL_X] = cover.group;
+    cover.block[VOXCL_Y] = TAPS_ROWS;
+    cover.block[VOXCL_Z] = 1;
+    return vx_launch_blocks(job, &code, "ops/stencil/taps.cl", "taps", cover);
+}
+
+static voxcl_status launch(vx_job *job, const vx_pass *pass)
+{
+    return can_march(pass) ? launch_march(job, pass) : launch_taps(job, pass);
+}
+
+const vx_stencil_shape vx_gpu_stencils = {axes_together, scratch, launch};

@@ -1,0 +1,144 @@
+/* Stencils in the GPU's shape. Each work-item owns one vector of x and marches along y or z.
+ *
+ * It keeps a partial result for each of the LENGTH outputs that the current row touches: a filter
+ * in transposed form. Each step folds the row into all of them, moving each up one register as it
+ * does so, and the last is then complete. So every sample is loaded once, and no index is computed.
+ *
+ * A step takes DEPTH rows, which lie across the march, and WIDTH taps along x, for which the group
+ * shares its rows through local memory. BATCH steps are loaded at a time, to hide the latency. */
+#include "ops/stencil/fold.cl"
+
+#if MARCH_Z
+#define ALONG z
+#define ACROSS y
+#define Y_Z(along, across) across, along
+#else
+#define ALONG y
+#define ACROSS z
+#define Y_Z(along, across) along, across
+#endif
+#define APPLY(macro, ...) macro(__VA_ARGS__)
+
+#define ROWS (BATCH * DEPTH)
+#define HALO ((greater(LEFT, WIDTH - 1 - LEFT) * CHANNELS + LANES - 1) / LANES) /* in vectors */
+#define SPAN (GROUP + 2 * HALO)
+
+/* Row `r` of the batch that starts at `along` and `across`. */
+#define ROW_AT(access, x, r) APPLY(access, src, x, Y_Z(along + (r) / DEPTH, across + (r) % DEPTH))
+
+#if FOLD == SUM && !defined(weight)
+#define weight(i) io->weights[i]
+#endif
+
+/* The samples of one row that this work-item's taps reach. */
+typedef union {
+    vec(T) vectors[2 * HALO + 1];
+    T at[(2 * HALO + 1) * LANES];
+} Reach;
+
+INLINE vec(T) tap(const Reach *reach, int k)
+{
+    lanes_of(T) shifted;
+    for_each_lane (lane)
+        shifted.at[lane] = reach->at[HALO * LANES + (k - LEFT) * CHANNELS + lane];
+    return shifted.all;
+}
+
+#if !SEPARABLE
+constant bool in_window[LENGTH * DEPTH * WIDTH] = {FOOTPRINT};
+#endif
+
+kernel GROUP_OF(GROUP) void march(PORTS)
+{
+    OPEN_PORTS;
+    const int item = get_local_id(0);
+    const Box box = nth_block(io, get_group_id(0));
+    const idx x = box.start.x + item * LANES;
+    const idx across = box.start.ACROSS - FRONT;
+    const int after = LENGTH - 1 - BEFORE;
+#if WIDTH > 1
+    local vec(T) shared[ROWS][SPAN];
+#endif
+
+    vec(T) partial[LENGTH];
+    UNROLL
+    for (int j = 0; j < LENGTH; j++)
+        partial[j] = IDENTITY;
+
+    for (idx along = box.start.ALONG - BEFORE; along < box.stop.ALONG + after; along += BATCH) {
+        vec(T) rows[ROWS];
+        if (APPLY(holds, src, x, Y_Z(along, across), LANES, Y_Z(BATCH, DEPTH))) {
+            UNROLL
+            for (int r = 0; r < ROWS; r++)
+                rows[r] = ROW_AT(peek, x, r);
+        } else if (x < box.stop.x + HALO * LANES) {
+            /* One copy of the border's code is enough; shifting keeps `rows` in registers. */
+            _Pragma("nounroll") for (int r = 0; r < ROWS; r++)
+            {
+                UNROLL
+                for (int i = 0; i + 1 < ROWS; i++)
+                    rows[i] = rows[i + 1];
+                rows[ROWS - 1] = ROW_AT(load, x, r);
+            }
+        }
+
+#if WIDTH > 1
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = item; i < ROWS * 2 * HALO; i += GROUP) {
+            const int r = i / (2 * HALO), side = i % (2 * HALO);
+            const int column = side < HALO ? side : side + GROUP;
+            shared[r][column] = ROW_AT(load, box.start.x + (column - HALO) * LANES, r);
+        }
+        UNROLL
+        for (int r = 0; r < ROWS; r++)
+            shared[r][HALO + item] = rows[r];
+        barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+
+        UNROLL
+        for (int step = 0; step < BATCH; step++) {
+            UNROLL
+            for (int j = LENGTH - 1; j > 0; j--)
+                partial[j] = partial[j - 1];
+            partial[0] = IDENTITY;
+
+            vec(T) plane = IDENTITY;
+            UNROLL
+            for (int d = 0; d < DEPTH; d++) {
+                Reach reach;
+#if WIDTH > 1
+                UNROLL
+                for (int v = 0; v <= 2 * HALO; v++)
+                    reach.vectors[v] = shared[step * DEPTH + d][item + v];
+#else
+                reach.vectors[0] = rows[step * DEPTH + d];
+#endif
+
+#if SEPARABLE
+                vec(T) row = WIDTH > 1 ? IDENTITY : tap(&reach, 0);
+                UNROLL
+                for (int k = 0; k < (WIDTH > 1 ? WIDTH : 0); k++)
+                    row = fold(row, weight(k), tap(&reach, k));
+                plane = DEPTH > 1 ? fold(plane, weight(ACROSS_WEIGHTS + d), row) : row;
+#else
+                UNROLL
+                for (int j = 0; j < LENGTH; j++) {
+                    UNROLL
+                    for (int k = 0, cell = (j * DEPTH + d) * WIDTH; k < WIDTH; k++, cell++)
+                        if (in_window[cell])
+                            partial[j] = fold(partial[j], weight(cell), tap(&reach, k));
+                }
+#endif
+            }
+#if SEPARABLE
+            UNROLL
+            for (int j = 0; j < LENGTH; j++)
+                partial[j] = fold(partial[j], weight(ALONG_WEIGHTS + j), plane);
+#endif
+
+            const idx done = along + step - after;
+            if ((done >= box.start.ALONG) & (done < box.stop.ALONG) & (x < box.stop.x))
+                APPLY(store, dst, x, Y_Z(done, box.start.ACROSS), partial[LENGTH - 1]);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+#include "ops/stencil/pass.h"
+
+vx_code vx_pass_code(vx_job *job, const vx_pass *pass, int lanes)
+{
+    vx_code code = vx_job_code(job, lanes);
+    vx_port from = pass->from;
+    from.border = pass->stencil.border;
+    from.fill = pass->stencil.fill;
+    vx_code_read(&code, "src", &from, pass->type);
+    vx_code_write(&code, "dst", &pass->to, pass->type);
+    vx_code_define_type(&code, "T", pass->type);
+    vx_code_define(&code, "FOLD", pass->stencil.fold);
+    vx_code_define(&code, "CHANNELS", pass->channels);
+    return code;
+}
+
+int64_t vx_pass_weight_count(const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    return s->separable ? vx_stencil_size(s, 0) + vx_stencil_size(s, 1) + vx_stencil_size(s, 2)
+                        : vx_stencil_cells(s);
+}
+
+void *vx_pass_convert(vx_job *job, const vx_pass *pass, const double *weights, int64_t count)
+{
+    void *values = vx_job_alloc(job, count, voxcl_type_size(pass->type));
+    for (int64_t i = 0; values && pass->stencil.fold == VX_SUM && i < count; i++) {
+        if (pass->type == VOXCL_FLOAT64)
+            ((double *)values)[i] = weights[i];
+        else
+            ((float *)values)[i] = (float)weights[i];
+    }
+    return values;
+}
+
+void vx_pass_bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const double *weights,
+                          int64_t count)
+{
+    if (pass->stencil.fold != VX_SUM)
+        return;
+    const int64_t bytes = count * (int64_t)voxcl_type_size(pass->type);
+    voxcl_buffer *buffer = vx_job_upload(job, vx_pass_convert(job, pass, weights, count), bytes);
+    vx_code_buffer(code, "weights", pass->type, buffer, false);
+}
+
+voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps)
+{
+    const vx_stencil *s = &pass->stencil;
+    const int64_t cells = vx_stencil_cells(s);
+    *taps = (vx_taps){
+        .offsets = vx_job_alloc(job, cells, sizeof *taps->offsets),
+        .weights = vx_job_alloc(job, cells, sizeof *taps->weights),
+    };
+    if (!taps->offsets || !taps->weights)
+        return VOXCL_ERROR_MEMORY;
+
+    const int64_t width = vx_stencil_size(s, 0), height = vx_stencil_size(s, 1);
+    const int64_t depth = vx_stencil_size(s, 2);
+    for (int64_t i = 0; i < cells; i++) {
+        const int64_t x = i % width, z = i / width % depth, y = i / width / depth;
+        const double weight = pass->weights ? pass->weights[(z * height + y) * width + x] : 1;
+        if (weight == 0)
+            continue;
+        int32_t *offset = taps->offsets[taps->count];
+        offset[0] = (int32_t)((x - s->before[0]) * pass->channels);
+        offset[1] = (int32_t)(y - s->before[1]);
+        offset[2] = (int32_t)(z - s->before[2]);
+        taps->weights[taps->count++] = weight;
+    }
+    return VOXCL_OK;
+}

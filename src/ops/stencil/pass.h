@@ -1,0 +1,48 @@
+/* One launch of a stencil, as stencil.c hands it to the kernel shapes. */
+#ifndef VX_OPS_STENCIL_PASS_H
+#define VX_OPS_STENCIL_PASS_H
+
+#include "ops/stencil/stencil.h"
+
+typedef struct vx_pass {
+    vx_stencil stencil;
+    const double *weights; /* as vx_run_stencil takes them */
+    voxcl_type type;       /* to work in */
+    int64_t channels;
+    vx_box box;
+    vx_port from, to;
+} vx_pass;
+
+typedef struct vx_stencil_shape {
+    /* How many axes, from `first` on, one separable pass can take together; 0 if that axis is too
+     * long for it, and must go as a window. */
+    int (*axes_together)(const vx_stencil *stencil, int first, int64_t channels);
+    int64_t (*scratch)(const vx_pass *pass, const vx_target *target);
+    voxcl_status (*launch)(vx_job *job, const vx_pass *pass);
+} vx_stencil_shape;
+
+extern const vx_stencil_shape vx_gpu_stencils, vx_cpu_stencils;
+
+/* Code with the pass's ports, and with what fold.cl needs. */
+vx_code vx_pass_code(vx_job *job, const vx_pass *pass, int lanes);
+
+/* How many weights the pass has, which is also its cost for each sample. */
+int64_t vx_pass_weight_count(const vx_pass *pass);
+
+/* The first `count` of `weights` in the pass's type, or zeros if it does not sum. */
+void *vx_pass_convert(vx_job *job, const vx_pass *pass, const double *weights, int64_t count);
+
+/* The cells that are part of a window, in the order of folding: y slowest, then z, then x. */
+typedef struct vx_taps {
+    int64_t count;
+    int32_t (*offsets)[4]; /* x in samples, y and z from the centre, and padding */
+    double *weights;
+} vx_taps;
+
+voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps);
+
+/* Gives the kernel `io->weights`, unless the pass does not sum. */
+void vx_pass_bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const double *weights,
+                          int64_t count);
+
+#endif

@@ -1,0 +1,222 @@
+/* Describing a stencil, and cutting it into passes. */
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "ops/stencil/pass.h"
+
+enum {
+    MOST_CELLS = 1 << 24,
+    MOST_ROW_REACH = 1 << 26, /* in samples, so that offsets fit 32 bits with room to spare */
+};
+
+voxcl_status vx_stencil_set_border(vx_stencil *stencil, const vx_args *args, int border)
+{
+    stencil->border = (vx_border)args->at[border].number.i;
+    stencil->fill = args->at[border + 1].number;
+    if (args->at[border + 1].given && stencil->border != VX_CONSTANT)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "fill= has no effect without border=constant");
+    return VOXCL_OK;
+}
+
+voxcl_status vx_stencil_check_cells(const vx_stencil *stencil)
+{
+    if (vx_stencil_cells(stencil) <= MOST_CELLS)
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_ARGUMENT, "a window of %" PRId64 " voxels is over the limit of %d",
+                   vx_stencil_cells(stencil), MOST_CELLS);
+}
+
+static voxcl_status size_like(vx_stencil *stencil, const voxcl_info *window,
+                              const voxcl_info *image, bool flipped, bool slices)
+{
+    if (window->shape[VOXCL_C] > 1 || window->shape[VOXCL_T] > 1)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "it must have one channel and one time point");
+    for (voxcl_axis axis = 0; axis < 3; axis++) {
+        const int64_t size = window->shape[axis];
+        if (size > 1 && (!vx_has_axis(image, axis) || (slices && axis == VOXCL_Z)))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "it reaches along %c, but %s",
+                           VX_AXIS_LETTERS[axis],
+                           vx_has_axis(image, axis) ? "slices=true" : "the image has no such axis");
+        if (size / 2 > VX_MAX_RADIUS)
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "its radius is outside the range 0 to %d",
+                           VX_MAX_RADIUS);
+        stencil->before[axis] = flipped ? (size - 1) / 2 : size / 2;
+        stencil->after[axis] = size - 1 - stencil->before[axis];
+    }
+    return vx_stencil_check_cells(stencil);
+}
+
+voxcl_status vx_stencil_from_image(vx_node *node, const vx_args *args, int index, bool flipped,
+                                   bool slices)
+{
+    vx_result *window = args->at[index].result;
+    VX_TRY(vx_blame(size_like(node->state, &window->info, vx_node_input(node, 0), flipped, slices),
+                    args->params[index].name));
+    return vx_node_add_input(node, window, true);
+}
+
+vx_region vx_stencil_region(const vx_node *node, int input, const vx_box *output)
+{
+    (void)input;
+    const vx_stencil *stencil = node->state;
+    vx_region region = {*output, stencil->border};
+    for (int axis = 0; axis < 3; axis++) {
+        region.box.start[axis] -= stencil->before[axis];
+        region.box.stop[axis] += stencil->after[axis];
+    }
+    return region;
+}
+
+void vx_stencil_explain(const vx_node *node, vx_text *text)
+{
+    const vx_stencil *stencil = node->state;
+    vx_text_add(text, "radius ");
+    for (voxcl_axis axis = 0; axis < 3; axis++)
+        if (vx_has_axis(vx_node_input(node, 0), axis))
+            vx_text_printf(text, "%s%" PRId64, axis ? "," : "",
+                           vx_max(stencil->before[axis], stencil->after[axis]));
+    vx_text_printf(text, " voxels, %s, border %s", stencil->separable ? "separable" : "one window",
+                   vx_border_names[stencil->border]);
+    if (stencil->border == VX_CONSTANT) {
+        vx_text_add(text, " ");
+        vx_text_add_double(text, vx_number_to_double(stencil->fill));
+    }
+}
+
+static const vx_stencil_shape *shape_for(const vx_target *target)
+{
+    return target->cpu_shape ? &vx_cpu_stencils : &vx_gpu_stencils;
+}
+
+static vx_pass whole_pass(const vx_node *node, const vx_box *box)
+{
+    const vx_stencil *stencil = node->state;
+    const voxcl_info *input = vx_node_input(node, 0);
+    return (vx_pass){
+        .stencil = *stencil,
+        .type = stencil->fold == VX_SUM ? vx_real_type(input->type) : vx_value_type(input->type),
+        .channels = input->shape[VOXCL_C],
+        .box = *box,
+    };
+}
+
+/* The next pass of `whole`: as many axes from `*axis` on as go together, which moves `*axis` past
+ * them, or to 3 if nothing is left. Along the axes still to do, its box is that of `input`. */
+static vx_pass next_pass(const vx_pass *whole, const vx_stencil_shape *shape, const vx_box *input,
+                         int *axis)
+{
+    const vx_stencil *all = &whole->stencil;
+    vx_pass pass = *whole;
+    if (!all->separable) {
+        *axis = 3;
+        return pass;
+    }
+    while (*axis < 2 && all->before[*axis] == 0)
+        ++*axis;
+    const int first = *axis, together = shape->axes_together(all, first, whole->channels);
+    const int end = first + (together ? together : 1);
+    pass.stencil.separable = together > 0;
+    *axis = 3;
+    for (int i = 2; i >= 0; i--) {
+        if (i < first || i >= end)
+            pass.stencil.before[i] = pass.stencil.after[i] = 0;
+        if (i >= end && all->before[i] > 0) {
+            pass.box.start[i] = input->start[i];
+            pass.box.stop[i] = input->stop[i];
+            *axis = end;
+        }
+    }
+    return pass;
+}
+
+int64_t vx_stencil_scratch(const vx_node *node, const vx_target *target, const vx_box *output)
+{
+    const vx_pass whole = whole_pass(node, output);
+    const vx_box input = vx_whole_box(vx_node_input(node, 0));
+    int64_t bytes = 0;
+    for (int axis = 0; axis < 3;) {
+        vx_pass pass = next_pass(&whole, shape_for(target), &input, &axis);
+        bytes += shape_for(target)->scratch(&pass, target);
+        pass.box.stop[VOXCL_T] = pass.box.start[VOXCL_T] + 1;
+        if (axis < 3)
+            bytes += vx_device_bytes(target, &pass.box, pass.channels, pass.type);
+    }
+    return bytes;
+}
+
+/* What a fold of `weights` makes of a constant, rounded as the kernels round. */
+static double fold_constant(const double *weights, int64_t count, double value, voxcl_type type)
+{
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        sum = type == VOXCL_FLOAT64 ? fma(weights[i], value, sum)
+                                    : fmaf((float)weights[i], (float)value, (float)sum);
+    return sum;
+}
+
+/* Gives a pass of a separable sum the weights of its own axes, and carries the fill through them:
+ * outside the image the next pass must meet the constant as this one would have left it. */
+static voxcl_status take_weights(vx_job *job, vx_pass *pass, vx_pass *whole)
+{
+    double *own = vx_job_alloc(job, vx_pass_weight_count(whole), sizeof *own);
+    if (!own)
+        return VOXCL_ERROR_MEMORY;
+    pass->weights = own;
+    const double *next = whole->weights;
+    for (int axis = 0; axis < 3; next += vx_stencil_size(&whole->stencil, axis++)) {
+        const int64_t count = vx_stencil_size(&pass->stencil, axis);
+        if (count > 1) {
+            memcpy(own, next, (size_t)count * sizeof *own);
+            own += count;
+            const double fill = vx_number_to_double(whole->stencil.fill);
+            whole->stencil.fill = vx_double(fold_constant(next, count, fill, pass->type));
+        } else if (pass->stencil.separable) {
+            *own++ = 1;
+        }
+    }
+    return VOXCL_OK;
+}
+
+voxcl_status vx_run_stencil(vx_job *job, const double *weights)
+{
+    const vx_stencil_shape *shape = shape_for(job->target);
+    vx_pass whole = whole_pass(job->node, &job->box);
+    if (vx_stencil_size(&whole.stencil, 0) * whole.channels > MOST_ROW_REACH)
+        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the radius is too large for so many channels");
+    whole.weights = weights;
+    whole.from = vx_job_input(job, 0);
+    const vx_box input = whole.from.box;
+    for (int axis = 0; axis < 3;) {
+        vx_pass pass = next_pass(&whole, shape, &input, &axis);
+        if (whole.stencil.separable && weights)
+            VX_TRY(take_weights(job, &pass, &whole));
+        pass.to = axis < 3 ? vx_job_image(job, pass.type, pass.channels, &pass.box)
+                           : vx_job_output(job, 0);
+        VX_TRY(shape->launch(job, &pass));
+        whole.from = pass.to;
+    }
+    return VOXCL_OK;
+}
+
+voxcl_status vx_run_stencil_of_image(vx_job *job, bool flipped)
+{
+    vx_view window;
+    VX_TRY(vx_job_host_input(job, 1, &window));
+    const int64_t cells = vx_stencil_cells(job->node->state);
+    double *weights = vx_job_alloc(job, cells, sizeof *weights);
+    if (!weights)
+        return VOXCL_ERROR_MEMORY;
+    bool any = false;
+    for (int64_t i = 0; i < cells; i++) {
+        const char *cell = window.data;
+        for (int64_t axis = 0, rest = i; axis < 3; rest /= window.shape[axis++])
+            cell += rest % window.shape[axis] * window.strides[axis];
+        const double weight = vx_number_to_double(vx_number_load(cell, window.type));
+        weights[flipped ? cells - 1 - i : i] = weight;
+        any |= weight != 0;
+    }
+    if (!any && ((const vx_stencil *)job->node->state)->fold != VX_SUM)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the footprint is all zeros");
+    return vx_run_stencil(job, weights);
+}

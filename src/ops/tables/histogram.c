@@ -1,0 +1,110 @@
+#include "ops/point/threshold.h"
+#include "ops/reduce/reduce.h"
+
+enum {
+    BINS,
+    RANGE,
+};
+
+static const voxcl_param_info params[] = {
+    [BINS] = {.name = "bins",
+              .kind = VOXCL_PARAM_INTEGER,
+              .fallback = "256",
+              .minimum = 1,
+              .maximum = 1 << 24,
+              .help = "How many equal bins."},
+    [RANGE] = {.name = "range",
+               .kind = VOXCL_PARAM_RANGE,
+               .help = "The outer edges. Without it, the least and greatest finite values."},
+    {0},
+};
+
+typedef struct state {
+    int64_t count;
+    bool has_range;
+    double low, high;
+} state;
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    const double *range = args->at[RANGE].per_axis.value;
+    *(state *)node->state =
+        (state){args->at[BINS].number.i, args->at[RANGE].given, range[0], range[1]};
+    return VOXCL_OK;
+}
+
+/* As NumPy does, an empty range grows by a half each way, and no data at all has the range 0 to 1.
+ */
+static voxcl_status choose_bins(vx_job *job, vx_bins *bins)
+{
+    const state *s = job->node->state;
+    const voxcl_info *image = vx_node_input(job->node, 0);
+    vx_summary found = {0};
+    for (job->frame = 0; !s->has_range && job->frame < image->shape[VOXCL_T]; job->frame++) {
+        const vx_port port = vx_job_input(job, 0);
+        VX_TRY(vx_summarise(job, &port, NULL, VX_FINITE_RANGE, &found));
+    }
+    *bins = (vx_bins){
+        .count = s->count,
+        .low = found.count    ? vx_number_to_double(found.min)
+               : s->has_range ? s->low
+                              : 0,
+        .high = found.count    ? vx_number_to_double(found.max)
+                : s->has_range ? s->high
+                               : 1,
+    };
+    if (bins->low == bins->high) {
+        bins->low -= 0.5;
+        bins->high += 0.5;
+    }
+    vx_interval within = vx_interval_all(image->type);
+    vx_interval_limit(&within, found.count ? found.min : vx_double(bins->low), 1, false);
+    vx_interval_limit(&within, found.count ? found.max : vx_double(bins->high), -1, false);
+    bins->first = within.lower;
+    bins->last = within.upper;
+    return VOXCL_OK;
+}
+
+static voxcl_status run(vx_job *job)
+{
+    vx_bins bins;
+    VX_TRY(choose_bins(job, &bins));
+    job->frame = 0;
+    do {
+        const vx_port port = vx_job_input(job, 0);
+        VX_TRY(vx_tally(job, &port, &bins));
+    } while (++job->frame < vx_node_input(job->node, 0)->shape[VOXCL_T]);
+
+    vx_rows *rows = vx_job_rows(job);
+    for (int64_t i = 0; i < bins.count; i++) {
+        vx_rows_put(rows, "lower", vx_double(vx_bin_edge(&bins, i)));
+        vx_rows_put(rows, "upper", vx_double(vx_bin_edge(&bins, i + 1)));
+        vx_rows_put(rows, "count", vx_int((int64_t)bins.tallies[i]));
+        VX_TRY(vx_rows_end_row(rows, true));
+    }
+    return VOXCL_OK;
+}
+
+static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)
+{
+    (void)output;
+    return vx_max(vx_summary_scratch(target),
+                  vx_tally_scratch(((const state *)node->state)->count));
+}
+
+const vx_op vx_op_histogram = {
+    .name = "histogram",
+    .family = "tables",
+    .summary = "Count the values in equal bins",
+    .details = "NumPy's histogram, of all channels and time points together. A row for each bin: "
+               "lower, upper and count. A bin includes its lower edge, and the last its upper edge "
+               "too. NaN and the infinities are in no bin.",
+    .params = params,
+    .kind = VX_REDUCTION,
+    .gives_table = true,
+    .spans_time = true,
+    .state_size = sizeof(state),
+    .infer = infer,
+    .run = run,
+    .scratch = scratch,
+};

@@ -1,0 +1,229 @@
+/* Sizes, positions and intensities for each label.
+ *
+ * Everything is summed in integers wide enough to be exact, so the order does not matter, no device
+ * needs float64, and all give the same table. A float becomes a 62-bit fixed-point number, scaled
+ * to the greatest exponent in its own object; that takes a first pass to find. A 64-bit extreme
+ * takes two passes as well, one for each word.
+ *
+ * A work-item keeps a tally while the label stays the same, and adds it to the record in memory
+ * when it changes. */
+#include "ops/reduce/reduce.cl"
+
+#if LISTING
+
+/* Lists each label at least once, at the voxels where it is new along all three axes. */
+kernel GROUP_OF(GROUP) void list_labels(PORTS)
+{
+    OPEN_PORTS;
+    for_each_own_vector (x, y, z) {
+        const lanes_of(L) own = {load(labels, x, y, z)};
+        if (!any_lane(own.all != (L)0))
+            continue;
+        const lanes_of(int)
+            fresh = {convert(int, (own.all != (L)0) & (own.all != load(labels, x, y - 1, z)) &
+                                      (own.all != load(labels, x, y, z - 1)))};
+        for_each_busy_lane (lane) {
+            if (!fresh.at[lane] || (lane > 0 && own.at[lane] == own.at[greater(lane - 1, 0)]))
+                continue;
+            const uint place = atomic_inc(io->length);
+            if (place < io->room)
+                io->list[place] = own.at[lane];
+        }
+    }
+}
+
+#else
+
+/* As in measure.c. It starts as zeros, so a least value is kept as the greatest complement. */
+typedef struct {
+    uint count[2], position[3][2], not_start[3], last[3];
+    uint not_min[2], max[2]; /* of keys, the high word first */
+    uint sum[4], squares[6];
+} Record;
+
+typedef struct {
+    L label;
+    global Record *record;
+    ulong count, position[3];
+    uint start[3], last[3];
+    ulong min, max;
+    ulong sum[2], squares[3];
+    int exponent;
+    uint min_high, max_high;
+} Tally;
+
+INLINE global Record *record_of(const Ports *io, L label)
+{
+#if LISTED
+    uint first = 0;
+    for (uint last = io->last_record; first < last;) {
+        const uint middle = first + (last - first) / 2;
+        if (io->list[middle] < label)
+            first = middle + 1;
+        else
+            last = middle;
+    }
+    return (global Record *)io->records + first;
+#else
+    return (global Record *)io->records + (uint)(label - io->first_label);
+#endif
+}
+
+/* Most tallies change no extreme, and a look costs less than an atomic. The look races with other
+ * work-items, and harmlessly: a stale value is only ever too low. */
+INLINE void raise_to(volatile global uint *word, uint value)
+{
+    if (value > *word)
+        atomic_max(word, value);
+}
+
+#ifdef PORT_intensity
+#define SIGN (1UL << (BITS - 1))
+#define FRACTION_BITS (BITS == 64 ? 52 : 23)
+
+INLINE ulong bits_of(T value)
+{
+#if !IS_FLOAT
+    return (ulong)value & (SIGN | (SIGN - 1));
+#elif BITS == 64
+    return as_ulong(value);
+#else
+    return as_uint(value);
+#endif
+}
+
+/* An unsigned number that sorts as the value does. */
+INLINE ulong key_of(ulong bits)
+{
+    if (IS_FLOAT && (bits & SIGN))
+        return bits ^ (SIGN | (SIGN - 1));
+    return IS_FLOAT || lowest(T) < 0 ? bits ^ SIGN : bits;
+}
+
+/* Of a float's bits; subnormal numbers have the scale of exponent 1. */
+INLINE int exponent_of(ulong bits)
+{
+    return greater((int)((bits & (SIGN - 1)) >> FRACTION_BITS), 1);
+}
+
+/* The same from the high word of a key. */
+INLINE int key_exponent(uint high)
+{
+    return exponent_of((ulong)(high >> 31 ? high : ~high) << (BITS - 32 * IS_FLOAT) % 64);
+}
+
+/* What is summed: an integer's key, or 2^62 plus a float in units of 2^-61 of its object's scale.
+ */
+INLINE ulong fixed_point(const Tally *t, ulong bits)
+{
+    if (!IS_FLOAT)
+        return key_of(bits);
+    const ulong one = 1UL << FRACTION_BITS;
+    const ulong fraction = (bits & (one - 1)) | ((bits & (SIGN - 1)) >= one ? one : 0);
+    const ulong size =
+        fraction << (61 - FRACTION_BITS) >> lesser(t->exponent - exponent_of(bits), 63);
+    return (1UL << 62) + (bits & SIGN ? -size : size);
+}
+
+INLINE void add_intensity(Tally *t, T value)
+{
+    const ulong bits = bits_of(value), key = key_of(bits);
+    t->min = lesser(t->min, key);
+    t->max = greater(t->max, key);
+    if (SUMS) {
+        const ulong v = fixed_point(t, bits), square = v * v;
+        const bool narrow = !IS_FLOAT && BITS <= 32;
+        t->sum[0] += v;
+        t->sum[1] += t->sum[0] < v;
+        t->squares[0] += square;
+        const ulong upper = (narrow ? 0 : mul_hi(v, v)) + (t->squares[0] < square);
+        t->squares[1] += upper;
+        t->squares[2] += t->squares[1] < upper;
+    }
+}
+
+INLINE void flush_intensity(const Tally *t)
+{
+    global Record *r = t->record;
+    const uint min_high = t->min >> (BITS == 64 ? 32 : 0),
+               max_high = t->max >> (BITS == 64 ? 32 : 0);
+    if (FIRST_PASS) {
+        raise_to(&r->not_min[0], ~min_high);
+        raise_to(&r->max[0], max_high);
+    } else if (BITS == 64) {
+        raise_to(&r->not_min[1], min_high == t->min_high ? ~(uint)t->min : 0);
+        raise_to(&r->max[1], max_high == t->max_high ? (uint)t->max : 0);
+    }
+    UNROLL
+    for (int i = 0; SUMS && i < 3; i++) {
+        if (i < 2)
+            add_wide(r->sum + 2 * i, t->sum[i]);
+        add_wide(r->squares + 2 * i, t->squares[i]);
+    }
+}
+#endif
+
+INLINE void begin(const Ports *io, Tally *t, L label)
+{
+    *t = (Tally){label, record_of(io, label), .start = {UINT_MAX, UINT_MAX, UINT_MAX},
+                 .min = ULONG_MAX};
+#if !FIRST_PASS
+    t->min_high = ~t->record->not_min[0];
+    t->max_high = t->record->max[0];
+    t->exponent = greater(key_exponent(t->min_high), key_exponent(t->max_high));
+#endif
+}
+
+INLINE void flush(const Tally *t)
+{
+    if (t->label == 0)
+        return;
+#if FIRST_PASS
+    add_wide(t->record->count, t->count);
+    UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        add_wide(t->record->position[axis], t->position[axis]);
+        raise_to(&t->record->not_start[axis], ~t->start[axis]);
+        raise_to(&t->record->last[axis], t->last[axis]);
+    }
+#endif
+#ifdef PORT_intensity
+    flush_intensity(t);
+#endif
+}
+
+kernel GROUP_OF(GROUP) void measure(PORTS)
+{
+    OPEN_PORTS;
+    Tally t = {0};
+    for_each_own_vector (x, y, z) {
+        const lanes_of(L) own = {load(labels, x, y, z)};
+        if (!any_lane(own.all != (L)0))
+            continue;
+#ifdef PORT_intensity
+        const lanes_of(T) value = {load(intensity, x, y, z)};
+#endif
+        for_each_busy_lane (lane) {
+            if (own.at[lane] == 0)
+                continue;
+            if (own.at[lane] != t.label) {
+                flush(&t);
+                begin(io, &t, own.at[lane]);
+            }
+            const uint at[3] = {x + lane, y, z};
+            t.count++;
+            UNROLL
+            for (int axis = 0; axis < 3; axis++) {
+                t.position[axis] += at[axis];
+                t.start[axis] = lesser(t.start[axis], at[axis]);
+                t.last[axis] = greater(t.last[axis], at[axis]);
+            }
+#ifdef PORT_intensity
+            add_intensity(&t, value.at[lane]);
+#endif
+        }
+    }
+    flush(&t);
+}
+
+#endif

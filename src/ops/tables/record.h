@@ -1,0 +1,20 @@
+/* What measure.cl finds for one label, and the row that follows from it. */
+#ifndef VX_OPS_TABLES_RECORD_H
+#define VX_OPS_TABLES_RECORD_H
+
+#include "ops/op.h"
+
+/* Record in measure.cl. Sums have their lowest word first. */
+typedef struct vx_record {
+    uint32_t count[2], position[3][2], not_start[3], last[3];
+    uint32_t not_min[2], max[2];
+    uint32_t sum[4], squares[6];
+} vx_record;
+
+uint64_t vx_record_count(const vx_record *record);
+
+/* Add the columns from `count` to `stop_z`, and from `min` to `sum`. */
+void vx_put_geometry(vx_rows *rows, const vx_record *record, const voxcl_info *image);
+void vx_put_intensity(vx_rows *rows, const vx_record *record, voxcl_type type);
+
+#endif
