@@ -10,7 +10,7 @@ const double nuclei_spacing[3] = {0.5, 0.5, 1.0};
 static const double GAP = 5, LARGEST_RADIUS = 5.5, SMALLEST_CELL = 11, LARGEST_CELL = 20;
 
 /* In grey levels. NOISE is a standard deviation. */
-static const double BACKGROUND = 500, DIMMEST = 850, BRIGHTEST = 1100, NOISE = 140;
+static const double BACKGROUND = 1000, DIMMEST = 850, BRIGHTEST = 1100, NOISE = 250;
 
 typedef struct grid {
     uint64_t cells[3], total;

@@ -181,7 +181,6 @@ exit_status print_operation(const char *name)
         has_lengths |= param.kind == VOXCL_PARAM_LENGTHS;
     }
     if (has_lengths)
-        puts("\nLengths are in voxels or a unit, for all axes or each: 2  1.5mm  1,1,0  "
-             "x:2,y:2,z:1um");
+        puts("\nLengths are in voxels or a unit, for all axes or each: 2  1.5mm  x:2,y:2,z:0");
     return SUCCESS;
 }
