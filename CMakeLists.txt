@@ -60,6 +60,7 @@ foreach(library voxcl voxcl_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 
+add_subdirectory(cli)
 include(cmake/Install.cmake)
 
 if(VOXCL_TESTS)
