@@ -8,5 +8,6 @@
 #include <voxcl/core.h>
 #include <voxcl/engine.h>
 #include <voxcl/image.h>
+#include <voxcl/operations.h>
 
 #endif

@@ -1,0 +1,438 @@
+/* A typed function for each operation.
+ *
+ * Required parameters are arguments. The others are in `options`, which may be NULL, and in which
+ * zero means "not given"; values.h has the helpers that make values. Each function is thread-safe,
+ * does no work, and gives a new reference to a lazy result, or NULL with the failure recorded.
+ *
+ * Generated from the registry of operations by `make generate`. Do not edit. */
+#ifndef VOXCL_OPERATIONS_H
+#define VOXCL_OPERATIONS_H
+
+#include <voxcl/values.h>
+
+/* clang-format off */
+
+typedef enum voxcl_border_choice {
+    VOXCL_BORDER_DEFAULT,
+    VOXCL_BORDER_NEAREST,
+    VOXCL_BORDER_CONSTANT,
+    VOXCL_BORDER_REFLECT,
+    VOXCL_BORDER_MIRROR,
+    VOXCL_BORDER_WRAP,
+} voxcl_border_choice;
+
+static inline void voxcl_give_border_choice(voxcl_call *call, const char *param,
+                                            voxcl_border_choice choice)
+{
+    static const char *const names[] = {NULL, "nearest", "constant", "reflect", "mirror", "wrap"};
+    const size_t index = (size_t)choice;
+    voxcl_give_text(call, param, index < 6 ? names[index] : "?");
+}
+
+typedef enum voxcl_connectivity_choice {
+    VOXCL_CONNECTIVITY_DEFAULT,
+    VOXCL_CONNECTIVITY_FACE,
+    VOXCL_CONNECTIVITY_EDGE,
+    VOXCL_CONNECTIVITY_FULL,
+} voxcl_connectivity_choice;
+
+static inline void voxcl_give_connectivity_choice(voxcl_call *call, const char *param,
+                                                  voxcl_connectivity_choice choice)
+{
+    static const char *const names[] = {NULL, "face", "edge", "full"};
+    const size_t index = (size_t)choice;
+    voxcl_give_text(call, param, index < 4 ? names[index] : "?");
+}
+
+typedef enum voxcl_shape_choice {
+    VOXCL_SHAPE_DEFAULT,
+    VOXCL_SHAPE_BALL,
+    VOXCL_SHAPE_BOX,
+} voxcl_shape_choice;
+
+static inline void voxcl_give_shape_choice(voxcl_call *call, const char *param,
+                                           voxcl_shape_choice choice)
+{
+    static const char *const names[] = {NULL, "ball", "box"};
+    const size_t index = (size_t)choice;
+    voxcl_give_text(call, param, index < 3 ? names[index] : "?");
+}
+
+typedef struct voxcl_cast_options {
+    char unused; /* the struct is here so that options can be added */
+} voxcl_cast_options;
+
+/* Change the pixel type.
+ * `type`: The new type. */
+static inline voxcl_image *voxcl_cast(voxcl_image *input, voxcl_type type,
+                                      const voxcl_cast_options *options)
+{
+    voxcl_call *call = voxcl_call_create("cast", input);
+    voxcl_give_type(call, "type", type);
+    (void)options;
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_closing_options {
+    /* How far the shape reaches. Give this or footprint. */
+    voxcl_tuple radius;
+    /* A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches floor(radius).
+     * Default: ball. */
+    voxcl_shape_choice shape;
+    /* Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0, centred
+     * at size / 2. */
+    voxcl_operand footprint;
+    /* What lies outside the image, by SciPy's names. Without it, voxels outside are ignored. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_closing_options;
+
+/* Fill dark gaps that the shape does not fit in. */
+static inline voxcl_image *voxcl_closing(voxcl_image *input, const voxcl_closing_options *options)
+{
+    voxcl_call *call = voxcl_call_create("closing", input);
+    if (options) {
+        voxcl_give_tuple(call, "radius", options->radius);
+        voxcl_give_shape_choice(call, "shape", options->shape);
+        voxcl_give_operand(call, "footprint", options->footprint);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_convolve_options {
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_convolve_options;
+
+/* Convolve with a given kernel.
+ * `kernel`: The weights: an image, or text with ',' between columns, ';' between rows and '|'
+ * between planes. */
+static inline voxcl_image *voxcl_convolve(voxcl_image *input, voxcl_operand kernel,
+                                          const voxcl_convolve_options *options)
+{
+    voxcl_call *call = voxcl_call_create("convolve", input);
+    voxcl_give_operand(call, "kernel", kernel);
+    if (options) {
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_correlate_options {
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_correlate_options;
+
+/* Sum each neighbourhood with given weights.
+ * `kernel`: The weights: an image, or text with ',' between columns, ';' between rows and '|'
+ * between planes. */
+static inline voxcl_image *voxcl_correlate(voxcl_image *input, voxcl_operand kernel,
+                                           const voxcl_correlate_options *options)
+{
+    voxcl_call *call = voxcl_call_create("correlate", input);
+    voxcl_give_operand(call, "kernel", kernel);
+    if (options) {
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_dilate_options {
+    /* How far the shape reaches. Give this or footprint. */
+    voxcl_tuple radius;
+    /* A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches floor(radius).
+     * Default: ball. */
+    voxcl_shape_choice shape;
+    /* Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0, centred
+     * at size / 2. */
+    voxcl_operand footprint;
+    /* What lies outside the image, by SciPy's names. Without it, voxels outside are ignored. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_dilate_options;
+
+/* Grow bright objects: the maximum of each neighbourhood. */
+static inline voxcl_image *voxcl_dilate(voxcl_image *input, const voxcl_dilate_options *options)
+{
+    voxcl_call *call = voxcl_call_create("dilate", input);
+    if (options) {
+        voxcl_give_tuple(call, "radius", options->radius);
+        voxcl_give_shape_choice(call, "shape", options->shape);
+        voxcl_give_operand(call, "footprint", options->footprint);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_erode_options {
+    /* How far the shape reaches. Give this or footprint. */
+    voxcl_tuple radius;
+    /* A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches floor(radius).
+     * Default: ball. */
+    voxcl_shape_choice shape;
+    /* Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0, centred
+     * at size / 2. */
+    voxcl_operand footprint;
+    /* What lies outside the image, by SciPy's names. Without it, voxels outside are ignored. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_erode_options;
+
+/* Shrink bright objects: the minimum of each neighbourhood. */
+static inline voxcl_image *voxcl_erode(voxcl_image *input, const voxcl_erode_options *options)
+{
+    voxcl_call *call = voxcl_call_create("erode", input);
+    if (options) {
+        voxcl_give_tuple(call, "radius", options->radius);
+        voxcl_give_shape_choice(call, "shape", options->shape);
+        voxcl_give_operand(call, "footprint", options->footprint);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_gaussian_options {
+    /* The radius, in standard deviations. Default: 4. */
+    voxcl_number truncate;
+    /* The order of the derivative along each axis. Default: 0. */
+    voxcl_tuple order;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_gaussian_options;
+
+/* Blur, or take smoothed derivatives.
+ * `sigma`: The standard deviation. 0 leaves an axis alone. */
+static inline voxcl_image *voxcl_gaussian(voxcl_image *input, voxcl_tuple sigma,
+                                          const voxcl_gaussian_options *options)
+{
+    voxcl_call *call = voxcl_call_create("gaussian", input);
+    voxcl_give_tuple(call, "sigma", sigma);
+    if (options) {
+        voxcl_give_number(call, "truncate", options->truncate);
+        voxcl_give_tuple(call, "order", options->order);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_histogram_options {
+    /* How many equal bins. Default: 256. */
+    voxcl_number bins;
+    /* The outer edges. Without it, the least and greatest finite values. */
+    voxcl_tuple range;
+} voxcl_histogram_options;
+
+/* Count the values in equal bins. */
+static inline voxcl_table *voxcl_histogram(voxcl_image *input,
+                                           const voxcl_histogram_options *options)
+{
+    voxcl_call *call = voxcl_call_create("histogram", input);
+    if (options) {
+        voxcl_give_number(call, "bins", options->bins);
+        voxcl_give_tuple(call, "range", options->range);
+    }
+    return voxcl_finish_table(call);
+}
+
+typedef struct voxcl_invert_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_invert_options;
+
+/* Swap dark and bright. */
+static inline voxcl_image *voxcl_invert(voxcl_image *input, const voxcl_invert_options *options)
+{
+    voxcl_call *call = voxcl_call_create("invert", input);
+    if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_label_options {
+    /* What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D. Default: face. */
+    voxcl_connectivity_choice connectivity;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_label_options;
+
+/* Number the connected objects. */
+static inline voxcl_image *voxcl_label(voxcl_image *input, const voxcl_label_options *options)
+{
+    voxcl_call *call = voxcl_call_create("label", input);
+    if (options) {
+        voxcl_give_connectivity_choice(call, "connectivity", options->connectivity);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_measure_options {
+    /* An image whose values within each object are measured too. */
+    voxcl_operand intensity;
+} voxcl_measure_options;
+
+/* Size, position and intensity of each labelled object. */
+static inline voxcl_table *voxcl_measure(voxcl_image *input, const voxcl_measure_options *options)
+{
+    voxcl_call *call = voxcl_call_create("measure", input);
+    if (options) {
+        voxcl_give_operand(call, "intensity", options->intensity);
+    }
+    return voxcl_finish_table(call);
+}
+
+typedef struct voxcl_opening_options {
+    /* How far the shape reaches. Give this or footprint. */
+    voxcl_tuple radius;
+    /* A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches floor(radius).
+     * Default: ball. */
+    voxcl_shape_choice shape;
+    /* Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0, centred
+     * at size / 2. */
+    voxcl_operand footprint;
+    /* What lies outside the image, by SciPy's names. Without it, voxels outside are ignored. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_opening_options;
+
+/* Remove bright specks that the shape does not fit in. */
+static inline voxcl_image *voxcl_opening(voxcl_image *input, const voxcl_opening_options *options)
+{
+    voxcl_call *call = voxcl_call_create("opening", input);
+    if (options) {
+        voxcl_give_tuple(call, "radius", options->radius);
+        voxcl_give_shape_choice(call, "shape", options->shape);
+        voxcl_give_operand(call, "footprint", options->footprint);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_otsu_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_otsu_options;
+
+/* Threshold at the level that best splits the histogram. */
+static inline voxcl_image *voxcl_otsu(voxcl_image *input, const voxcl_otsu_options *options)
+{
+    voxcl_call *call = voxcl_call_create("otsu", input);
+    if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_stats_options {
+    /* Take only the voxels where this image is not 0. */
+    voxcl_operand mask;
+} voxcl_stats_options;
+
+/* Count, range, mean, deviation and sum. */
+static inline voxcl_table *voxcl_stats(voxcl_image *input, const voxcl_stats_options *options)
+{
+    voxcl_call *call = voxcl_call_create("stats", input);
+    if (options) {
+        voxcl_give_operand(call, "mask", options->mask);
+    }
+    return voxcl_finish_table(call);
+}
+
+typedef struct voxcl_threshold_options {
+    /* Inside is x >= lower. */
+    voxcl_number lower;
+    /* Inside is x <= upper. */
+    voxcl_number upper;
+    /* Inside is x > above. */
+    voxcl_number above;
+    /* Inside is x < below. */
+    voxcl_number below;
+    /* The result inside. Default: 1. */
+    voxcl_number inside;
+    /* The result outside. Default: 0. */
+    voxcl_number outside;
+    /* The result's type, to which inside and outside are cast. Default: uint8. */
+    voxcl_type type;
+} voxcl_threshold_options;
+
+/* Mark the values within limits. */
+static inline voxcl_image *voxcl_threshold(voxcl_image *input,
+                                           const voxcl_threshold_options *options)
+{
+    voxcl_call *call = voxcl_call_create("threshold", input);
+    if (options) {
+        voxcl_give_number(call, "lower", options->lower);
+        voxcl_give_number(call, "upper", options->upper);
+        voxcl_give_number(call, "above", options->above);
+        voxcl_give_number(call, "below", options->below);
+        voxcl_give_number(call, "inside", options->inside);
+        voxcl_give_number(call, "outside", options->outside);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+/* clang-format on */
+
+#endif

@@ -1,0 +1,248 @@
+"""Writes the files that come from the registry of operations, as `voxcl ops --json` gives it."""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+WIDTH = 100
+NOTICE = "Generated from the registry of operations by `make generate`. Do not edit."
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    help: str
+    kind: str
+    required: bool
+    default: str | None
+    minimum: float | None
+    maximum: float | None
+    choices: list[str] | None
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    family: str
+    summary: str
+    details: str | None
+    gives_table: bool
+    params: list[Param]
+
+
+def read_registry(command: Path) -> list[Operation]:
+    listing = json.loads(subprocess.check_output([command.resolve(), "ops", "--json"]))
+    return [Operation(**{**op, "params": [Param(**p) for p in op["params"]]}) for op in listing]
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:].removesuffix(".") + "."
+
+
+# docs/operations.md
+
+MANUAL_START = f"""\
+<!-- {NOTICE} -->
+
+# Operations
+
+Each operation is a step of [`voxcl run`](command.md) and a function in [C](c.md), with the same
+names and defaults. [Values](command.md#values) says how each kind of parameter is written.
+"""
+
+
+def markdown(text: str) -> str:
+    """Escapes what Markdown would act on, but leaves `code` as it is, except for a table's bars."""
+    parts = re.split(r"(`[^`]*`)", text)
+    parts[::2] = [re.sub(r"([\\*<\[])", r"\\\1", part) for part in parts[::2]]
+    return "".join(parts).replace("|", "\\|")
+
+
+def allowed_values(param: Param) -> str:
+    if param.kind == "choice":
+        return ", ".join(f"`{choice}`" for choice in param.choices or [])
+    limits = {"from": param.minimum, "up to": param.maximum}
+    return " ".join([param.kind, *(f"{word} {n}" for word, n in limits.items() if n is not None)])
+
+
+def manual_entry(op: Operation) -> Iterator[str]:
+    yield f"\n## {op.name}\n"
+    yield markdown(sentence(op.summary)) + (" Gives a table." if op.gives_table else "")
+    if op.details:
+        yield "\n" + markdown(op.details)
+    if op.params:
+        yield "\n| Parameter | Value | Default | Meaning |\n| --- | --- | --- | --- |"
+    for p in op.params:
+        default = "required" if p.required else f"`{p.default}`" if p.default else ""
+        yield f"| `{p.name}` | {allowed_values(p)} | {default} | {markdown(p.help)} |"
+
+
+def manual(ops: list[Operation]) -> Iterator[str]:
+    yield MANUAL_START
+    yield "| Family | Operations |\n| --- | --- |"
+    for family in sorted({op.family for op in ops}):
+        links = (f"[{op.name}](#{op.name})" for op in ops if op.family == family)
+        yield f"| {family} | {', '.join(links)} |"
+    for op in ops:
+        yield from manual_entry(op)
+
+
+# include/voxcl/operations.h
+
+HEADER_START = f"""\
+/* A typed function for each operation.
+ *
+ * Required parameters are arguments. The others are in `options`, which may be NULL, and in which
+ * zero means "not given"; values.h has the helpers that make values. Each function is thread-safe,
+ * does no work, and gives a new reference to a lazy result, or NULL with the failure recorded.
+ *
+ * {NOTICE} */
+#ifndef VOXCL_OPERATIONS_H
+#define VOXCL_OPERATIONS_H
+
+#include <voxcl/values.h>
+
+/* clang-format off */"""
+
+# For each kind: its C type, and the function that passes it on.
+OPTIONAL_FORMS = {
+    "bool": ("bool ", "voxcl_give_bool"),
+    "integer": ("voxcl_number ", "voxcl_give_number"),
+    "number": ("voxcl_number ", "voxcl_give_number"),
+    "type": ("voxcl_type ", "voxcl_give_type"),
+    "lengths": ("voxcl_tuple ", "voxcl_give_tuple"),
+    "integers": ("voxcl_tuple ", "voxcl_give_tuple"),
+    "range": ("voxcl_tuple ", "voxcl_give_tuple"),
+    "image": ("voxcl_operand ", "voxcl_give_operand"),
+    "matrix": ("voxcl_operand ", "voxcl_give_operand"),
+    "text": ("const char *", "voxcl_give_text"),
+}
+REQUIRED_FORMS = OPTIONAL_FORMS | {
+    "bool": ("bool ", "voxcl_call_set_bool"),
+    "integer": ("int64_t ", "voxcl_call_set_int"),
+    "number": ("double ", "voxcl_call_set_double"),
+    "image": ("voxcl_image *", "voxcl_call_set_image"),
+}
+
+
+def c_form(param: Param) -> tuple[str, str]:
+    if param.kind == "choice":
+        return f"voxcl_{param.name}_choice ", f"voxcl_give_{param.name}_choice"
+    if param.kind == "bool" and param.default == "true":
+        return "voxcl_flag ", "voxcl_give_flag"
+    return (REQUIRED_FORMS if param.required else OPTIONAL_FORMS)[param.kind]
+
+
+def c_comment(paragraphs: list[str], indent: str = "") -> str:
+    safe = (text.replace("*/", "* /").replace("/*", "/ *") for text in paragraphs)
+    lines = [line for text in safe for line in textwrap.wrap(text, WIDTH - len(indent) - 6)]
+    return f"{indent}/* " + f"\n{indent} * ".join(lines) + " */"
+
+
+def c_list(start: str, items: list[str], end: str) -> str:
+    """Fills lines with `items`, aligned after `start`."""
+    lines = [start + items[0]]
+    for item in items[1:]:
+        if len(lines[-1]) + len(item) + len(end) + 2 <= WIDTH:
+            lines[-1] += ", " + item
+        else:
+            lines[-1] += ","
+            lines.append(" " * len(start) + item)
+    return "\n".join(lines) + end
+
+
+def choices_by_param(ops: list[Operation]) -> dict[str, list[str]]:
+    """Parameters of one name share an enum. The library refuses what an operation lacks."""
+    merged: dict[str, list[str]] = {}
+    for param in (p for op in ops for p in op.params if p.kind == "choice"):
+        known = merged.setdefault(param.name, [])
+        known += [choice for choice in param.choices or [] if choice not in known]
+    return dict(sorted(merged.items()))
+
+
+def c_choice(param: str, choices: list[str]) -> Iterator[str]:
+    enum = f"voxcl_{param}_choice"
+    yield f"\ntypedef enum {enum} {{"
+    yield from (f"    VOXCL_{param.upper()}_{word.upper()}," for word in ["default", *choices])
+    yield f"}} {enum};\n"
+    arguments = ["voxcl_call *call", "const char *param", f"{enum} choice"]
+    yield c_list(f"static inline void voxcl_give_{param}_choice(", arguments, ")\n{")
+    names = ["NULL", *map(json.dumps, choices)]
+    yield c_list("    static const char *const names[] = {", names, "};")
+    yield "    const size_t index = (size_t)choice;"
+    yield f'    voxcl_give_text(call, param, index < {len(names)} ? names[index] : "?");'
+    yield "}"
+
+
+def c_options(op: Operation, params: list[Param]) -> Iterator[str]:
+    yield f"\ntypedef struct voxcl_{op.name}_options {{"
+    for p in params:
+        default = f" Default: {p.default}." if p.default else ""
+        yield c_comment([sentence(p.help) + default], "    ")
+        yield f"    {c_form(p)[0]}{p.name};"
+    if not params:
+        yield "    char unused; /* the struct is here so that options can be added */"
+    yield f"}} voxcl_{op.name}_options;\n"
+
+
+def c_function(op: Operation) -> Iterator[str]:
+    required = [p for p in op.params if p.required]
+    optional = [p for p in op.params if not p.required]
+    result = "table" if op.gives_table else "image"
+    arguments = [
+        "voxcl_image *input",
+        *(c_form(p)[0] + p.name for p in required),
+        f"const voxcl_{op.name}_options *options",
+    ]
+    yield from c_options(op, optional)
+    yield c_comment([sentence(op.summary), *(f"`{p.name}`: {p.help}" for p in required)])
+    yield c_list(f"static inline voxcl_{result} *voxcl_{op.name}(", arguments, ")\n{")
+    yield f'    voxcl_call *call = voxcl_call_create("{op.name}", input);'
+    yield from (f'    {c_form(p)[1]}(call, "{p.name}", {p.name});' for p in required)
+    if optional:
+        yield "    if (options) {"
+        yield from (
+            f'        {c_form(p)[1]}(call, "{p.name}", options->{p.name});' for p in optional
+        )
+        yield "    }"
+    else:
+        yield "    (void)options;"
+    yield f"    return voxcl_finish_{result}(call);\n}}"
+
+
+def header(ops: list[Operation]) -> Iterator[str]:
+    yield HEADER_START
+    for param, choices in choices_by_param(ops).items():
+        yield from c_choice(param, choices)
+    for op in ops:
+        yield from c_function(op)
+    yield "\n/* clang-format on */\n\n#endif"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("command", type=Path, help="the voxcl command")
+    parser.add_argument("--check", action="store_true", help="fail if a file is out of date")
+    parser.add_argument("--root", type=Path, default=Path(__file__).resolve().parents[1])
+    args = parser.parse_args()
+
+    ops = read_registry(args.command)
+    for name, write in {"docs/operations.md": manual, "include/voxcl/operations.h": header}.items():
+        path = args.root / name
+        text = "".join(line + "\n" for line in write(ops))
+        if path.exists() and path.read_text(encoding="utf-8") == text:
+            continue
+        if args.check:
+            sys.exit(f"{name} differs from the registry: run make generate")
+        path.write_text(text, encoding="utf-8")
+        print(f"wrote {name}")
+
+
+if __name__ == "__main__":
+    main()

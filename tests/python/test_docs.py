@@ -1,0 +1,77 @@
+"""What the manual shows is what happens."""
+
+import os
+import re
+import subprocess
+
+import nibabel as nib
+import numpy as np
+import pytest
+from scipy import ndimage as ndi
+
+
+def blocks(path, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", path.read_text("utf-8"), re.M | re.S)
+
+
+def compile_c(root, build, source, program):
+    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-I", root / "include"]
+    library = ["-L", build, "-lvoxcl", f"-Wl,-rpath,{build}"]
+    command = ["cc", *flags, "-x", "c", "-", *library, "-o", program]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/command.md"])
+def test_the_commands_run(root, build, tmp_path, page):
+    (tmp_path / "build").symlink_to(build)
+    (script,) = [block for block in blocks(root / page, "sh") if "voxcl run" in block]
+    env = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}"}
+    subprocess.run(["sh", "-e", "-c", script], cwd=tmp_path, env=env, check=True)
+    assert all((tmp_path / name).is_file() for name in re.findall(r" -o (\S+)", script))
+
+
+def test_links_lead_somewhere(root):
+    links = [
+        page.parent / target
+        for page in [root / "README.md", *root.glob("docs/*.md")]
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+    ]
+    assert links and [link for link in links if not link.exists()] == []
+
+
+def test_the_c_example_labels_a_scan(root, build, voxcl, tmp_path):
+    source = blocks(root / "docs/c.md", "c")[0]
+    assert source == (root / "examples/segment.c").read_text()
+    compile_c(root, build, source, tmp_path / "segment")
+
+    pixels = np.zeros((70, 45, 30), np.int16)
+    pixels[8:24, 10:30, 8:20] = pixels[42:60, 15:33, 10:22] = 1000
+    nib.save(nib.Nifti1Image(pixels, np.diag([1.5, 2, 3, 1])), tmp_path / "scan.nii")
+    subprocess.run(["./segment", "scan.nii", "labels.nii"], cwd=tmp_path, check=True)
+    labels = np.asanyarray(nib.load(tmp_path / "labels.nii").dataobj)
+    assert np.mean(labels != ndi.label(pixels)[0]) < 0.02 and labels.max() == 2
+
+    chain = "gaussian sigma=3mm otsu opening radius=1 closing radius=4mm label -o same.nii"
+    voxcl("run", "scan.nii", *chain.split())
+    assert (tmp_path / "same.nii").read_bytes() == (tmp_path / "labels.nii").read_bytes()
+
+    done = subprocess.run(["./segment", "missing.nii", "x.nii"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 1 and b"missing.nii" in done.stderr
+
+
+def test_the_c_fragments_work(root, build, tmp_path):
+    threshold, request = blocks(root / "docs/c.md", "c")[1:]
+    source = f"""
+        #include <stdio.h>
+        #include <voxcl/voxcl.h>
+        int main(void) {{
+            voxcl_image *ct = voxcl_read("ct.npy", NULL), *scan = ct;
+            {threshold}
+            voxcl_image *labels = bone;
+            {request}
+        }}"""
+    compile_c(root, build, source, tmp_path / "program")
+    np.save(tmp_path / "ct.npy", np.array([[199, 200, 0], [0, 300, 5]], np.int16))
+    subprocess.run(["./program"], cwd=tmp_path, check=True)
+    assert np.genfromtxt(tmp_path / "objects.csv", delimiter=",", names=True)["mean"] == 250
+    assert nib.load(tmp_path / "labels.nii.gz").get_fdata().sum() == 2
