@@ -43,6 +43,7 @@ static job plan(const vx_transfer *transfer)
     const size_t extent[3] = {j.whole.rows.bytes, j.whole.rows.rows, j.whole.rows.planes};
     for (size_t axis = 0, room = SLOT_BYTES; axis < 3; axis++) {
         j.step[axis] = extent[axis] < room ? extent[axis] : room;
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): callers refuse empty transfers */
         j.steps[axis] = (extent[axis] + j.step[axis] - 1) / j.step[axis];
         j.count *= j.steps[axis];
         room /= j.step[axis];
