@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+TOOLS = ["bash", "cmp", "cp", "dirname", "echo", "env", "grep", "rm", "sed", "sort", "xargs"]
+
 
 class System:
     def __init__(self, root, folder):
@@ -12,7 +14,7 @@ class System:
         self.bin = folder / "bin"
         self.bin.mkdir()
         shutil.copytree(root / "scripts", folder / "scripts")
-        for tool in ["bash", "cmp", "cp", "dirname", "env", "grep", "rm", "sed", "sort", "xargs"]:
+        for tool in TOOLS:
             (self.bin / tool).symlink_to(shutil.which(tool))
         self.add("bin/id", "echo 0")
 
