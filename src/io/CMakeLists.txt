@@ -23,6 +23,21 @@ endfunction()
 voxcl_use(ZLIB zlib "gzip" REQUIRED)
 voxcl_use(PNG libpng "PNG" REQUIRED)
 voxcl_use(ISAL libisal "fast gzip")
+voxcl_use(LIBDEFLATE libdeflate "fast gzip of masks and labels")
+voxcl_use(TIFF libtiff-4>=4.5 "TIFF")
+voxcl_use(EXPAT expat "OME-TIFF")
+voxcl_use(JPEG libjpeg "JPEG")
+voxcl_use(CHARLS charls>=2.2 "JPEG-LS in DICOM")
+voxcl_use(OPENJPEG libopenjp2 "JPEG 2000 in DICOM")
+
+# Debian's libbz2 has no pkg-config module.
+option(VOXCL_WITH_BZIP2 "Use libbz2 for bzip2 in NRRD" ON)
+find_package(BZip2 QUIET)
+if(VOXCL_WITH_BZIP2 AND BZIP2_FOUND)
+  target_link_libraries(voxcl_dependencies INTERFACE ${BZIP2_LIBRARIES})
+  target_compile_definitions(voxcl_dependencies INTERFACE VX_HAVE_BZIP2)
+  set_property(GLOBAL APPEND PROPERTY VOXCL_LINK_FLAGS -lbz2)
+endif()
 
 # At -O2, GCC leaves loops of unknown length scalar, and these files hold the loops over samples.
 set_source_files_properties(samples.c narrow.c formats/png.c TARGET_DIRECTORY voxcl_objects

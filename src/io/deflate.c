@@ -9,6 +9,7 @@
 
 enum {
     CHUNK_BYTES = 1 << 19,
+    LEAST_CHUNK_BYTES = 1 << 17,
     CHUNKS_PER_CORE = 8,
     MOST_CHUNKS = 64,
 };
@@ -25,6 +26,7 @@ typedef struct deflated {
     vx_sink *to;
     vx_wrapper wrapper;
     uint32_t checksum;
+    uint64_t total; /* of the bytes in this stream so far */
     size_t batch_bytes;
     unsigned char *waiting; /* less than a batch */
     size_t waiting_count;
@@ -46,12 +48,27 @@ static voxcl_status compress_chunk(void *user, size_t index)
     return VOXCL_OK;
 }
 
+/* The header has no name and no time, so that writing an image again gives the same file. */
+static voxcl_status start_stream(deflated *out)
+{
+    static const unsigned char gzip[] = {0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff};
+    static const unsigned char zlib[] = {0x78, 0x5e};
+    out->checksum = vx_checksum(out->wrapper, "", 0);
+    return out->wrapper == VX_GZIP ? vx_sink_append(out->to, gzip, sizeof gzip)
+                                   : vx_sink_append(out->to, zlib, sizeof zlib);
+}
+
 static voxcl_status compress_batch(deflated *out, const unsigned char *bytes, size_t count)
 {
+    if (out->total == 0 && count > 0)
+        VX_TRY(start_stream(out));
+    out->total += count;
+    const size_t each =
+        (size_t)vx_clamp(vx_divide_up((int64_t)count, 4), LEAST_CHUNK_BYTES, CHUNK_BYTES);
     size_t chunks = 0;
-    for (size_t done = 0; done < count; done += CHUNK_BYTES, chunks++) {
+    for (size_t done = 0; done < count; done += each, chunks++) {
         out->chunks[chunks].in = bytes + done;
-        out->chunks[chunks].in_count = (size_t)vx_min(CHUNK_BYTES, (int64_t)(count - done));
+        out->chunks[chunks].in_count = (size_t)vx_min((int64_t)each, (int64_t)(count - done));
     }
     VX_TRY(vx_parallel(chunks, compress_chunk, out));
     for (const chunk *c = out->chunks; c < out->chunks + chunks; c++) {
@@ -96,7 +113,8 @@ static voxcl_status finish(vx_sink *sink)
     const bool gzip = out->wrapper == VX_GZIP;
     unsigned char end[10] = {0x03, 0x00}; /* an empty last block */
     vx_store_uint(end + 2, 4, !gzip, out->checksum);
-    vx_store_uint(end + 6, 4, false, (uint64_t)sink->position);
+    vx_store_uint(end + 6, 4, false, out->total);
+    out->total = 0;
     return vx_sink_append(out->to, end, gzip ? 10 : 6);
 }
 
@@ -108,21 +126,6 @@ static void close_deflated(vx_sink *sink)
     free(out->waiting);
 }
 
-static voxcl_status start(deflated *out)
-{
-    /* No name and no time, so that the same image always gives the same file. */
-    static const unsigned char gzip[] = {0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff};
-    static const unsigned char zlib[] = {0x78, 0x5e};
-    out->checksum = vx_checksum(out->wrapper, "", 0);
-    out->batch_bytes =
-        CHUNK_BYTES * (size_t)vx_min(MOST_CHUNKS, CHUNKS_PER_CORE * (int64_t)vx_core_count());
-    out->waiting = vx_alloc_pixels(out->batch_bytes);
-    if (!out->waiting)
-        return VOXCL_ERROR_MEMORY;
-    return out->wrapper == VX_GZIP ? vx_sink_append(out->to, gzip, sizeof gzip)
-                                   : vx_sink_append(out->to, zlib, sizeof zlib);
-}
-
 vx_sink *vx_deflate_open(vx_sink *to, vx_wrapper wrapper)
 {
     static const vx_sink_kind kind = {.encode = encode, .finish = finish, .close = close_deflated};
@@ -131,7 +134,10 @@ vx_sink *vx_deflate_open(vx_sink *to, vx_wrapper wrapper)
         return NULL;
     out->to = to;
     out->wrapper = wrapper;
-    if (start(out) == VOXCL_OK)
+    out->batch_bytes =
+        CHUNK_BYTES * (size_t)vx_min(MOST_CHUNKS, CHUNKS_PER_CORE * (int64_t)vx_core_count());
+    out->waiting = vx_alloc_pixels(out->batch_bytes);
+    if (out->waiting)
         return &out->sink;
     vx_sink_close(&out->sink);
     return NULL;

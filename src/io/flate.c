@@ -1,7 +1,13 @@
 #include "io/flate.h"
 
+#include <string.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
+
+#ifdef VX_HAVE_LIBDEFLATE
+#include <libdeflate.h>
+#endif
 
 #ifdef VX_HAVE_ISAL
 #include <isa-l/crc.h>
@@ -23,10 +29,57 @@ static void move_flow(vx_flow *flow, const unsigned char *in, unsigned char *out
 #define fail_memory() vx_fail(VOXCL_ERROR_MEMORY, "out of host memory for zlib")
 #define fail_damaged() vx_fail(VOXCL_ERROR_FORMAT, "its compressed data are damaged")
 
-static voxcl_status deflate_with_zlib(vx_flow *flow)
+#ifdef VX_HAVE_LIBDEFLATE
+
+/* libdeflate always ends its stream. As zlib's gzjoin example shows, inflating it a block at a time
+ * finds the last block's flag, to clear, and the last bit, to pad with an empty stored block. */
+static voxcl_status leave_open(unsigned char *bytes, size_t *count)
+{
+    unsigned char unwanted[1 << 16];
+    z_stream zlib = {.next_in = bytes, .avail_in = (uint32_t)*count};
+    if (inflateInit2(&zlib, -MAX_WBITS) != Z_OK)
+        return fail_memory();
+    size_t start = 0, end = 0; /* of the latest block, in bits */
+    int result = Z_OK;
+    for (bool last = false; !last && result == Z_OK;) {
+        zlib.next_out = unwanted;
+        zlib.avail_out = sizeof unwanted;
+        result = inflate(&zlib, Z_BLOCK);
+        if (zlib.data_type & 128) {
+            last = zlib.data_type & 64;
+            start = end;
+            end = 8 * zlib.total_in - (size_t)(zlib.data_type & 63);
+        }
+    }
+    inflateEnd(&zlib);
+    if (result != Z_OK)
+        return fail_memory();
+    bytes[start / 8] &= (unsigned char)~(1U << start % 8);
+    bytes[end / 8] &= (unsigned char)((1U << end % 8) - 1);
+    bytes[end / 8 + 1] = 0;
+    *count = (end + 3 + 7) / 8 + 4;
+    memcpy(bytes + *count - 4, (unsigned char[]){0, 0, 0xff, 0xff}, 4);
+    return VOXCL_OK;
+}
+
+static voxcl_status deflate_tightly(vx_flow *flow)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(6);
+    size_t count = compressor ? libdeflate_deflate_compress(compressor, flow->in, flow->in_left,
+                                                            flow->out, flow->out_left - 8)
+                              : 0;
+    libdeflate_free_compressor(compressor);
+    VX_TRY(count ? leave_open(flow->out, &count) : fail_memory());
+    move_flow(flow, flow->in + flow->in_left, flow->out + count);
+    return VOXCL_OK;
+}
+
+#else
+
+static voxcl_status deflate_tightly(vx_flow *flow)
 {
     z_stream zlib = {0};
-    if (deflateInit2(&zlib, 4, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+    if (deflateInit2(&zlib, 6, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
         return fail_memory();
     LEND_FLOW(&zlib, flow);
     const bool done = deflate(&zlib, Z_SYNC_FLUSH) == Z_OK && zlib.avail_out > 0;
@@ -34,6 +87,8 @@ static voxcl_status deflate_with_zlib(vx_flow *flow)
     deflateEnd(&zlib);
     return done ? VOXCL_OK : fail_memory();
 }
+
+#endif
 
 #ifdef VX_HAVE_ISAL
 
@@ -75,7 +130,7 @@ voxcl_status vx_inflater_run(vx_inflater *inflater, vx_flow *flow, bool *ended)
     return result == ISAL_DECOMP_OK ? VOXCL_OK : fail_damaged();
 }
 
-voxcl_status vx_deflate_blocks(vx_flow *flow)
+static voxcl_status deflate_quickly(vx_flow *flow)
 {
     struct {
         struct isal_zstream stream;
@@ -94,7 +149,23 @@ voxcl_status vx_deflate_blocks(vx_flow *flow)
     if (done)
         move_flow(flow, stream->next_in, stream->next_out);
     free(isal);
-    return done ? VOXCL_OK : deflate_with_zlib(flow);
+    return done ? VOXCL_OK : deflate_tightly(flow);
+}
+
+/* On measured data the quick way is within a few per cent of the tight one, but on masks and labels
+ * it gives twice the size. So where a sample shrinks a lot, both are tried on it. */
+voxcl_status vx_deflate_blocks(vx_flow *flow)
+{
+    const size_t count = (size_t)vx_min((int64_t)flow->in_left, 1 << 14);
+    const vx_flow sample = {flow->in + (flow->in_left - count) / 2, count, flow->out,
+                            flow->out_left};
+    vx_flow quick = sample, tight = sample;
+    VX_TRY(deflate_quickly(&quick));
+    if ((size_t)(quick.out - sample.out) > count / 3)
+        return deflate_quickly(flow);
+    VX_TRY(deflate_tightly(&tight));
+    const bool pays = 10 * (quick.out - sample.out) > 11 * (tight.out - sample.out);
+    return pays ? deflate_tightly(flow) : deflate_quickly(flow);
 }
 
 uint32_t vx_checksum(vx_wrapper wrapper, const void *bytes, size_t count)
@@ -151,7 +222,7 @@ voxcl_status vx_inflater_run(vx_inflater *inflater, vx_flow *flow, bool *ended)
 
 voxcl_status vx_deflate_blocks(vx_flow *flow)
 {
-    return deflate_with_zlib(flow);
+    return deflate_tightly(flow);
 }
 
 uint32_t vx_checksum(vx_wrapper wrapper, const void *bytes, size_t count)

@@ -1,4 +1,5 @@
-/* The deflate codec: ISA-L where the build has it, which is several times faster, or else zlib. */
+/* The deflate codec. ISA-L is the fastest, libdeflate packs masks and labels tightest, and zlib
+ * stands in for either if the build lacks it. */
 #ifndef VX_IO_FLATE_H
 #define VX_IO_FLATE_H
 

@@ -2,10 +2,15 @@
 
 #include <inttypes.h>
 
-extern const vx_format vx_nifti_format, vx_npy_format, vx_png_format;
+extern const vx_format vx_dicom_format, vx_jpeg_format, vx_metaimage_format, vx_nifti_format,
+    vx_npy_format, vx_nrrd_format, vx_png_format, vx_tiff_format;
 
-/* Those with the surest signatures come first. */
-const vx_format *const vx_formats[] = {&vx_png_format, &vx_npy_format, &vx_nifti_format, NULL};
+/* The first that recognises a file has it. A DICOM file may start with a TIFF header. */
+const vx_format *const vx_formats[] = {
+    &vx_dicom_format, &vx_png_format,       &vx_jpeg_format,
+    &vx_tiff_format,  &vx_npy_format,       &vx_nrrd_format,
+    &vx_nifti_format, &vx_metaimage_format, NULL,
+};
 
 const vx_format *vx_format_of_content(const vx_head *head)
 {
@@ -36,10 +41,7 @@ const vx_format *vx_format_of_ending(const char *path, const char **ending)
 
 voxcl_status vx_check_built_in(const vx_format *format)
 {
-    if (!format->package)
-        return VOXCL_OK;
-    return vx_fail_unsupported("this voxcl was built without %s; install %s and build it again",
-                               format->name, format->package);
+    return format->package ? vx_fail_left_out(format->name, format->package) : VOXCL_OK;
 }
 
 voxcl_status vx_check_picture(const voxcl_info *info, const char *format, unsigned channels,

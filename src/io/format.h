@@ -15,6 +15,7 @@ enum {
 typedef struct vx_head {
     unsigned char bytes[VX_HEAD_BYTES + 1];
     size_t count;
+    char text[VX_HEAD_BYTES + 1]; /* less any byte-order mark, and with UTF-16 narrowed */
 } vx_head;
 
 typedef struct vx_source vx_source;
@@ -22,12 +23,13 @@ typedef struct vx_source vx_source;
 /* An image that is being read. A format's `open` fills in `info`, then `layout` or `read`. */
 struct vx_source {
     const struct vx_format *format;
-    voxcl_info info;    /* with empty `axes`, they are y, x and those longer than 1 */
-    bool unsure_axes;   /* the user must name them */
-    const char *series; /* the user's choice, while opening; may be NULL */
-    vx_file *file;      /* NULL for a folder */
-    vx_file *data_file; /* that of a detached header */
-    vx_stream *stream;  /* what `layout` describes; at first the file, or its gunzipped bytes */
+    const char *name;           /* borrowed; for notes and warnings */
+    voxcl_info info;            /* with empty `axes`, they are y, x and those longer than 1 */
+    bool unsure_axes;           /* the user must name them */
+    voxcl_read_options options; /* the user's; valid only while opening */
+    vx_file *file;              /* NULL for a folder */
+    vx_file *data_file;         /* that of a detached header */
+    vx_stream *stream; /* what `layout` describes; at first the file, or its gunzipped bytes */
     VX_LIST(vx_stream *) owned;
     vx_layout layout;
     voxcl_status (*read)(vx_source *source, const vx_region *to);
@@ -41,7 +43,17 @@ voxcl_status vx_source_use(vx_source *source, vx_stream *stream);
 /* Opens a detached header's data file, and makes it the current stream. */
 voxcl_status vx_source_use_data_file(vx_source *source, const char *path);
 
-/* Opens one file of any format into a zeroed source, which must be closed on failure too. */
+/* Gives `info` its axes and checks it, for a format that needs its size before `open` returns. */
+voxcl_status vx_source_settle_info(vx_source *source);
+
+/* Opens a file and sets `format`, which stays NULL if no format knows it. */
+voxcl_status vx_source_identify(vx_source *source, const char *path);
+
+/* Opens a DICOM series or a stack of pictures. */
+voxcl_status vx_source_open_folder(vx_source *source, const char *path);
+voxcl_status vx_source_open_stack(vx_source *source, const char *const *paths, size_t count);
+
+/* Opens a file or folder into a source that is zero but for `options`. Close it on failure too. */
 voxcl_status vx_source_open(vx_source *source, const char *path);
 voxcl_status vx_source_read(vx_source *source, const vx_region *to);
 void vx_source_close(vx_source *source);
@@ -62,8 +74,8 @@ typedef struct vx_target {
 /* Makes `sink` the target's current one. They are finished last first. NULL passes a failure on. */
 voxcl_status vx_target_use(vx_target *target, vx_sink *sink);
 
-/* Goes on in a second file, named with `ending`. */
-voxcl_status vx_target_use_data_file(vx_target *target, const char *ending);
+/* Goes on in a second file. NULL passes a failure on. */
+voxcl_status vx_target_use_data_file(vx_target *target, const char *path);
 
 #define VX_TYPE_BIT(type) (1U << (type))
 #define VX_ALL_TYPES (VX_TYPE_BIT(VOXCL_FLOAT64 + 1) - VX_TYPE_BIT(VOXCL_UINT8))
@@ -77,6 +89,8 @@ typedef struct vx_format {
     char *(*find_header)(const char *path);
     bool reads_gzip;
     voxcl_status (*open)(vx_source *source);
+    /* Opens a folder's files, for a format whose images are spread over many. Optional. */
+    voxcl_status (*open_many)(vx_source *source, const char *const *paths, size_t count);
 
     const char *endings[8]; /* for writing; of two that match, the longer comes first */
     unsigned types;

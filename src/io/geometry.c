@@ -137,15 +137,21 @@ void vx_set_unit(voxcl_info *info, const char *unit)
     memcpy(info->unit, kept, sizeof kept);
 }
 
+double vx_unit_ratio(const char *from, const char *to)
+{
+    const double a = vx_unit_metres(from), b = vx_unit_metres(to);
+    return a > 0 && b > 0 ? a / b : 1;
+}
+
 void vx_convert_unit(voxcl_info *info, const char *unit)
 {
-    const double from = vx_unit_metres(info->unit), to = vx_unit_metres(unit);
-    if (from == 0 || to == 0 || from == to)
+    const double ratio = vx_unit_ratio(info->unit, unit);
+    if (ratio == 1)
         return;
     for (voxcl_axis axis = 0; axis < 3; axis++) {
-        info->origin[axis] *= from / to;
+        info->origin[axis] *= ratio;
         if (info->has_spacing && (vx_has_axis(info, axis) || info->spacing[axis] != 1))
-            info->spacing[axis] *= from / to;
+            info->spacing[axis] *= ratio;
     }
     vx_set_unit(info, unit);
 }

@@ -27,6 +27,16 @@ bool vx_region_clip(vx_region *region, const int64_t start[VOXCL_AXES],
     return true;
 }
 
+vx_region vx_region_plane(const vx_region *region, int64_t z, int64_t t)
+{
+    vx_region plane = *region;
+    plane.view.data += (z - plane.start[VOXCL_Z]) * plane.view.strides[VOXCL_Z] +
+                       (t - plane.start[VOXCL_T]) * plane.view.strides[VOXCL_T];
+    plane.view.shape[VOXCL_Z] = plane.view.shape[VOXCL_T] = 1;
+    plane.start[VOXCL_Z] = plane.start[VOXCL_T] = 0;
+    return plane;
+}
+
 void vx_region_copy(const vx_region *to, const vx_region *from)
 {
     vx_region a = *to, b = *from;
@@ -156,6 +166,8 @@ static voxcl_status read_piece(void *user, size_t index)
     if (status == VOXCL_OK) {
         if (layout->swapped)
             vx_swap_bytes(stored, p.samples, voxcl_type_size(layout->type));
+        if (layout->bits)
+            vx_keep_bits(stored, p.samples, layout->type, layout->bits, layout->shift);
         if (p.converts)
             vx_convert(p.staged.data, p.memory.type, stored, layout->type, p.samples,
                        layout->scale);

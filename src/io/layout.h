@@ -24,6 +24,9 @@ typedef struct vx_region {
 bool vx_region_clip(vx_region *region, const int64_t start[VOXCL_AXES],
                     const int64_t shape[VOXCL_AXES]);
 
+/* The part of `region` at `z` and `t`, placed as if that were the only plane. */
+vx_region vx_region_plane(const vx_region *region, int64_t z, int64_t t);
+
 /* Copies what the two share. */
 void vx_region_copy(const vx_region *to, const vx_region *from);
 
@@ -33,7 +36,8 @@ typedef struct vx_layout {
     int64_t offset;
     voxcl_type type;
     bool swapped;
-    vx_scale scale; /* applied on reading */
+    int bits, shift; /* on reading, the value is `bits` bits, `shift` from the lowest */
+    vx_scale scale;  /* applied on reading */
 } vx_layout;
 
 /* Gives the zero fields their meaning. */

@@ -84,6 +84,7 @@ static voxcl_status open_reader(vx_reader *reader, const voxcl_read_options *giv
 {
     voxcl_read_options options;
     VX_TRY(vx_struct_in(&options, sizeof options, given));
+    reader->source.options = options;
     VX_TRY(vx_source_open(&reader->source, reader->path));
     if (reader->source.unsure_axes && !options.axes)
         return vx_fail(VOXCL_ERROR_ARGUMENT,

@@ -39,6 +39,22 @@ void vx_swap_bytes(void *samples, size_t count, size_t size)
     }
 }
 
+void vx_keep_bits(void *samples, size_t count, voxcl_type type, int bits, int shift)
+{
+    void *to = samples, *from = samples;
+    const size_t size = voxcl_type_size(type);
+    if (bits >= 8 * (int)size || size > 4)
+        return;
+    const uint32_t mask = (1U << bits) - 1, sign = vx_is_unsigned(type) ? 0 : 1U << (bits - 1);
+    if (size == 1) {
+        MAP(uint8_t, uint8_t, ((value >> shift & mask) ^ sign) - sign)
+    } else if (size == 2) {
+        MAP(uint16_t, uint16_t, ((value >> shift & mask) ^ sign) - sign)
+    } else {
+        MAP(uint32_t, uint32_t, ((value >> shift & mask) ^ sign) - sign)
+    }
+}
+
 voxcl_type vx_scaled_type(voxcl_type stored, int bits, vx_scale scale)
 {
     if (!vx_is_scaled(scale))

@@ -26,6 +26,9 @@ char vx_type_kind(voxcl_type type);
 
 void vx_swap_bytes(void *samples, size_t count, size_t size);
 
+/* Keeps `bits` bits, `shift` from the lowest, and extends their sign. For up to 32 bits. */
+void vx_keep_bits(void *samples, size_t count, voxcl_type type, int bits, int shift);
+
 /* value = stored * slope + intercept. */
 typedef struct vx_scale {
     double slope, intercept;

@@ -36,7 +36,8 @@ voxcl_status vx_sink_append(vx_sink *sink, const void *bytes, size_t count);
 voxcl_status vx_sink_append_text(vx_sink *sink, const vx_text *text);
 voxcl_status vx_sink_finish(vx_sink *sink);
 
-/* Appends one deflate stream to `to`, compressed on all cores. */
+/* Appends a deflate stream to `to`, compressed on all cores. What follows a finish starts another.
+ */
 vx_sink *vx_deflate_open(vx_sink *to, vx_wrapper wrapper);
 
 /* A file that takes the name `path` when it is committed. Its sink is borrowed. */

@@ -1,7 +1,12 @@
 /* One file of any format, as the file itself describes it. */
 #include <stdio.h>
 
+#include "io/cursor.h"
 #include "io/format.h"
+
+enum {
+    GZIPPED_HEAD_BYTES = 132, /* enough for every signature, and no more than a small image has */
+};
 
 voxcl_status vx_source_use(vx_source *source, vx_stream *stream)
 {
@@ -25,10 +30,19 @@ voxcl_status vx_source_use_data_file(vx_source *source, const char *path)
     return VOXCL_OK;
 }
 
-static voxcl_status read_head(vx_stream *stream, vx_head *head)
+static voxcl_status read_head(vx_stream *stream, size_t count, vx_head *head)
 {
-    *head = (vx_head){.count = (size_t)vx_min(stream->most, VX_HEAD_BYTES)};
-    return vx_stream_read(stream, 0, head->bytes, head->count);
+    *head = (vx_head){.count = count};
+    VX_TRY(vx_stream_read(stream, 0, head->bytes, count));
+    vx_memory_stream memory = vx_memory_stream_of(head->bytes, count & ~(size_t)1);
+    vx_cursor cursor = {.stream = &memory.stream};
+    VX_TRY(vx_cursor_skip_mark(&cursor));
+    for (size_t length = 0; !vx_cursor_ended(&cursor); length++) {
+        int character;
+        VX_TRY(vx_cursor_character(&cursor, &character));
+        head->text[length] = (char)vx_min(character, 0xff);
+    }
+    return VOXCL_OK;
 }
 
 static voxcl_status fail_foreign(void)
@@ -43,26 +57,20 @@ static voxcl_status fail_foreign(void)
     return vx_failed();
 }
 
-static voxcl_status identify(vx_source *source)
+voxcl_status vx_source_identify(vx_source *source, const char *path)
 {
+    vx_file *file = vx_file_open(path);
+    VX_TRY(vx_source_use(source, (vx_stream *)file));
+    source->file = file;
     vx_head head;
-    VX_TRY(read_head(source->stream, &head));
-    if (head.count == 0)
-        return vx_fail_format("the file is empty");
+    VX_TRY(read_head(source->stream, (size_t)vx_min(file->stream.most, VX_HEAD_BYTES), &head));
     source->format = vx_format_of_content(&head);
-    if (source->format)
+    if (source->format || memcmp(head.bytes, "\x1f\x8b", 2) != 0)
         return VOXCL_OK;
-    if (memcmp(head.bytes, "\x1f\x8b", 2) != 0)
-        return fail_foreign();
-
-    head = (vx_head){.count = 136}; /* no gzipped image is shorter, and every signature is */
-    VX_TRY(vx_source_use(source, vx_inflate_open(source->file, 0, VX_GZIP)));
-    VX_TRY(vx_stream_read(source->stream, 0, head.bytes, head.count));
+    VX_TRY(vx_source_use(source, vx_inflate_open(file, 0, VX_GZIP)));
+    VX_TRY(read_head(source->stream, GZIPPED_HEAD_BYTES, &head));
     source->format = vx_format_of_content(&head);
-    if (source->format && !source->format->reads_gzip)
-        return vx_fail_unsupported("it is a gzipped %s file; unpack it with gunzip",
-                                   source->format->name);
-    return source->format ? VOXCL_OK : fail_foreign();
+    return VOXCL_OK;
 }
 
 static voxcl_status open_file(vx_source *source, const char *path)
@@ -70,14 +78,19 @@ static voxcl_status open_file(vx_source *source, const char *path)
     char *header = NULL;
     for (const vx_format *const *format = vx_formats; *format && !header; format++)
         header = (*format)->find_header ? (*format)->find_header(path) : NULL;
-    vx_file *file = vx_file_open(header ? header : path);
+    const voxcl_status status = vx_source_identify(source, header ? header : path);
     free(header);
-    VX_TRY(vx_source_use(source, (vx_stream *)file));
-    source->file = file;
-    return VOXCL_OK;
+    VX_TRY(status);
+    if (!source->format)
+        return source->stream->most == 0 ? vx_fail_format("the file is empty") : fail_foreign();
+    if (source->stream != &source->file->stream && !source->format->reads_gzip)
+        return vx_fail_unsupported("it is a gzipped %s file; unpack it with gunzip",
+                                   source->format->name);
+    VX_TRY(vx_check_built_in(source->format));
+    return source->format->open(source);
 }
 
-static voxcl_status settle(vx_source *source)
+voxcl_status vx_source_settle_info(vx_source *source)
 {
     voxcl_info *info = &source->info;
     if (!*info->axes)
@@ -85,22 +98,24 @@ static voxcl_status settle(vx_source *source)
                  info->shape[VOXCL_Z] != 1 ? "z" : "", info->shape[VOXCL_C] != 1 ? "c" : "");
     if (vx_info_settle(info) != VOXCL_OK)
         return vx_fail_format("its header is not valid: %s", voxcl_last_error());
-    if (source->read)
-        return VOXCL_OK;
-    vx_layout_settle(&source->layout, info);
-    return vx_stream_expect(source->stream, source->layout.offset,
-                            vx_info_samples(info) * (int64_t)voxcl_type_size(source->layout.type));
+    return VOXCL_OK;
 }
 
 voxcl_status vx_source_open(vx_source *source, const char *path)
 {
     for (int axis = 0; axis < VOXCL_AXES; axis++)
         source->info.shape[axis] = 1;
-    VX_TRY(open_file(source, path));
-    VX_TRY(identify(source));
-    VX_TRY(vx_check_built_in(source->format));
-    VX_TRY(source->format->open(source));
-    return settle(source);
+    source->name = path;
+    struct stat found;
+    const bool folder = stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+    VX_TRY(folder ? vx_source_open_folder(source, path) : open_file(source, path));
+    VX_TRY(vx_source_settle_info(source));
+    if (source->read)
+        return VOXCL_OK;
+    vx_layout_settle(&source->layout, &source->info);
+    const int64_t size = (int64_t)voxcl_type_size(source->layout.type);
+    return vx_stream_expect(source->stream, source->layout.offset,
+                            vx_info_samples(&source->info) * size);
 }
 
 static voxcl_status check_unchanged(const vx_source *source)

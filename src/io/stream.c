@@ -1,6 +1,7 @@
 #include "io/stream.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 void *vx_stream_create(const vx_stream_kind *kind, size_t size, int64_t most)
 {
@@ -15,6 +16,18 @@ void vx_stream_close(vx_stream *stream)
     if (stream && stream->kind->close)
         stream->kind->close(stream);
     free(stream);
+}
+
+static voxcl_status read_memory(vx_stream *stream, int64_t offset, void *bytes, size_t count)
+{
+    memcpy(bytes, ((vx_memory_stream *)stream)->bytes + offset, count);
+    return VOXCL_OK;
+}
+
+vx_memory_stream vx_memory_stream_of(const void *bytes, size_t count)
+{
+    static const vx_stream_kind kind = {.read = read_memory};
+    return (vx_memory_stream){{.kind = &kind, .most = (int64_t)count}, bytes};
 }
 
 static voxcl_status advance(vx_stream *stream, void *bytes, size_t count)

@@ -42,6 +42,20 @@ voxcl_status vx_stream_read(vx_stream *stream, int64_t offset, void *bytes, size
 voxcl_status vx_stream_expect(vx_stream *stream, int64_t offset, int64_t count);
 
 #define vx_fail_cut_short() vx_fail(VOXCL_ERROR_FORMAT, "the file is cut short")
+#define vx_fail_too_small()                                                                        \
+    vx_fail(VOXCL_ERROR_FORMAT, "the file is cut short: it cannot hold an image of its stated "    \
+                                "size")
+#define vx_fail_left_out(what, package)                                                            \
+    vx_fail(VOXCL_ERROR_UNSUPPORTED,                                                               \
+            "this voxcl was built without %s; install %s and build it again", what, package)
+
+/* Bytes in memory, which the stream borrows. It needs no closing. */
+typedef struct vx_memory_stream {
+    vx_stream stream;
+    const unsigned char *bytes;
+} vx_memory_stream;
+
+vx_memory_stream vx_memory_stream_of(const void *bytes, size_t count);
 
 /* The most bytes that `count` can grow to, by `ratio`. */
 static inline int64_t vx_most_from(int64_t count, int64_t ratio)
@@ -51,7 +65,8 @@ static inline int64_t vx_most_from(int64_t count, int64_t ratio)
 }
 
 enum {
-    VX_DEFLATE_RATIO = 1032, /* a match of 258 bytes takes at least two bits */
+    VX_DEFLATE_RATIO = 1032,     /* a match of 258 bytes takes at least two bits */
+    VX_GREATEST_RATIO = 1 << 16, /* our limit for codecs that have none of their own */
 };
 
 /* A regular file. Its size is `stream.most`. */
@@ -89,5 +104,6 @@ typedef enum vx_wrapper {
 /* The deflated data from `offset` in `file`, which must outlive the stream. Reading backwards
  * resumes from a checkpoint, so overlapping tiles do not cost a pass over the file each. */
 vx_stream *vx_inflate_open(vx_file *file, int64_t offset, vx_wrapper wrapper);
+vx_stream *vx_bzip2_open(vx_file *file, int64_t offset);
 
 #endif

@@ -24,11 +24,9 @@ voxcl_status vx_target_use(vx_target *target, vx_sink *sink)
     return VOXCL_OK;
 }
 
-voxcl_status vx_target_use_data_file(vx_target *target, const char *ending)
+voxcl_status vx_target_use_data_file(vx_target *target, const char *path)
 {
-    char *path = vx_path_with_ending(target->path, strlen(target->ending), ending);
     vx_output *data = path ? vx_output_add(target->output, path) : NULL;
-    free(path);
     if (!data)
         return vx_failed();
     target->sink = vx_output_sink(data);

@@ -351,7 +351,12 @@ static voxcl_status start_nifti(vx_target *target)
     if (vx_ends_with(target->ending, ".gz"))
         VX_TRY(vx_target_use(target, vx_deflate_open(target->sink, VX_GZIP)));
     VX_TRY(vx_sink_append(target->sink, h.bytes, size));
-    return attached ? VOXCL_OK : vx_target_use_data_file(target, ".img");
+    if (attached)
+        return VOXCL_OK;
+    char *path = vx_path_with_ending(target->path, strlen(".hdr"), ".img");
+    const voxcl_status status = vx_target_use_data_file(target, path);
+    free(path);
+    return status;
 }
 
 const vx_format vx_nifti_format = {

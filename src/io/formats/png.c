@@ -68,7 +68,7 @@ static voxcl_status restart(decoder *in)
     in->stored_bytes =
         (int64_t)png_get_rowbytes(in->png, in->info) * png_get_image_height(in->png, in->info);
     if (in->stored_bytes > vx_most_from(in->file->most, VX_DEFLATE_RATIO))
-        return vx_fail_format("the file is cut short: it cannot hold a picture of its stated size");
+        return vx_fail_too_small();
 
     /* A grey or RGB picture's one transparent colour does not earn it another channel. */
     if (png_get_color_type(in->png, in->info) == PNG_COLOR_TYPE_PALETTE)

@@ -1,0 +1,169 @@
+/* A folder as one image: a series, where a format has those, or else a stack of 2D pictures. */
+#include <dirent.h>
+#include <errno.h>
+#include <strings.h>
+
+#include "io/format.h"
+
+enum {
+    DEEPEST = 8,
+    MOST_FILES = 1 << 18,
+};
+
+typedef struct entry {
+    char *path;
+    const vx_format *format; /* NULL if it is not an image */
+} entry;
+
+typedef VX_LIST(entry) entries;
+
+/* Runs of digits compare as numbers, so 2 comes before 10. */
+static int compare_naturally(const void *left, const void *right)
+{
+    const char *const first = ((const entry *)left)->path, *const second =
+                                                               ((const entry *)right)->path;
+    for (const char *a = first, *b = second; *a || *b;) {
+        if (strspn(a, "0123456789") == 0 || strspn(b, "0123456789") == 0) {
+            const int order = strncasecmp(a++, b++, 1);
+            if (order != 0)
+                return order;
+            continue;
+        }
+        a += strspn(a, "0");
+        b += strspn(b, "0");
+        const size_t m = strspn(a, "0123456789"), n = strspn(b, "0123456789");
+        const int order = m != n ? (m > n) - (m < n) : memcmp(a, b, m);
+        if (order != 0)
+            return order;
+        a += m;
+        b += n;
+    }
+    return strcmp(first, second);
+}
+
+static voxcl_status identify(entry *e)
+{
+    vx_source source = {0};
+    const voxcl_status status = vx_source_identify(&source, e->path);
+    e->format = source.format;
+    vx_source_close(&source);
+    return status == VOXCL_ERROR_FORMAT ? VOXCL_OK : vx_blame(status, vx_base_name(e->path));
+}
+
+/* Adds the path of each thing in `folder` that is not hidden, unidentified. */
+static voxcl_status list_names(const char *folder, entries *list)
+{
+    DIR *open = opendir(folder);
+    if (!open)
+        return vx_fail_errno(errno, "cannot list %s", folder);
+    voxcl_status status = VOXCL_OK;
+    for (const struct dirent *found; status == VOXCL_OK && (found = readdir(open));) {
+        if (found->d_name[0] == '.' || vx_same_word(found->d_name, "DICOMDIR"))
+            continue;
+        vx_text text = {0};
+        vx_text_printf(&text, "%s%s%s", folder, vx_ends_with(folder, "/") ? "" : "/",
+                       found->d_name);
+        char *path = vx_text_take(&text);
+        status = path ? VX_PUSH(*list, (entry){.path = path}) : VOXCL_ERROR_MEMORY;
+        if (status != VOXCL_OK)
+            free(path);
+        else if (list->count > MOST_FILES)
+            status = vx_fail_unsupported("it holds more than the limit of %d files", MOST_FILES);
+    }
+    closedir(open);
+    return status;
+}
+
+/* Lists `folder`, and if it holds no images, as on a CD, then all that is below it. `top` is how
+ * many entries are its own. */
+static voxcl_status find_images(const char *folder, entries *list, size_t *top)
+{
+    VX_TRY(list_names(folder, list));
+    *top = list->count;
+    for (size_t depth = 0, from = 0; depth < DEEPEST && from < list->count; depth++) {
+        const size_t to = list->count;
+        struct stat found;
+        bool any = false;
+        for (entry *e = list->items + from; e < list->items + to; e++) {
+            if (stat(e->path, &found) == 0 && S_ISREG(found.st_mode))
+                VX_TRY(identify(e));
+            any |= e->format != NULL;
+        }
+        if (any && depth == 0)
+            break;
+        for (; from < to; from++)
+            if (lstat(list->items[from].path, &found) == 0 && S_ISDIR(found.st_mode))
+                VX_TRY(list_names(list->items[from].path, list));
+    }
+    return VOXCL_OK;
+}
+
+/* A format that has series, if there is any file of it; else the commonest in the folder itself. */
+static const vx_format *choose_format(const entries *list, size_t top)
+{
+    const vx_format *commonest = NULL;
+    size_t most = 0;
+    for (const vx_format *const *format = vx_formats; *format; format++) {
+        size_t count = 0;
+        for (size_t i = 0; i < ((*format)->open_many ? list->count : top); i++)
+            count += list->items[i].format == *format;
+        if (count > 0 && (*format)->open_many)
+            return *format;
+        if (count > most) {
+            most = count;
+            commonest = *format;
+        }
+    }
+    return commonest;
+}
+
+/* Other images, and damaged files that are named like the rest, may be slices that are missed. */
+static void warn_of_others(const vx_source *source, const entries *list, const char *example)
+{
+    const char *ending = strrchr(vx_base_name(example), '.'), *first = NULL;
+    size_t count = 0;
+    for (const entry *e = list->items; e < list->items + list->count; e++) {
+        const bool suspect = e->format ? e->format != source->format && !source->format->open_many
+                                       : ending && vx_ends_with(e->path, ending);
+        if (suspect && count++ == 0)
+            first = vx_base_name(e->path);
+    }
+    if (first)
+        vx_log(VOXCL_LOG_WARNING, "%s: passed over %zu files that are not %s, such as %s",
+               source->name, count, source->format->name, first);
+}
+
+static voxcl_status open_listed(vx_source *source, entries *list, size_t top)
+{
+    source->format = choose_format(list, top);
+    if (!source->format)
+        return vx_fail_format("the folder holds no images");
+    const size_t used = source->format->open_many ? list->count : top;
+    qsort(list->items, used, sizeof *list->items, compare_naturally);
+    const char **paths = vx_alloc(used, sizeof *paths);
+    if (!paths)
+        return VOXCL_ERROR_MEMORY;
+    size_t count = 0;
+    for (size_t i = 0; i < used; i++)
+        if (list->items[i].format == source->format)
+            paths[count++] = list->items[i].path;
+    warn_of_others(source, list, paths[0]);
+    const voxcl_status status =
+        (source->format->open_many ? source->format->open_many
+                                   : vx_source_open_stack)(source, paths, count);
+    free(paths);
+    return status;
+}
+
+voxcl_status vx_source_open_folder(vx_source *source, const char *path)
+{
+    entries list = {0};
+    size_t top;
+    voxcl_status status = find_images(path, &list, &top);
+    if (status == VOXCL_OK)
+        status = open_listed(source, &list, top);
+    for (size_t i = 0; i < list.count; i++)
+        free(list.items[i].path);
+    free(list.items);
+    return status;
+}

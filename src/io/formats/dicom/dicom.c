@@ -1,0 +1,219 @@
+/* DICOM: one file, or one series among the files of a folder. */
+#include "io/formats/dicom/dicom.h"
+
+#include <math.h>
+
+#include "base/parallel.h"
+
+/* Files from before 1993, and from some converters, have no preamble. */
+static bool recognise(const vx_head *head)
+{
+    const unsigned char *bytes = head->bytes;
+    const uint64_t group = vx_load_uint(bytes, 2, false),
+                   element = vx_load_uint(bytes + 2, 2, false);
+    const bool named = bytes[4] && bytes[5] &&
+                       strstr("UL OB CS DA UI", (char[]){(char)bytes[4], (char)bytes[5], 0});
+    const uint64_t length = vx_load_uint(bytes + 4, 4, false);
+    return memcmp(bytes + 128, "DICM", 4) == 0 || ((group == 2 || group == 8) && element <= 0x20 &&
+                                                   (named || (length > 0 && length < 128)));
+}
+
+typedef struct series {
+    vx_dicom_file *files;
+    size_t file_count;
+    bool owns_files;          /* which are then suspended */
+    const char *const *paths; /* while opening */
+    VX_LIST(vx_dicom_slice) slices;
+} series;
+
+static void free_series(void *state)
+{
+    series *s = state;
+    for (size_t i = 0; i < s->file_count; i++) {
+        if (s->owns_files)
+            vx_file_close(s->files[i].file);
+        vx_dicom_file_free(&s->files[i]);
+    }
+    free(s->files);
+    free(s->slices.items);
+    free(s);
+}
+
+static vx_scale scale_of(const vx_dicom_frame *frame)
+{
+    return (vx_scale){isnan(frame->slope) || frame->slope == 0 ? 1 : frame->slope,
+                      isnan(frame->intercept) ? 0 : frame->intercept};
+}
+
+typedef struct job {
+    const vx_source *source;
+    const vx_region *to;
+} job;
+
+static voxcl_status read_from_own_file(const vx_dicom_slice *slice, const vx_region *to)
+{
+    vx_file *file = vx_file_resume(slice->file->file);
+    vx_stream *owned = NULL, *stream = file ? vx_dicom_stream(slice->file, file, &owned) : NULL;
+    const voxcl_status status =
+        stream ? vx_dicom_read_frame(slice->file, stream, slice->frame, scale_of(&slice->is), to)
+               : vx_failed();
+    vx_stream_close(owned);
+    vx_file_close(file);
+    return vx_blame(status, vx_base_name(slice->file->file->path));
+}
+
+static voxcl_status read_slice(void *user, size_t index)
+{
+    const job *j = user;
+    const series *s = j->source->state;
+    const int64_t *n = j->source->info.shape, depth = j->to->view.shape[VOXCL_Z];
+    const int64_t z = j->to->start[VOXCL_Z] + (int64_t)index % depth;
+    const int64_t t = j->to->start[VOXCL_T] + (int64_t)index / depth;
+    const vx_dicom_slice *slice = &s->slices.items[t * n[VOXCL_Z] + z];
+    const vx_region to = vx_region_plane(j->to, z, t);
+    if (s->owns_files)
+        return read_from_own_file(slice, &to);
+    return vx_dicom_read_frame(slice->file, j->source->stream, slice->frame, scale_of(&slice->is),
+                               &to);
+}
+
+static voxcl_status read_slices(vx_source *source, const vx_region *to)
+{
+    job j = {source, to};
+    const size_t count = (size_t)(to->view.shape[VOXCL_Z] * to->view.shape[VOXCL_T]);
+    if (!source->stream || source->stream->kind->read)
+        return vx_parallel(count, read_slice, &j);
+    for (size_t i = 0; i < count; i++)
+        VX_TRY(read_slice(&j, i));
+    return VOXCL_OK;
+}
+
+/* What a frame says of itself, and otherwise what its file says of all. A position that is given
+ * once is the first frame's. */
+static vx_dicom_frame resolve_frame(const vx_dicom_file *d, size_t index)
+{
+    enum {
+        FIELDS = sizeof(vx_dicom_frame) / sizeof(double)
+    };
+    union {
+        vx_dicom_frame frame;
+        double values[FIELDS];
+    } own, shared = {d->shared};
+    if (index > 0)
+        shared.frame.position[0] = NAN;
+    own.frame = index < d->frames.count ? d->frames.items[index] : shared.frame;
+    for (size_t i = 0; i < FIELDS; i++)
+        own.values[i] = isnan(own.values[i]) ? shared.values[i] : own.values[i];
+    if (index < d->frame_offsets.count) {
+        const double *o = own.frame.orientation, *offsets = d->frame_offsets.items;
+        const vx_vector normal =
+            vx_cross((vx_vector){{o[0], o[1], o[2]}}, (vx_vector){{o[3], o[4], o[5]}});
+        for (int i = 0; i < 3; i++)
+            own.frame.position[i] =
+                d->shared.position[i] + (offsets[index] - offsets[0]) * normal.at[i];
+    }
+    if (!isfinite(own.frame.position[0] + own.frame.position[1] + own.frame.position[2]))
+        own.frame.position[0] = NAN;
+    return own.frame;
+}
+
+static voxcl_status add_slices(series *s, const vx_dicom_file *d)
+{
+    if (s->slices.count + (size_t)d->frame_count > VX_DICOM_MOST_FRAMES)
+        return vx_fail_unsupported("it has more than the limit of %d frames", VX_DICOM_MOST_FRAMES);
+    for (int64_t i = 0; i < d->frame_count; i++)
+        VX_TRY(VX_PUSH(s->slices, (vx_dicom_slice){d, i, resolve_frame(d, (size_t)i), 0}));
+    return VOXCL_OK;
+}
+
+/* A type that holds the values of both. */
+static voxcl_type common_type(voxcl_type a, voxcl_type b)
+{
+    const size_t size = (size_t)vx_max((int64_t)voxcl_type_size(a), (int64_t)voxcl_type_size(b));
+    if (a == b)
+        return a;
+    if (vx_is_float(a) || vx_is_float(b))
+        return size == 8 ? VOXCL_FLOAT64 : VOXCL_FLOAT32;
+    const bool wide_unsigned = a == VOXCL_UINT32 || b == VOXCL_UINT32;
+    return size == 8 || wide_unsigned ? VOXCL_FLOAT64 : VOXCL_INT32;
+}
+
+static voxcl_status assemble(vx_source *source, series *s)
+{
+    voxcl_info *info = &source->info;
+    VX_TRY(vx_dicom_arrange(source, s->slices.items, &s->slices.count));
+    voxcl_type type = VOXCL_NO_TYPE;
+    for (const vx_dicom_slice *slice = s->slices.items; slice < s->slices.items + s->slices.count;
+         slice++) {
+        vx_dicom_describe(slice->file, scale_of(&slice->is), info);
+        type = type ? common_type(type, info->type) : info->type;
+    }
+    info->type = type;
+    if (s->slices.items->file->has_modality_table)
+        vx_log(VOXCL_LOG_WARNING, "%s: its modality look-up table is not applied", source->name);
+    return VOXCL_OK;
+}
+
+static series *start_series(vx_source *source, size_t count)
+{
+    series *s = source->state = vx_alloc(1, sizeof *s);
+    source->free_state = free_series;
+    source->read = read_slices;
+    if (s)
+        s->files = vx_alloc(count, sizeof *s->files);
+    if (!s || !s->files)
+        return NULL;
+    s->file_count = count;
+    return s;
+}
+
+static voxcl_status open_dicom(vx_source *source)
+{
+    series *s = start_series(source, 1);
+    if (!s)
+        return VOXCL_ERROR_MEMORY;
+    VX_TRY(vx_dicom_parse(s->files, source->file));
+    if (!s->files->has_pixels)
+        return vx_fail_format("this DICOM file holds no image, or is cut short; for a DICOMDIR, "
+                              "name its folder");
+    vx_stream *owned;
+    if (vx_dicom_stream(s->files, source->file, &owned) != source->stream) {
+        VX_TRY(vx_source_use(source, owned));
+        owned->end = s->files->pixels.offset + s->files->pixels.length;
+    }
+    VX_TRY(add_slices(s, s->files));
+    return assemble(source, s);
+}
+
+static voxcl_status parse_listed(void *user, size_t index)
+{
+    const series *s = user;
+    vx_file *file = vx_file_open(s->paths[index]);
+    voxcl_status status = file ? vx_dicom_parse(&s->files[index], file) : vx_failed();
+    if (status == VOXCL_OK)
+        status = vx_file_suspend(file);
+    return vx_blame(status, vx_base_name(s->paths[index]));
+}
+
+static voxcl_status open_many(vx_source *source, const char *const *paths, size_t count)
+{
+    series *s = start_series(source, count);
+    if (!s)
+        return VOXCL_ERROR_MEMORY;
+    s->owns_files = true;
+    s->paths = paths;
+    VX_TRY(vx_parallel(count, parse_listed, s));
+    const vx_dicom_file *model;
+    VX_TRY(vx_dicom_choose(s->files, count, source->options.series, &model));
+    for (const vx_dicom_file *d = s->files; d < s->files + count; d++)
+        if (vx_dicom_same_series(d, model))
+            VX_TRY(add_slices(s, d));
+    return assemble(source, s);
+}
+
+const vx_format vx_dicom_format = {
+    .name = "DICOM",
+    .recognise = recognise,
+    .open = open_dicom,
+    .open_many = open_many,
+};

@@ -1,0 +1,118 @@
+/* What the parts of DICOM share. Sections are those of the standard, PS3. */
+#ifndef VX_IO_DICOM_H
+#define VX_IO_DICOM_H
+
+#include "io/format.h"
+
+enum {
+    VX_DICOM_MOST_FRAMES = 1 << 19,
+};
+
+typedef struct vx_extent {
+    int64_t offset, length;
+} vx_extent;
+
+/* A frame's samples, as its file stores them. */
+typedef struct vx_dicom_pixels {
+    int64_t columns, rows, samples;
+    int bits_allocated, bits_stored, high_bit;
+    bool is_signed, is_float, planar;
+    char photometric[20];
+} vx_dicom_pixels;
+
+static inline int64_t vx_dicom_frame_bytes(const vx_dicom_pixels *form)
+{
+    return form->rows * form->columns * form->samples * form->bits_allocated / 8;
+}
+
+/* What may differ from frame to frame. What is not given is NaN. */
+typedef struct vx_dicom_frame {
+    double position[3];
+    double orientation[6];
+    double pixel_spacing[2]; /* between rows, then between columns */
+    double thickness, slice_spacing;
+    double slope, intercept;
+    double time_index;
+} vx_dicom_frame;
+
+/* Decodes one frame to `pixels`, in the host's byte order, and corrects `form` to what it gave. */
+typedef voxcl_status vx_dicom_codec(const unsigned char *bytes, size_t count, vx_dicom_pixels *form,
+                                    unsigned char *pixels);
+
+typedef struct vx_dicom_syntax {
+    const char *uid; /* after 1.2.840.10008.1.2 */
+    bool big_endian, deflated;
+    vx_dicom_codec *decode; /* NULL for native pixels */
+    int64_t greatest_ratio;
+    const char *name, *package; /* of a codec that this build lacks */
+} vx_dicom_syntax;
+
+/* A syntax that voxcl does not know has no `uid`. */
+const vx_dicom_syntax *vx_dicom_find_syntax(const char *uid);
+
+vx_dicom_codec vx_decode_lossless_jpeg, vx_decode_jpeg_ls, vx_decode_jpeg_2000;
+
+/* Fails unless a codec's own header agrees with the file's. */
+voxcl_status vx_dicom_check_size(const vx_dicom_pixels *form, int64_t columns, int64_t rows,
+                                 int64_t samples, int bits);
+
+/* The few elements of a file that matter here. None of them is about the patient. */
+typedef struct vx_dicom_file {
+    vx_file *file;
+    char syntax_uid[68], instance_uid[68], series_uid[68], modality[20], description[68];
+    const vx_dicom_syntax *syntax;
+    int64_t data_set; /* its offset in the file; offsets below are in its inflated bytes, if any */
+    vx_dicom_pixels form;
+    double series_number, instance_number, acquisition_number, echo_number;
+    double frame_time, repetition_time; /* in ms */
+    double plate_spacing[2];            /* a fallback for the pixel spacing */
+    int64_t frame_count;
+    vx_dicom_frame shared;
+    VX_LIST(vx_dicom_frame) frames; /* of an enhanced file */
+    VX_LIST(double) frame_offsets;  /* of a dose grid */
+    int palette_form[3];            /* entries, the first value, bits */
+    vx_extent palette[3];
+    bool has_modality_table, is_spectrum;
+    bool has_pixels;
+    bool in_words; /* native pixels have the VR OW */
+    vx_extent pixels;
+    VX_LIST(vx_extent) fragments;   /* the first is the table of offsets */
+    VX_LIST(size_t) first_fragment; /* of each frame, and one past the last */
+} vx_dicom_file;
+
+/* Parses `file`, which stays the caller's, into a zeroed `d`. Free that on failure too. */
+voxcl_status vx_dicom_parse(vx_dicom_file *d, vx_file *file);
+void vx_dicom_file_free(vx_dicom_file *d);
+
+/* The bytes that `d`'s offsets count in. `*owned` is to be closed. */
+vx_stream *vx_dicom_stream(const vx_dicom_file *d, vx_file *file, vx_stream **owned);
+
+/* Checks that the pixel data are whole and can be read, and finds each frame's fragments. */
+voxcl_status vx_dicom_index_pixels(vx_dicom_file *d, vx_stream *stream);
+
+/* The type, role, and x, y and c of a frame once it is read with `scale`. */
+void vx_dicom_describe(const vx_dicom_file *d, vx_scale scale, voxcl_info *info);
+
+/* Reads part of a frame, converting to the region's type. */
+voxcl_status vx_dicom_read_frame(const vx_dicom_file *d, vx_stream *stream, int64_t frame,
+                                 vx_scale scale, const vx_region *to);
+
+bool vx_dicom_same_plane(const vx_dicom_frame *a, const vx_dicom_frame *b);
+bool vx_dicom_same_series(const vx_dicom_file *a, const vx_dicom_file *b);
+
+/* Finds a file of the `wanted` series, or of the only one. The failure lists them all. */
+voxcl_status vx_dicom_choose(const vx_dicom_file *files, size_t count, const char *wanted,
+                             const vx_dicom_file **model);
+
+/* One frame of one file, with all that applies to it. */
+typedef struct vx_dicom_slice {
+    const vx_dicom_file *file;
+    int64_t frame;
+    vx_dicom_frame is;
+    double height; /* along the normal */
+} vx_dicom_slice;
+
+/* Sorts a series' slices into t and z, dropping copies, and sets those lengths and the geometry. */
+voxcl_status vx_dicom_arrange(vx_source *source, vx_dicom_slice *slices, size_t *count);
+
+#endif

@@ -1,0 +1,111 @@
+/* TIFF and BigTIFF, plain or with ImageJ's or OME's description. */
+#include "io/formats/tiff/tiff.h"
+
+#include <inttypes.h>
+
+static bool recognise(const vx_head *head)
+{
+    const bool big_endian = memcmp(head->bytes, "MM", 2) == 0;
+    const uint64_t version = vx_load_uint(head->bytes + 2, 2, big_endian);
+    return (big_endian || memcmp(head->bytes, "II", 2) == 0) && (version == 42 || version == 43);
+}
+
+#ifdef VX_HAVE_TIFF
+
+typedef struct tiff {
+    vx_tiff_pages *pages;
+    vx_tiff_planes planes;
+} tiff;
+
+static void free_tiff(void *state)
+{
+    tiff *t = state;
+    vx_tiff_pages_free(t->pages);
+    free(t->planes.page_of);
+    free(t);
+}
+
+static voxcl_status read_tiff(vx_source *source, const vx_region *to)
+{
+    tiff *t = source->state;
+    return vx_tiff_pages_read(t->pages, &t->planes, to);
+}
+
+/* Without a description, z is the pages that are like the first. */
+static voxcl_status stack_pages(vx_source *source, tiff *t)
+{
+    vx_tiff_planes *planes = &t->planes;
+    planes->page_of = vx_alloc((size_t)planes->page_count, sizeof *planes->page_of);
+    if (!planes->page_of)
+        return VOXCL_ERROR_MEMORY;
+    int64_t count = 0;
+    for (int64_t page = 0; page < planes->page_count; page++)
+        if (vx_tiff_pages_alike(t->pages, page))
+            planes->page_of[count++] = page;
+    if (count < planes->page_count)
+        vx_log(VOXCL_LOG_WARNING,
+               "%s: passed over %" PRId64 " pages that differ from the first in size or type",
+               source->name, planes->page_count - count);
+    source->info.shape[VOXCL_Z] = count;
+    planes->strides[VOXCL_Z] = 1;
+    return VOXCL_OK;
+}
+
+static voxcl_status check_planes(const voxcl_info *info, tiff *t)
+{
+    int64_t count;
+    if (!vx_multiply(info->shape[VOXCL_Z], info->shape[VOXCL_T], &count) ||
+        !vx_multiply(count, info->shape[VOXCL_C], &count))
+        return vx_fail_too_small();
+    if (!t->planes.page_of && count > t->planes.page_count)
+        VX_TRY(vx_tiff_pages_extend(t->pages, count));
+    for (int64_t plane = 0; plane < count; plane++)
+        if (!vx_tiff_pages_alike(t->pages, t->planes.page_of ? t->planes.page_of[plane] : plane))
+            return vx_fail_format("its pages differ in size or type");
+    return VOXCL_OK;
+}
+
+static voxcl_status open_tiff(vx_source *source)
+{
+    tiff *t = source->state = vx_alloc(1, sizeof *t);
+    source->free_state = free_tiff;
+    source->read = read_tiff;
+    vx_tiff_first first;
+    if (t)
+        t->pages = vx_tiff_pages_open(source->file, &first, &t->planes.page_count);
+    if (!t || !t->pages)
+        return vx_failed();
+
+    voxcl_info *info = &source->info, page = {0};
+    if (vx_is_ome(first.description))
+        VX_TRY(vx_ome_read(first.description, source, &t->planes));
+    else if (vx_is_imagej(first.description))
+        VX_TRY(vx_imagej_read(&first, info, &t->planes));
+    /* In a microscope's file a palette only tints the measurements. */
+    const bool described = t->planes.strides[VOXCL_Z] != 0;
+    VX_TRY(vx_tiff_pages_describe(t->pages, t->planes.page_of ? t->planes.page_of[0] : 0,
+                                  !described, &page));
+    VX_TRY(described ? check_planes(info, t) : stack_pages(source, t));
+    info->type = page.type;
+    info->role = info->shape[VOXCL_C] == 1 ? page.role : VOXCL_INTENSITY;
+    info->shape[VOXCL_X] = page.shape[VOXCL_X];
+    info->shape[VOXCL_Y] = page.shape[VOXCL_Y];
+    info->shape[VOXCL_C] *= page.shape[VOXCL_C];
+    return VOXCL_OK;
+}
+
+#endif
+
+const vx_format vx_tiff_format = {
+    .name = "TIFF",
+    .recognise = recognise,
+    .endings = {".ome.tif", ".ome.tiff", ".tif", ".tiff"},
+    .types = VX_ALL_TYPES & ~VX_TYPE_BIT(VOXCL_FLOAT16),
+    .check = vx_tiff_check,
+    .start = vx_tiff_start,
+#ifdef VX_HAVE_TIFF
+    .open = open_tiff,
+#else
+    .package = "libtiff-dev (4.5 or later)",
+#endif
+};

@@ -1,0 +1,60 @@
+/* What the parts of TIFF share. A TIFF is a list of pages; its description, ImageJ's or OME's, says
+ * how they form an image. */
+#ifndef VX_IO_TIFF_H
+#define VX_IO_TIFF_H
+
+#include "io/format.h"
+
+/* What the first page says of itself. */
+typedef struct vx_tiff_first {
+    const char *description; /* borrowed; may be empty */
+    double resolution[2];    /* pixels to a unit; 0 if not given */
+    bool per_centimetre;
+} vx_tiff_first;
+
+/* How pages form an image. Its info counts pages, not samples, along c. */
+typedef struct vx_tiff_planes {
+    int64_t page_count;
+    int64_t strides[VOXCL_AXES]; /* in planes, along z, t and c */
+    int64_t *page_of;            /* for each plane, owned; NULL if they are the pages in order */
+} vx_tiff_planes;
+
+bool vx_is_imagej(const char *description);
+bool vx_is_ome(const char *description);
+
+/* These set the lengths along z, t and c, the geometry, and `planes`. */
+voxcl_status vx_imagej_read(const vx_tiff_first *first, voxcl_info *info, vx_tiff_planes *planes);
+voxcl_status vx_ome_read(const char *description, vx_source *source, vx_tiff_planes *planes);
+
+/* These describe pages in the order t, z, c, each with `samples` of the channels. */
+void vx_imagej_write(vx_text *text, const voxcl_info *info, int64_t samples);
+void vx_ome_write(vx_text *text, const voxcl_info *info, int64_t samples);
+
+/* Neither description has a place for an origin and a direction, so both get them as this text. */
+#define VX_TIFF_ORIGIN "voxcl_origin"
+#define VX_TIFF_DIRECTION "voxcl_direction"
+void vx_tiff_set_placement(voxcl_info *info, const char *key, const char *numbers);
+
+/* The pages of an open file, read through libtiff. */
+typedef struct vx_tiff_pages vx_tiff_pages;
+
+/* Lists the pages, leaving out thumbnails. */
+vx_tiff_pages *vx_tiff_pages_open(vx_file *file, vx_tiff_first *first, int64_t *count);
+void vx_tiff_pages_free(vx_tiff_pages *pages);
+
+/* Makes it `count` pages, if the first is raw: past 4 GiB, ImageJ lists only that one. */
+voxcl_status vx_tiff_pages_extend(vx_tiff_pages *pages, int64_t count);
+
+/* Gives the type, the role, and x, y and c of a page, which becomes the model for all. */
+voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t page, bool expand_palette,
+                                    voxcl_info *info);
+bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t page);
+
+/* Reads a region of the image that `planes` makes. */
+voxcl_status vx_tiff_pages_read(vx_tiff_pages *pages, const vx_tiff_planes *planes,
+                                const vx_region *to);
+
+voxcl_status vx_tiff_check(const voxcl_info *info);
+voxcl_status vx_tiff_start(vx_target *target);
+
+#endif
