@@ -12,6 +12,7 @@ static const struct {
     [OPTION_SPACING] = {"--spacing", "X,Y,Z[unit]", "set the input's voxel size: 0.5,0.5,2um"},
     [OPTION_AXES] = {"--axes", "LETTERS", "set the input's axes, slowest first: zyx, yxc"},
     [OPTION_ROLE] = {"--role", "ROLE", "intensity, mask, labels, colour or vector"},
+    [OPTION_SERIES] = {"--series", "SERIES", "choose one in a DICOM folder or an OME-TIFF"},
     [OPTION_EXPLAIN] = {"--explain", NULL, "print the plan and run nothing"},
     [OPTION_NO_FUSE] = {"--no-fuse", NULL, "one kernel for each operation"},
     [OPTION_PROFILE] = {"--profile", NULL, "report each kernel's time and bandwidth"},
@@ -75,6 +76,7 @@ voxcl_image *read_input(const arguments *args, const char *path)
         .axes = args->options[OPTION_AXES],
         .spacing = args->options[OPTION_SPACING],
         .role = args->options[OPTION_ROLE],
+        .series = args->options[OPTION_SERIES],
     };
     return voxcl_read(path, &options);
 }

@@ -9,6 +9,7 @@ typedef enum option {
     OPTION_SPACING,
     OPTION_AXES,
     OPTION_ROLE,
+    OPTION_SERIES,
     OPTION_EXPLAIN,
     OPTION_NO_FUSE,
     OPTION_PROFILE,
@@ -22,7 +23,7 @@ typedef enum option {
 
 /* A set of options has a bit for each. */
 #define WITH(name) (1u << OPTION_##name)
-#define READ_OPTIONS (WITH(SPACING) | WITH(AXES) | WITH(ROLE))
+#define READ_OPTIONS (WITH(SPACING) | WITH(AXES) | WITH(ROLE) | WITH(SERIES))
 
 typedef struct arguments {
     char **words; /* ends with NULL */
@@ -36,7 +37,7 @@ exit_status arguments_parse(char **words, arguments *args);
 /* Fails if an option outside the set `allowed` was given. */
 exit_status arguments_check(const arguments *args, const char *command, unsigned allowed);
 
-/* Opens a file as --spacing, --axes and --role describe it. */
+/* Opens a file as --spacing, --axes, --role and --series describe it. */
 voxcl_image *read_input(const arguments *args, const char *path);
 
 void print_options(unsigned set);

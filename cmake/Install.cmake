@@ -15,6 +15,8 @@ endforeach()
 get_property(modules GLOBAL PROPERTY VOXCL_PKG_MODULES)
 list(REMOVE_DUPLICATES modules)
 list(JOIN modules " " modules)
+get_property(link_flags GLOBAL PROPERTY VOXCL_LINK_FLAGS) # for those that it does not know
+list(JOIN link_flags " " link_flags)
 
 # The pkg-config file finds the rest from its own place, so the prefix can be chosen at install time.
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -56,10 +56,11 @@ typedef struct voxcl_read_options {
     const char *axes;    /* a letter for each of the file's axes, slowest first: "zyx", "yxc" */
     const char *spacing; /* "X,Y[,Z][unit]", or one value for all: "0.83,0.83,4um" */
     const char *role;    /* a role's name */
+    const char *series;  /* one of several in a DICOM folder, by number or UID, or in an OME-TIFF */
 } voxcl_read_options;
 
-/* Opens a file, telling its format by content, and reads its header alone. The file stays open
- * until its pixels are read, which fails if it has changed. `options` may be NULL. */
+/* Opens a file or folder, telling its format by content, and reads its header alone. The file stays
+ * open until its pixels are read, which fails if it has changed. `options` may be NULL. */
 VOXCL_API voxcl_image *voxcl_read(const char *path, const voxcl_read_options *options);
 
 typedef void voxcl_release_fn(void *user);
