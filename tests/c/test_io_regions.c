@@ -1,6 +1,8 @@
 /* Every format gives back what it was given, whole and by region. */
 #include "io_support.h"
 
+#include <glob.h>
+
 static const struct example {
     const char *path, *axes;
     int64_t lengths[VOXCL_AXES];
@@ -15,18 +17,18 @@ static const struct example {
     {"a.nii.gz", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_INT16, VX_USUAL},
     {"a.nii.gz", "zyx", {41, 301, 257}, VOXCL_INT32, VX_USUAL},
     {"a.nrrd", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_UINT64, VX_RAW},
-{"a.nrrd", "zyx", {41, 101, 57}, VOXCL_UINT16, VX_COMPRESSED},
-{"a.nrrd", "x", {11}, VOXCL_FLOAT64, VX_TEXT},
-{"a.nhdr", "zyxc", {4, 5, 7, 3}, VOXCL_INT8, VX_TEXT},
-{"a.nhdr", "yx", {5, 7}, VOXCL_FLOAT32, VX_COMPRESSED},
-{"a.mha", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_INT16, VX_COMPRESSED},
-{"a.mha", "tyx", {3, 5, 7}, VOXCL_FLOAT32, VX_TEXT},
-{"a.mhd", "zyx", {4, 5, 7}, VOXCL_INT64, VX_RAW},
-{"a.MHD", "yx", {5, 7}, VOXCL_UINT8, VX_COMPRESSED},
-{"a.tif", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_UINT16, VX_RAW},
-{"a.tif", "zyx", {2, 1100, 1001}, VOXCL_UINT32, VX_COMPRESSED},
-{"a.ome.tif", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_FLOAT64, VX_COMPRESSED},
-{"a.png", "yx", {37, 53}, VOXCL_UINT8, VX_USUAL},
+    {"a.nrrd", "zyx", {41, 101, 57}, VOXCL_UINT16, VX_COMPRESSED},
+    {"a.nrrd", "x", {11}, VOXCL_FLOAT64, VX_TEXT},
+    {"a.nhdr", "zyxc", {4, 5, 7, 3}, VOXCL_INT8, VX_TEXT},
+    {"a.nhdr", "yx", {5, 7}, VOXCL_FLOAT32, VX_COMPRESSED},
+    {"a.mha", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_INT16, VX_COMPRESSED},
+    {"a.mha", "tyx", {3, 5, 7}, VOXCL_FLOAT32, VX_TEXT},
+    {"a.mhd", "zyx", {4, 5, 7}, VOXCL_INT64, VX_RAW},
+    {"a.MHD", "yx", {5, 7}, VOXCL_UINT8, VX_COMPRESSED},
+    {"a.tif", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_UINT16, VX_RAW},
+    {"a.tif", "zyx", {2, 1100, 1001}, VOXCL_UINT32, VX_COMPRESSED},
+    {"a.ome.tif", "tzyxc", {3, 4, 5, 7, 2}, VOXCL_FLOAT64, VX_COMPRESSED},
+    {"a.png", "yx", {37, 53}, VOXCL_UINT8, VX_USUAL},
     {"a.png", "yxc", {37, 1053, 3}, VOXCL_UINT16, VX_USUAL},
 };
 
@@ -109,6 +111,26 @@ static void tiles_come_back_in_any_order(void **state)
     }
 }
 
+static void real_files_read_the_same_by_region(void **state)
+{
+    (void)state;
+    if (!getenv("VOXCL_SAMPLES"))
+        skip();
+    char pattern[4096];
+    snprintf(pattern, sizeof pattern, "%s/*/*", getenv("VOXCL_SAMPLES"));
+    glob_t found;
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        if (vx_ends_with(found.gl_pathv[i], "raw"))
+            continue;
+        const picture p = load(found.gl_pathv[i], NULL);
+        assert_non_null(p.view.data);
+        read_tiles_backwards(found.gl_pathv[i], &p);
+        free(p.view.data);
+    }
+    globfree(&found);
+}
+
 static void axes_are_renamed_and_permuted(void **state)
 {
     (void)state;
@@ -145,6 +167,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(whole_images_come_back),
         cmocka_unit_test(tiles_come_back_in_any_order),
+        cmocka_unit_test(real_files_read_the_same_by_region),
         cmocka_unit_test(axes_are_renamed_and_permuted),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

@@ -73,8 +73,9 @@ static voxcl_status begins_frame(const vx_dicom_file *d, vx_stream *stream, size
         *begins =
             (int64_t)vx_load_uint(bytes, 4, false) == fragments[index].offset - fragments[1].offset;
     else
-        *begins =
-            memcmp(bytes, "\xff\xd8\xff", 3) == 0 || memcmp(bytes, "\xff\x4f\xff\x51", 4) == 0;
+        *begins = memcmp(bytes, "\xff\xd8\xff", 3) == 0 ||
+                  memcmp(bytes, "\xff\x4f\xff\x51", 4) == 0 ||
+                  memcmp(bytes, "\0\0\0\x0c", 4) == 0; /* JPEG, JPEG 2000, .jp2 */
     return VOXCL_OK;
 }
 

@@ -1,0 +1,221 @@
+"""TIFF, PNG, JPEG and folders of them, to and from tifffile, Pillow and SimpleITK."""
+
+import imagecodecs
+import numpy as np
+import pytest
+import SimpleITK as sitk
+import tifffile
+from file_checks import SPACING, TYPES, assert_reads, assert_same, noise, pixels, refusal
+from PIL import Image
+from scipy import ndimage
+
+PHOTO = ndimage.gaussian_filter(noise((45, 70, 3), "uint8"), (2, 2, 0))
+GREY = {"photometric": "minisblack"}
+
+
+@pytest.fixture(autouse=True)
+def _in_the_folder(monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("compression", [None, "lzw", "zlib", "packbits", "zstd", "lzma"])
+@pytest.mark.parametrize("chunks", [{"rowsperstrip": 8}, {"tile": (16, 32)}], ids=["strip", "tile"])
+@pytest.mark.parametrize("planar", ["contig", "separate"])
+def test_tiff_codecs_and_layouts(voxcl, compression, chunks, planar):
+    for dtype, order, big in (
+        ("uint8", "<", False),
+        ("uint16", ">", True),
+        ("float32", ">", False),
+    ):
+        data = noise((2, 45, 70, 3), dtype)
+        tifffile.imwrite(
+            "in.tif",
+            np.moveaxis(data, 3, 1) if planar == "separate" else data,
+            photometric="rgb",
+            planarconfig=planar,
+            compression=compression,
+            predictor=compression == "zlib" and dtype != "float32",
+            byteorder=order,
+            bigtiff=big,
+            **chunks,
+        )
+        assert_reads(voxcl, "in.tif", data, axes="zyxc", role="colour", spacing=None)
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize("role", ["intensity", "labels"])
+def test_every_type_to_and_from_tiff(voxcl, dtype, role):
+    data = noise(dtype=dtype)
+    tifffile.imwrite("in.tif", data, **GREY)
+    assert_reads(voxcl, "in.tif", data)
+    voxcl("run", "in.tif", "--role", role, "-o", "out.TIFF")
+    assert_same(tifffile.imread("out.TIFF"), data)
+    if data.itemsize < 8:
+        assert_same(sitk.GetArrayFromImage(sitk.ReadImage("out.TIFF")), data)
+    if dtype in ("uint8", "uint16", "int32", "float32"):
+        with Image.open("out.TIFF") as picture:
+            picture.seek(2)
+            assert_same(np.asarray(picture), data[2])
+
+
+@pytest.mark.parametrize(
+    ("mode", "compression", "as_mode"),
+    [
+        ("1", None, "L"),
+        ("1", "group4", "L"),
+        ("P", "tiff_lzw", "RGB"),
+        ("LA", None, "LA"),
+        ("RGBA", "tiff_adobe_deflate", "RGBA"),
+        ("CMYK", None, "CMYK"),
+        ("RGB", "jpeg", "RGB"),
+        ("YCbCr", "jpeg", "RGB"),
+        ("YCbCr", "tiff_lzw", "RGB"),
+    ],
+)
+def test_tiff_from_pillow(voxcl, mode, compression, as_mode):
+    Image.fromarray(PHOTO).convert(mode).save("in.tif", compression=compression, dpi=(300, 300))
+    with Image.open("in.tif") as picture:
+        assert_reads(voxcl, "in.tif", np.asarray(picture.convert(as_mode)), spacing=None)
+
+
+@pytest.mark.parametrize(("bits", "dtype"), [(4, "uint8"), (12, "uint16")])
+def test_tiff_with_packed_samples(voxcl, bits, dtype):
+    data = noise((5, 7), dtype) >> (8 * np.dtype(dtype).itemsize - bits)
+    tifffile.imwrite("in.tif", data, bitspersample=bits)
+    assert_reads(voxcl, "in.tif", data)
+
+
+@pytest.mark.parametrize("one_directory", [False, True])
+def test_an_imagej_hyperstack(voxcl, one_directory):
+    data = noise((4, 3, 2, 5, 7), "uint16")
+    described = {"axes": "TZCYX", "spacing": 2.9, "unit": "\\u00B5m", "finterval": 0.5}
+    tifffile.imwrite(
+        "in.tif",
+        data,
+        imagej=True,
+        truncate=one_directory,
+        resolution=(1 / 0.7, 1 / 1.3),
+        metadata=described,
+    )
+    expected = np.moveaxis(data, 2, 4)
+    assert_reads(voxcl, "in.tif", expected, axes="tzyxc", spacing=SPACING, unit="um", time_step=0.5)
+
+    voxcl("run", "in.tif", "-o", "out.tif")
+    with tifffile.TiffFile("out.tif") as file:
+        assert_same(file.asarray(), data)
+        assert file.series[0].axes == "TZCYX"
+        assert file.series[0].dataoffset, "ImageJ needs the pixels in one piece"
+        assert {"spacing": 2.9, "unit": "micron", "finterval": 0.5}.items() <= (
+            file.imagej_metadata.items()
+        )
+        np.testing.assert_allclose(file.pages[0].resolution, (1 / 0.7, 1 / 1.3), 1e-6)
+
+
+def test_an_imagej_stack_past_4_gib(voxcl):
+    shape = (1100, 2048, 2048)
+    options = {"imagej": True, "truncate": True, "metadata": {"axes": "ZYX"}}
+    tifffile.imwrite("in.tif", shape=shape, dtype="uint8", **options)  # a file with a hole
+    assert voxcl.json("info", "in.tif")["shape"] == list(shape)
+
+
+@pytest.mark.parametrize("order", ["TZC", "CTZ", "ZCT"])
+def test_ome_axes_and_physical_sizes(voxcl, order):
+    data = noise((4, 3, 2, 5, 7), "uint16")
+    sizes = {"PhysicalSizeX": 0.7, "PhysicalSizeY": 1.3, "PhysicalSizeZ": 2900}
+    sizes |= {"PhysicalSizeZUnit": "nm", "TimeIncrement": 500, "TimeIncrementUnit": "ms"}
+    stored = np.einsum(f"TZCYX->{order}YX", data)
+    tifffile.imwrite("in.ome.tif", stored, metadata={"axes": order + "YX", **sizes}, **GREY)
+    expected = np.moveaxis(data, 2, 4)
+    assert_reads(voxcl, "in.ome.tif", expected, spacing=SPACING, unit="um", time_step=0.5)
+
+    voxcl("run", "in.ome.tif", "-o", "out.ome.tif")
+    with tifffile.TiffFile("out.ome.tif") as file:
+        assert (file.series[0].kind, file.series[0].axes) == ("ome", "TZCYX")
+        assert_same(file.asarray(), data)
+        found = tifffile.xml2dict(file.ome_metadata)["OME"]["Image"]["Pixels"]
+    np.testing.assert_allclose([found[f"PhysicalSize{axis}"] for axis in "XYZ"], SPACING)
+    assert found["PhysicalSizeZUnit"] == "µm"
+    np.testing.assert_allclose(sitk.ReadImage("out.ome.tif").GetSpacing()[:2], (7e-4, 13e-4), 1e-6)
+
+
+def test_an_ome_file_with_several_images(voxcl):
+    with tifffile.TiffWriter("in.ome.tif") as file:
+        file.write(noise(), metadata={"axes": "ZYX"}, **GREY)
+        file.write(PHOTO, photometric="rgb")
+    assert "--series" in voxcl("info", "in.ome.tif").stderr
+    assert_reads(voxcl, "in.ome.tif", noise())
+    assert_reads(voxcl, "in.ome.tif", PHOTO, "--series", "2", role="colour")
+    assert "1 to 2" in refusal(voxcl, "in.ome.tif", "--series", "3", status=2)
+
+
+def test_thumbnails_and_odd_pages_are_passed_over(voxcl):
+    with tifffile.TiffWriter("in.tif") as file:
+        file.write(PHOTO[::4, ::4], subfiletype=1)
+        for page in (*noise(), PHOTO):
+            file.write(page)
+    assert_reads(voxcl, "in.tif", noise())
+    assert "1 page" in voxcl("info", "in.tif").stderr
+
+
+@pytest.mark.parametrize("channels", [(), (2,), (3,), (4,)])
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+def test_png_in_every_form(voxcl, channels, dtype):
+    data = noise((45, 70, *channels), dtype)
+    imagecodecs.imwrite("in.png", data)
+    assert_reads(voxcl, "in.png", data, role="colour" if channels else "intensity")
+    voxcl("run", "in.png", "-o", "out.PNG", "-o", "out.tif")
+    assert_same(imagecodecs.png_decode((voxcl.folder / "out.PNG").read_bytes()), data)
+    assert_same(tifffile.imread("out.tif"), data)
+    if dtype == "uint8" or not channels:
+        assert_same(np.asarray(Image.open("out.PNG")), data)
+
+
+@pytest.mark.parametrize(
+    ("mode", "options", "as_mode"),
+    [("1", {}, "L"), ("P", {}, "RGB"), ("P", {"transparency": 3}, "RGBA")],
+)
+def test_png_palettes_and_bits(voxcl, mode, options, as_mode):
+    Image.fromarray(PHOTO).convert(mode).save("in.png", **options)
+    assert_reads(voxcl, "in.png", np.asarray(Image.open("in.png").convert(as_mode)))
+
+
+def test_png_spacing_to_and_from_simpleitk(voxcl):
+    image = sitk.GetImageFromArray(PHOTO[..., 0])
+    image.SetSpacing(SPACING[:2])
+    sitk.WriteImage(image, "in.png")
+    assert_reads(voxcl, "in.png", PHOTO[..., 0], spacing=SPACING[:2])
+    voxcl("run", "in.png", "--spacing", "0.5,0.25mm", "-o", "out.png")
+    assert sitk.ReadImage("out.png").GetSpacing() == (0.5, 0.25)
+    assert_reads(voxcl, "out.png", PHOTO[..., 0], spacing=(0.5, 0.25), unit="mm")
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": 0}])
+def test_jpeg_to_and_from_pillow(voxcl, mode, options):
+    Image.fromarray(PHOTO).convert(mode).save("in.jpg", **options)
+    expected = np.asarray(Image.open("in.jpg").convert("L" if mode == "L" else "RGB"))
+    np.testing.assert_allclose(pixels(voxcl, "in.jpg").astype(int), expected, atol=2)
+    voxcl("run", "in.jpg", "-o", "out.JPEG")
+    np.testing.assert_allclose(np.asarray(Image.open("out.JPEG"), int), expected, atol=8)
+
+
+def test_a_format_is_told_by_content(voxcl):
+    Image.fromarray(PHOTO).save("wrong.nii", "png")
+    assert_reads(voxcl, "wrong.nii", PHOTO)
+
+
+@pytest.mark.parametrize("ending", ["png", "tif"])
+def test_a_folder_is_a_stack_in_natural_order(voxcl, ending):
+    data, folder = noise((12, 5, 7), "uint16"), voxcl.folder / "mes coupes"
+    folder.mkdir()
+    for z, picture in enumerate(data):
+        Image.fromarray(picture).save(folder / f"{'Zz'[z % 2]}{z}_c1.{ending}")
+    (folder / "notes.txt").write_text("not an image")
+    (folder / f"._z0_c1.{ending}").write_bytes(b"\0\5\26\7")
+    assert_reads(voxcl, folder, data, axes="zyx")
+    assert voxcl("info", folder).stderr == ""
+
+    (folder / f"z12_c1.{ending}").write_bytes(b"")
+    assert "z12_c1" in voxcl("info", folder).stderr
+    Image.fromarray(PHOTO).save(folder / f"z12_c1.{ending}")
+    assert f"z12_c1.{ending}: it is 70x45" in refusal(voxcl, folder)
