@@ -1,8 +1,8 @@
 /* Kernel arguments: making them, checking them against a signature, and binding them. */
 #include <string.h>
 
-#include "runtime/buffer.h"
 #include "runtime/kernel.h"
+#include "runtime/texture.h"
 
 #define SCALAR(name, c_type, pixel_type, member)                                                   \
     voxcl_arg voxcl_arg_##name(c_type value)                                                       \
@@ -36,6 +36,16 @@ voxcl_arg voxcl_arg_local(size_t bytes)
 voxcl_arg voxcl_arg_buffer(voxcl_buffer *buffer)
 {
     return (voxcl_arg){.kind = VOXCL_ARG_BUFFER, .data = buffer};
+}
+
+voxcl_arg voxcl_arg_texture(voxcl_texture *texture)
+{
+    return (voxcl_arg){.kind = VOXCL_ARG_TEXTURE, .data = texture};
+}
+
+voxcl_arg voxcl_arg_sampler(voxcl_sampler *sampler)
+{
+    return (voxcl_arg){.kind = VOXCL_ARG_SAMPLER, .data = sampler};
 }
 
 voxcl_status vx_argument_blame(const voxcl_kernel *kernel, size_t index, voxcl_status status)
@@ -91,8 +101,7 @@ static voxcl_status check_buffer(const voxcl_kernel *kernel, const vx_parameter 
 {
     const voxcl_buffer *buffer = arg->data;
     VX_TRY(vx_enter(buffer));
-    if (buffer->context != kernel->context)
-        return vx_fail(VOXCL_ERROR_ARGUMENT, "the buffer belongs to another context");
+    VX_TRY(vx_same_context(kernel->context, buffer->context, "buffer"));
     if (arg->access)
         VX_TRY(vx_check_access(arg->access));
     if (parameter->info.space == VOXCL_CONSTANT) {
@@ -103,6 +112,21 @@ static voxcl_status check_buffer(const voxcl_kernel *kernel, const vx_parameter 
                            buffer->bytes, (unsigned long long)most);
     }
     return check_type(parameter, arg);
+}
+
+static voxcl_status check_texture(const voxcl_kernel *kernel, const vx_parameter *parameter,
+                                  const voxcl_texture *texture)
+{
+    VX_TRY(vx_enter(texture));
+    VX_TRY(vx_same_context(kernel->context, texture->context, "texture"));
+    const voxcl_texture_info *info = &texture->info;
+    if (parameter->info.kind == VOXCL_ARG_TEXTURE &&
+        strcmp(parameter->info.type_name, info->dimensions == 2 ? "image2d_t" : "image3d_t") != 0)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "it was given a %zuD texture", info->dimensions);
+    if (parameter->known && parameter->info.access & ~info->access)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "it was given a texture that kernels may only %s",
+                       info->access == VOXCL_READ ? "read" : "write");
+    return VOXCL_OK;
 }
 
 static voxcl_status check(const voxcl_kernel *kernel, const vx_parameter *parameter,
@@ -117,6 +141,12 @@ static voxcl_status check(const voxcl_kernel *kernel, const vx_parameter *parame
         return arg->bytes ? VOXCL_OK : vx_fail(VOXCL_ERROR_ARGUMENT, "local memory needs a size");
     case VOXCL_ARG_BUFFER:
         return check_buffer(kernel, parameter, arg);
+    case VOXCL_ARG_TEXTURE:
+        return check_texture(kernel, parameter, arg->data);
+    case VOXCL_ARG_SAMPLER:
+        VX_TRY(vx_enter(arg->data));
+        return vx_same_context(kernel->context, ((const voxcl_sampler *)arg->data)->context,
+                               "sampler");
     default:
         return VOXCL_OK;
     }
@@ -146,7 +176,14 @@ static voxcl_status bind(const voxcl_kernel *kernel, size_t index, const voxcl_a
                              arg->access ? arg->access : parameter->info.access,
                              parameter->bytes ? parameter->bytes : 1, &mem));
         break;
-    default:
+    case VOXCL_ARG_TEXTURE:
+        VX_TRY(vx_texture_use((voxcl_texture *)arg->data, queue));
+        value = &((const voxcl_texture *)arg->data)->mem;
+        break;
+    case VOXCL_ARG_SAMPLER:
+        value = &((const voxcl_sampler *)arg->data)->handle;
+        break;
+    case VOXCL_ARG_NULL:
         break;
     }
     return vx_cl(clSetKernelArg(kernel->handle, (cl_uint)index, bytes, value), "set it");
@@ -163,6 +200,10 @@ voxcl_status vx_argument_keep(voxcl_arg *arg)
 {
     if (arg->kind == VOXCL_ARG_BUFFER)
         voxcl_buffer_retain((voxcl_buffer *)arg->data);
+    else if (arg->kind == VOXCL_ARG_TEXTURE)
+        voxcl_texture_retain((voxcl_texture *)arg->data);
+    else if (arg->kind == VOXCL_ARG_SAMPLER)
+        voxcl_sampler_retain((voxcl_sampler *)arg->data);
     if (arg->kind != VOXCL_ARG_VALUE || !arg->data)
         return VOXCL_OK;
     void *copy = vx_alloc(arg->bytes, 1);
@@ -178,4 +219,8 @@ void vx_argument_drop(const voxcl_arg *arg)
         free((void *)arg->data);
     else if (arg->kind == VOXCL_ARG_BUFFER)
         voxcl_buffer_release((voxcl_buffer *)arg->data);
+    else if (arg->kind == VOXCL_ARG_TEXTURE)
+        voxcl_texture_release((voxcl_texture *)arg->data);
+    else if (arg->kind == VOXCL_ARG_SAMPLER)
+        voxcl_sampler_release((voxcl_sampler *)arg->data);
 }

@@ -18,6 +18,7 @@ struct voxcl_buffer {
     vx_block device, host;
     bool pooled; /* else `device.mem` is ours to release */
     bool shared;
+    bool with_gl; /* it is OpenGL's, and not acquired */
     bool host_stale, device_stale;
     uint64_t uploads, downloads;
 
@@ -35,6 +36,13 @@ voxcl_status vx_buffer_use(voxcl_buffer *buffer, vx_queue *queue, voxcl_access a
 static inline voxcl_access vx_write_access(const voxcl_buffer *buffer, size_t bytes)
 {
     return bytes == buffer->bytes ? VOXCL_WRITE : VOXCL_READ_WRITE;
+}
+
+static inline voxcl_status vx_check_acquired(bool with_gl, const char *what)
+{
+    return with_gl ? vx_fail(VOXCL_ERROR_ARGUMENT,
+                             "the %s is OpenGL's; call voxcl_gl_acquire first", what)
+                   : VOXCL_OK;
 }
 
 voxcl_status vx_check_access(voxcl_access access);

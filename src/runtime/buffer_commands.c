@@ -6,7 +6,7 @@ voxcl_status voxcl_buffer_copy(voxcl_buffer *to, size_t to_offset, voxcl_buffer 
 {
     VX_TRY(vx_buffer_check_range(to, to_offset, bytes));
     VX_TRY(vx_buffer_check_range(from, from_offset, bytes));
-    VX_TRY(vx_context_check_owner(to->context, from->context->handle, "source buffer"));
+    VX_TRY(vx_same_context(to->context, from->context, "source buffer"));
     const size_t a = to->offset + to_offset, b = from->offset + from_offset;
     if (to->root == from->root && a < b + bytes && b < a + bytes)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "the two ranges of a copy overlap");

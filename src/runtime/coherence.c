@@ -7,6 +7,7 @@
 
 static voxcl_status ensure_device(voxcl_buffer *root, vx_queue *queue)
 {
+    VX_TRY(vx_check_acquired(root->with_gl, "buffer"));
     if (root->user_mapped)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "the buffer is mapped; unmap it first");
     if (!root->device.mem) {
@@ -74,7 +75,7 @@ voxcl_status vx_buffer_unmap(voxcl_buffer *root)
 static voxcl_status use_on_host(voxcl_buffer *root, voxcl_access access)
 {
     vx_queue *queue = root->device.last_queue ? root->device.last_queue : root->context->active;
-    if (root->shared || root->host_stale || root->user_mapped)
+    if (root->shared || root->host_stale || root->user_mapped || root->with_gl)
         VX_TRY(ensure_device(root, queue));
     if (root->shared) {
         const bool held = root->mapped && (access == VOXCL_READ || root->mapped_for & VOXCL_WRITE);

@@ -12,6 +12,7 @@ static voxcl_context *new_context(size_t queue_count)
     context->refs = 1;
     context->queue_count = queue_count;
     context->active = context->queues;
+    vx_store_init(&context->store);
     pthread_mutex_init(&context->lock, NULL);
     pthread_mutex_init(&context->staging.lock, NULL);
     pthread_mutex_init(&context->device_pool.lock, NULL);
@@ -135,9 +136,7 @@ voxcl_context *voxcl_context_open(const char *choice, const voxcl_context_option
 voxcl_status vx_context_check_owner(const voxcl_context *context, cl_context owner,
                                     const char *what)
 {
-    return owner == context->handle
-               ? VOXCL_OK
-               : vx_fail(VOXCL_ERROR_ARGUMENT, "the %s belongs to another context", what);
+    return vx_same_context(context, owner == context->handle ? context : NULL, what);
 }
 
 static voxcl_status adopt_queue(voxcl_context *context, vx_queue *queue, cl_command_queue handle)
@@ -226,6 +225,9 @@ void voxcl_context_release(voxcl_context *context)
     vx_pool_trim(&context->host_pool);
     if (context->handle)
         clReleaseContext(context->handle);
+    for (size_t i = 0; i < 6; i++)
+        free(context->formats[i / 3][i % 3].items);
+    vx_store_free(&context->store);
     pthread_mutex_destroy(&context->lock);
     pthread_mutex_destroy(&context->staging.lock);
     pthread_mutex_destroy(&context->device_pool.lock);

@@ -4,6 +4,7 @@
 
 #include "runtime/device.h"
 #include "runtime/pool.h"
+#include "runtime/store.h"
 #include "runtime/transfer.h"
 
 typedef struct vx_queue {
@@ -16,6 +17,11 @@ typedef struct vx_tally {
     atomic_uint_fast64_t count, bytes;
 } vx_tally;
 
+typedef struct vx_formats {
+    voxcl_format *items; /* NULL until the driver has been asked */
+    size_t count;
+} vx_formats;
+
 struct voxcl_context {
     vx_refs refs;
     cl_context handle;
@@ -23,12 +29,15 @@ struct voxcl_context {
     size_t queue_count;
     vx_queue *_Atomic active;
     bool shared; /* every device works in the host's memory */
+    bool shares_gl;
     size_t alignment;
 
     vx_pool device_pool, host_pool;
     vx_staging staging;
+    vx_store store;
 
-    pthread_mutex_t lock;            /* guards `wrapped` */
+    pthread_mutex_t lock;            /* guards the next two */
+    vx_formats formats[2][3];        /* by dimensions and access */
     VX_LIST(voxcl_buffer *) wrapped; /* the buffers that work in the caller's memory, in place */
 
     atomic_uint_fast64_t launches, compiled, loaded;
@@ -67,6 +76,14 @@ static inline void vx_tally_add(vx_tally *tally, size_t bytes)
 {
     tally->count++;
     tally->bytes += bytes;
+}
+
+static inline voxcl_status vx_same_context(const voxcl_context *context, const voxcl_context *owner,
+                                           const char *what)
+{
+    return owner == context
+               ? VOXCL_OK
+               : vx_fail(VOXCL_ERROR_ARGUMENT, "the %s belongs to another context", what);
 }
 
 /* Fails unless `owner`, the context of the `what` that the caller gave, is this one. */

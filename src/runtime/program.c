@@ -10,21 +10,28 @@ static voxcl_program *new_program(voxcl_context *context)
     return program;
 }
 
+voxcl_program *vx_program_create(voxcl_context *context, const vx_source *source, const char *flags,
+                                 const char *name)
+{
+    voxcl_program *program = new_program(context);
+    if (!program || vx_program_build(program, source, flags) == VOXCL_OK)
+        return program;
+    if (name)
+        vx_blame(vx_failed(), name);
+    voxcl_program_release(program);
+    return NULL;
+}
+
 static voxcl_program *create(voxcl_context *context, const char *code, const char *path,
                              const voxcl_program_options *given)
 {
     voxcl_program_options options;
-    if (vx_struct_in(&options, sizeof options, given))
-        return NULL;
     vx_source source = {0};
-    voxcl_program *program = new_program(context);
-    if (program && (vx_source_assemble(&source, code, path, &options) ||
-                    vx_program_build(program, &source, options.flags))) {
-        if (options.name || path)
-            vx_blame(vx_failed(), options.name ? options.name : path);
-        voxcl_program_release(program);
-        program = NULL;
-    }
+    voxcl_program *program = NULL;
+    if (!vx_struct_in(&options, sizeof options, given) &&
+        !vx_source_assemble(&source, code, path, &options))
+        program =
+            vx_program_create(context, &source, options.flags, options.name ? options.name : path);
     vx_text_free(&source.text);
     return program;
 }
@@ -84,6 +91,8 @@ void voxcl_program_release(voxcl_program *program)
 {
     if (!program || !vx_drop(&program->refs))
         return;
+    if (program->stored)
+        vx_store_forget(&program->context->store, program);
     if (program->handle)
         clReleaseProgram(program->handle);
     vx_signatures_free(&program->signatures);

@@ -30,11 +30,13 @@ VOXCL_API struct _cl_command_queue *
 voxcl_context_cl_queue(const voxcl_context *context); /* active */
 VOXCL_API struct _cl_program *voxcl_program_cl(const voxcl_program *program);
 VOXCL_API struct _cl_kernel *voxcl_kernel_cl(const voxcl_kernel *kernel);
+VOXCL_API struct _cl_sampler *voxcl_sampler_cl(const voxcl_sampler *sampler);
 VOXCL_API struct _cl_event *voxcl_event_cl(const voxcl_event *event);
 
 /* The device copy, brought up to date for work with `access` on the active queue. Ask again after
  * any other use of the buffer. It may be larger than the buffer. */
 VOXCL_API struct _cl_mem *voxcl_buffer_cl(voxcl_buffer *buffer, voxcl_access access);
+VOXCL_API struct _cl_mem *voxcl_texture_cl(voxcl_texture *texture);
 
 /* A sub-device stands for the device that it is part of. */
 VOXCL_API voxcl_device *voxcl_device_adopt(struct _cl_device_id *device);
@@ -49,6 +51,8 @@ VOXCL_API voxcl_context *voxcl_context_adopt(struct _cl_context *context,
  * kernels' arguments are to have names and checks beyond their count. */
 VOXCL_API voxcl_program *voxcl_program_adopt(voxcl_context *context, struct _cl_program *program);
 VOXCL_API voxcl_buffer *voxcl_buffer_adopt(voxcl_context *context, struct _cl_mem *buffer);
+VOXCL_API voxcl_texture *voxcl_texture_adopt(voxcl_context *context, struct _cl_mem *image);
+VOXCL_API voxcl_sampler *voxcl_sampler_adopt(voxcl_context *context, struct _cl_sampler *sampler);
 VOXCL_API voxcl_event *voxcl_event_adopt(voxcl_context *context, struct _cl_event *event);
 
 /* What the driver says of a memory object. */

@@ -37,6 +37,20 @@ VOXCL_API bool voxcl_program_was_cached(const voxcl_program *program);
 /* Borrowed from the program. NULL, and no failure, past the last. */
 VOXCL_API const char *voxcl_program_kernel_name(const voxcl_program *program, size_t index);
 
+/* Each context has a store of named programs, so that distant parts of a program can share them.
+ *
+ * voxcl_store_add gives a reference to the program called `name`, and builds it unless the store
+ * has it; threads that ask together wait for one build. A name stands for one source and options.
+ * The store holds no reference of its own: a program leaves it at its last release. A program that
+ * does not compile stays, and gives its build log again, until it is purged. */
+VOXCL_API voxcl_program *voxcl_store_add(voxcl_context *context, const char *name,
+                                         const char *source, const voxcl_program_options *options);
+VOXCL_API voxcl_program *voxcl_store_get(voxcl_context *context, const char *name);
+
+/* The number of names in the store, and, on forgetting the failed builds, of those. */
+VOXCL_API size_t voxcl_store_count(voxcl_context *context);
+VOXCL_API size_t voxcl_store_purge(voxcl_context *context);
+
 VOXCL_END
 
 #endif
