@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 #include <voxcl/runtime.h>
@@ -78,6 +80,81 @@ static inline int close_context(void **state)
     {                                                                                              \
 #test " (copying)", test, with_copying, close_context, NULL                                \
     }
+
+/* Starts `body` in a process of its own, in which a failed assertion aborts. */
+static inline pid_t start_child(void (*body)(void))
+{
+    fflush(NULL);
+    const pid_t child = fork();
+    assert_true(child >= 0);
+    if (child == 0) {
+        setenv("CMOCKA_TEST_ABORT", "1", 1);
+        body();
+        fflush(NULL);
+        _exit(0);
+    }
+    return child;
+}
+
+static inline void assert_child_passes(pid_t child)
+{
+    int status = -1;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+}
+
+typedef struct child_test {
+    void (*body)(void);
+} child_test;
+
+static inline void run_in_child(void **state)
+{
+    assert_child_passes(start_child(((const child_test *)*state)->body));
+}
+
+/* A test that meets OpenCL afresh. The program itself must never call the driver. */
+#define IN_NEW_PROCESS(test)                                                                       \
+    {                                                                                              \
+#test, run_in_child, NULL, NULL, &(child_test)                                             \
+        {                                                                                          \
+            test                                                                                   \
+        }                                                                                          \
+    }
+
+/* A new, empty folder that remove_folder clears away. */
+static inline char *make_folder(void)
+{
+    return made(mkdtemp(made(strdup("/tmp/voxcl test XXXXXX"))));
+}
+
+static inline void remove_folder(char *folder)
+{
+    const pid_t child = fork();
+    if (child == 0)
+        _exit(execlp("rm", "rm", "-rf", folder, (char *)NULL));
+    assert_child_passes(child);
+    free(folder);
+}
+
+/* Valid until the next call. */
+static inline const char *path_in(const char *folder, const char *name)
+{
+    static char path[1024];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return path;
+}
+
+static inline void write_bytes(const char *path, const void *bytes, size_t count)
+{
+    FILE *file = made(fopen(path, "wb"));
+    assert_int_equal(fwrite(bytes, 1, count, file), count);
+    assert_int_equal(fclose(file), 0);
+}
+
+static inline void write_text(const char *path, const char *text)
+{
+    write_bytes(path, text, strlen(text));
+}
 
 static inline voxcl_counters counters_of(voxcl_context *context)
 {

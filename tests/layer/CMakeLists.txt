@@ -1,0 +1,11 @@
+# What the runtime's tests need beyond the others: an OpenCL layer, and OpenGL.
+add_library(test_layer MODULE layer.c)
+target_link_libraries(test_layer PRIVATE voxcl_dependencies)
+set_target_properties(test_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(test devices faults gl)
+  add_dependencies(test_runtime_${test} test_layer)
+endforeach()
+
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
+target_link_libraries(test_runtime_gl PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX)
+voxcl_add_test(test_runtime_glx xvfb-run --auto-servernum $<TARGET_FILE:test_runtime_gl> glx)
