@@ -1,6 +1,7 @@
 /* Finds the command, and prints how to use each. */
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -166,6 +167,10 @@ int main(int argc, char **argv)
     /* Let such writes fail, so that they are reported and their temporary files removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+
+    /* PoCL would compile each kernel twice, for its binary and for its launch, and ours gain nothing
+     * from the second. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 
     arguments args;
     exit_status status = arguments_parse(argv + (argc > 0), &args);

@@ -39,6 +39,7 @@ INLINE void PASTE(write_run_, NAME)(global STORED *to, vec(HELD) values)
 INLINE void PASTE(write_some_, NAME)(global STORED *to, vec(HELD) values, idx count)
 {
     const lanes_of(HELD) value = {values};
+    KEEP_LOOP
     for (int lane = 0; lane < count; lane++)
         WRITE_ONE(to + lane, value.at[lane]);
 }

@@ -14,6 +14,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("unroll")
+#define KEEP_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
 #define GROUP_OF(x) __attribute__((reqd_work_group_size(x, 1, 1)))
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)

@@ -29,6 +29,7 @@ def pytest_configure(config):
         shutil.rmtree(caches, ignore_errors=True)
     os.environ["POCL_CACHE_DIR"] = str(caches / "pocl")
     os.environ["VOXCL_CACHE_DIR"] = str(caches / "voxcl")
+    os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")  # as the command does
 
 
 class Command:

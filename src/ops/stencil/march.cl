@@ -73,7 +73,8 @@ kernel GROUP_OF(GROUP) void march(PORTS)
                 rows[r] = ROW_AT(peek, x, r);
         } else if (x < box.stop.x + HALO * LANES) {
             /* One copy of the border's code is enough; shifting keeps `rows` in registers. */
-            _Pragma("nounroll") for (int r = 0; r < ROWS; r++)
+            KEEP_LOOP
+            for (int r = 0; r < ROWS; r++)
             {
                 UNROLL
                 for (int i = 0; i + 1 < ROWS; i++)

@@ -1,0 +1,44 @@
+"""Engines, test images and comparisons for the tests that call the library directly."""
+
+from functools import cache
+
+import numpy as np
+
+from bench.library import Engine
+
+# Each kernel shape with the memory that it usually meets: shared, and a copy with padded rows.
+SHAPES = ["cpu-shape", "gpu-shape,copy"]
+
+
+@cache
+def engine(force="", fuse=True):
+    return Engine(force, fuse)
+
+
+def make_data(rng, shape, dtype, kind="noise"):
+    """Noise over the type's whole range, small values, or a few values among zeros."""
+    dtype = np.dtype(dtype)
+    if kind == "sparse":
+        return (rng.integers(1, 6, shape) * (rng.random(shape) < 0.35)).astype(dtype)
+    if kind == "small":
+        return (rng.integers(0, 480, shape) / 4).astype(dtype)
+    if dtype.kind == "f":
+        return (rng.normal(size=shape) * 300).astype(dtype)
+    return rng.integers(np.iinfo(dtype).min, np.iinfo(dtype).max, shape, dtype, endpoint=True)
+
+
+def assert_close(found, expected, tolerance=0, scale=None, name=""):
+    """`tolerance` is a fraction of the largest expected magnitude, or of `scale` if that is more."""
+    expected = np.asarray(expected)
+    assert found.shape == expected.shape, name
+    if tolerance == 0:
+        np.testing.assert_array_equal(found, expected, name)
+        return
+    expected = expected.astype(float)
+    largest = max(np.abs(expected[np.isfinite(expected)]).max(initial=0), scale or 0)
+    np.testing.assert_allclose(found, expected, 0, tolerance * largest, err_msg=name)
+
+
+def assert_same_bits(found, expected):
+    assert (found.dtype, found.shape) == (expected.dtype, expected.shape)
+    assert found.tobytes() == expected.tobytes()

@@ -1,0 +1,129 @@
+"""Every operation in the registry against its oracle.
+
+The full product is each operation x type x border x kernel shape. Each member costs a compile, so a
+run takes a seeded sample: VOXCL_TEST_CASES for each operation and kernel shape, dealt so that
+types and borders come up in turn. 55 covers every pair of type and border. Sizes cost no compile,
+so each case runs on several.
+"""
+
+import json
+import os
+import re
+import subprocess
+import zlib
+
+import numpy as np
+import pytest
+from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
+from oracles import ORACLES, PAD_MODES
+
+from bench.library import BUILD, TYPES, Request, image
+
+CASES = int(os.environ.get("VOXCL_TEST_CASES", 5))
+SEED = int(os.environ.get("VOXCL_TEST_SEED", 0))
+REGISTRY = {
+    op["name"]: op for op in json.loads(subprocess.check_output([BUILD / "voxcl", "ops", "--json"]))
+}
+
+# In array order. All lengths differ, so that a swap shows, and they straddle vectors and blocks.
+SIZES = {
+    1: [(1,), (37,), (1031,)],
+    2: [(1, 1), (1, 19), (23, 1), (15, 21), (70, 261)],
+    3: [(1, 1, 1), (7, 1, 2), (5, 11, 33), (13, 10, 67)],
+}
+
+
+def has_param(name, param):
+    return any(p["name"] == param for p in REGISTRY[name]["params"])
+
+
+class Case:
+    def __init__(self, name, shape, number):
+        self.name, self.oracle = name, ORACLES[name]
+        first = zlib.crc32(name.encode()) + SEED
+        turn = first + number + SHAPES.index(shape) * CASES
+        self.rng = rng = np.random.default_rng([first, turn])
+        self.dtype = TYPES[turn % len(TYPES)]
+        self.spatial = str(rng.choice(["x", "yx", "zyx"], p=[0.1, 0.35, 0.55]))
+        self.frames = int(rng.choice([0, 2], p=[0.75, 0.25]))
+        self.channels = 0 if self.oracle.one_channel else int(rng.choice([0, 0, 0, 2, 3]))
+        self.axes = "t" * bool(self.frames) + self.spatial + "c" * bool(self.channels)
+        self.params = self.oracle.draw(rng, len(self.spatial), self.dtype)
+        if has_param(name, "border"):
+            self.params["border"] = list(PAD_MODES)[turn % len(PAD_MODES)]
+            self.params |= {"fill": 3} if self.params["border"] == "constant" else {}
+        if rng.random() < 0.25:  # the rarer pairings: an integrated GPU, and 64-bit indices
+            shape = str(rng.choice([shape.removesuffix(",copy"), f"{shape},wide-index"]))
+        self.force = shape
+
+    def arrays(self):
+        for size in SIZES[len(self.spatial)]:
+            shape = [n for n in (self.frames, *size, self.channels) if n]
+            yield make_data(self.rng, shape, self.dtype, self.oracle.data)
+
+    def apply(self, source):
+        step = source.table if REGISTRY[self.name]["gives_table"] else source.op
+        return step(self.name, **self.params)
+
+    def expect(self, a):
+        if self.oracle.whole:
+            return self.oracle.expect(a, **self.params)
+        frames = a if self.frames else a[None]
+        parts = [
+            [self.oracle.expect(part, **self.params) for part in np.moveaxis(frame, -1, 0)]
+            for frame in (frames if self.channels else frames[..., None])
+        ]
+        if REGISTRY[self.name]["gives_table"]:
+            rows = [part for frame in parts for part in frame]
+            return {key: np.concatenate([row[key] for row in rows]) for key in rows[0]}
+        return np.stack([np.stack(frame, -1) for frame in parts]).reshape(a.shape)
+
+
+def test_every_operation_has_an_oracle():
+    assert sorted(ORACLES) == sorted(REGISTRY)
+
+
+@pytest.mark.parametrize("number", range(CASES))
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("name", REGISTRY)
+def test_against_oracle(name, shape, number):
+    case = Case(name, shape, number)
+    print(case.force, case.dtype, case.axes, case.params)
+    on = engine(case.force)
+    for a in case.arrays():
+        result, expected = case.apply(image(a, case.axes)), case.expect(a)
+        request = Request(on, [result])
+        planned = int(re.search(r"\((\d+) bytes\)", request.explain())[1])
+        assert 0 < request.run().peak_device_bytes <= planned
+        if isinstance(expected, dict):
+            found = on.columns(result)
+            for key, column in expected.items():
+                assert_close(found[key], column, case.oracle.tolerance, name=key)
+            continue
+
+        found = on.get(result)
+        assert found.dtype == expected.dtype
+        assert_close(found, expected, case.oracle.tolerance, np.abs(a.astype(float)).max())
+
+        # A box alone has the same bits, though only its region is computed.
+        corners = [sorted(case.rng.integers(0, n, 2)) for n in a.shape[: len(case.axes.strip("c"))]]
+        box = tuple(slice(low, high + 1) for low, high in corners)
+        assert_same_bits(on.get(case.apply(image(a, case.axes)), box), found[box])
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("name", REGISTRY)
+def test_fused_equals_unfused(name, shape):
+    case = Case(name, shape, 0)
+    a = list(case.arrays())[-1]
+    results, launches = [], []
+    for fuse in (True, False):
+        on = engine(case.force, fuse)
+        result = case.apply(image(a, case.axes).op("invert").op("invert"))
+        if not REGISTRY[name]["gives_table"]:
+            result = result.op("cast", type="float16").op("invert")
+        launches.append(on.run(result).launches)
+        results.append(on.columns(result) if REGISTRY[name]["gives_table"] else {"": on.get(result)})
+    assert launches[0] < launches[1]
+    for key, fused in results[0].items():
+        assert_same_bits(fused, results[1][key])
