@@ -222,6 +222,12 @@ class Engine(Handle):
         options = EngineOptions(c.sizeof(EngineOptions), None, force.encode(), not fuse, profile)
         super().__init__("engine", "engine_create", c.byref(options))
 
+    def device(self) -> str:
+        name = call("engine_device", c.c_char_p, self)
+        if name is None:
+            raise failure()
+        return str(name.decode())
+
     def run(self, *results: Image | Table) -> Report:
         return Request(self, results).run()
 

@@ -123,7 +123,9 @@ def test_fused_equals_unfused(name, shape):
         if not REGISTRY[name]["gives_table"]:
             result = result.op("cast", type="float16").op("invert")
         launches.append(on.run(result).launches)
-        results.append(on.columns(result) if REGISTRY[name]["gives_table"] else {"": on.get(result)})
+        results.append(
+            on.columns(result) if REGISTRY[name]["gives_table"] else {"": on.get(result)}
+        )
     assert launches[0] < launches[1]
     for key, fused in results[0].items():
         assert_same_bits(fused, results[1][key])

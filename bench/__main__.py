@@ -1,0 +1,80 @@
+"""Runs the benchmark on the device that VOXCL_DEVICE names, or on the best, and prints a table."""
+
+import argparse
+import json
+import subprocess
+from typing import Any
+
+from bench.bandwidth import copy_bandwidth
+from bench.cases import CASES, make_data
+from bench.library import BUILD, Engine
+from bench.operations import Row, measure
+from bench.peers import installed
+
+HEADER = ["case", "voxcl ms", "peers, ms", "ahead", "target", "times a copy"]
+
+
+def default_device() -> dict[str, Any]:
+    name = Engine().device()
+    devices = json.loads(subprocess.check_output([BUILD / "voxcl", "devices", "--json"]))
+    return next(device for device in devices if device["name"] == name)
+
+
+def cells(row: Row, kind: str, bandwidth: float) -> list[str]:
+    ahead = min(row.peers.values()) / row.seconds if row.peers else None
+    copies = sum(row.kernels.values()) * bandwidth / row.least_bytes
+    target = ""
+    if goal := row.case.copy_share.get(kind):
+        target = f"{1 / copies:.0%} of copy; {goal:.0%} {'met' if copies * goal <= 1 else 'missed'}"
+    elif (goal := row.case.targets.get(kind)) and ahead:
+        target = f"{goal:g}x {'met' if ahead >= goal else 'missed'}"
+    peers = sorted(row.peers.items(), key=lambda peer: peer[1])
+    return [
+        row.case.title,
+        f"{row.seconds * 1e3:.3g}",
+        ", ".join(f"{name} {seconds * 1e3:.4g}" for name, seconds in peers),
+        f"{ahead:.1f}x" if ahead else "",
+        target,
+        f"{copies:.1f}",
+    ]
+
+
+def print_row(row: list[str]) -> None:
+    widths = [27, 8, 42, 6, 24, 12]
+    print(
+        "|", " | ".join(cell.ljust(w) for cell, w in zip(row, widths, strict=True)), "|", flush=True
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument(
+        "words", nargs="*", help="run only the cases with one of these in the title"
+    )
+    parser.add_argument("--repeats", type=int, default=15)
+    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--kernels", action="store_true", help="also show each kernel's time")
+    options = parser.parse_args()
+
+    device = default_device()
+    gpu = "gpu" in device["type"].lower()
+    peers = [] if options.no_peers else installed(gpu)
+    bandwidth = copy_bandwidth(make_data("volume", gpu).nbytes, gpu, options.repeats)
+    print(f"{device['name']}: a copy moves {bandwidth / 1e9:.1f} GB/s")
+    print(
+        "peers:", ", ".join(f"{peer.name} {peer.version()}".strip() for peer in peers), end="\n\n"
+    )
+    print_row(HEADER)
+    print_row(["---"] * len(HEADER))
+    engines = [Engine(), Engine(profile=True)]
+    for case in CASES:
+        if options.words and not any(word in case.title for word in options.words):
+            continue
+        row = measure(case, engines, peers, gpu, options.repeats)
+        print_row(cells(row, "gpu" if gpu else "cpu", bandwidth))
+        if options.kernels:
+            print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
+
+
+if __name__ == "__main__":
+    main()

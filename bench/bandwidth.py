@@ -1,0 +1,61 @@
+"""The bandwidth of a plain OpenCL copy kernel, through the runtime layer."""
+
+import ctypes as c
+import statistics
+from pathlib import Path
+
+import numpy as np
+
+from bench.library import Handle, call, check
+
+BYTES_FOR_EACH_ITEM = {True: 16, False: 64 * 4096}
+READ, WRITE = 1, 2
+
+
+class ContextOptions(c.Structure):
+    _fields_ = (("size", c.c_size_t), ("profile", c.c_bool))
+
+
+class Arg(c.Structure):
+    _fields_ = (
+        ("kind", c.c_int),
+        ("access", c.c_int),
+        ("data", c.c_void_p),
+        ("bytes", c.c_size_t),
+        ("type", c.c_int),
+        ("value", c.c_uint64),
+    )
+
+
+class Range(c.Structure):
+    _fields_ = (
+        ("whole", c.c_size_t * 3),
+        ("local", c.c_size_t * 3),
+        ("offset", c.c_size_t * 3),
+        ("exact", c.c_bool),
+    )
+
+
+def copy_bandwidth(size: int, gpu: bool, repeats: int) -> float:
+    """Bytes read plus bytes written for each second on the device's clock."""
+    options = ContextOptions(c.sizeof(ContextOptions), True)
+    context = Handle("context", "context_open", None, c.byref(options))
+    source = Path(__file__).with_name("copy.cl").read_text()
+    program = Handle("program", "program_create", context, source, None)
+    kernel = Handle("kernel", "kernel_create", program, "copy_gpu" if gpu else "copy_cpu")
+    buffers = [Handle("buffer", "buffer_create", context, c.c_size_t(size)) for _ in range(2)]
+    noise = np.random.default_rng(0).bytes(size)
+    c.memmove(call("buffer_host", c.c_void_p, buffers[0], WRITE), noise, size)
+
+    args = (Arg * 2)(*(call("arg_buffer", Arg, buffer) for buffer in buffers))
+    span = Range((size // BYTES_FOR_EACH_ITEM[gpu], 0, 0), (256 if gpu else 1, 0, 0))
+    times = []
+    for _ in range(repeats + 1):
+        event, seconds = c.c_void_p(), c.c_double()
+        check("kernel_run", kernel, args, c.c_size_t(2), c.byref(span), c.byref(event))
+        check("event_seconds", event, c.byref(seconds))
+        call("event_release", None, event)
+        times.append(seconds.value)
+    if c.string_at(call("buffer_host", c.c_void_p, buffers[1], READ), size) != noise:
+        raise RuntimeError("the copy kernel did not copy")
+    return 2 * size / statistics.median(times[1:])

@@ -1,0 +1,88 @@
+"""Times each case beside each peer, with the data already on the device, and checks the results."""
+
+import statistics
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from bench.cases import Case, make_data
+from bench.library import Array, Engine, Image, Request, Table, image
+from bench.peers import Peer
+
+LONGEST = 3.0  # seconds to spend on repeating one thing
+
+
+@dataclass
+class Row:
+    case: Case
+    seconds: float
+    kernels: dict[str, float]  # seconds of each, on the device's clock
+    least_bytes: int
+    peers: dict[str, float] = field(default_factory=dict)
+
+
+def median_time(work: Callable[[], Any], repeats: int) -> float:
+    times: list[float] = []
+    while len(times) < repeats and (len(times) < 3 or sum(times) < LONGEST):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def check(case: Case, peer: Peer, ours: Array, theirs: Array) -> None:
+    tolerance = peer.approximate.get(case.peer, case.tolerance)
+    if case.peer == "chain":
+        # Blurs that differ in their last bit flip a few voxels, and that renumbers the objects.
+        error, tolerance = float(np.mean((ours > 0) != (theirs > 0))), max(tolerance, 1e-4)
+    else:
+        error = float(np.abs(ours.astype(float) - theirs).max() / np.abs(theirs).max())
+    if not error <= tolerance:
+        raise RuntimeError(f"{case.title}: {peer.name} differs by {error:.3g}")
+
+
+def time_peer(case: Case, peer: Peer, data: Array, ours: Array, repeats: int) -> float:
+    placed = peer.put(data)
+
+    def work() -> Any:
+        result = getattr(peer, case.peer)(placed, *case.args)
+        peer.wait()
+        return result
+
+    check(case, peer, ours, peer.get(work()))
+    return median_time(work, repeats)
+
+
+def time_kernels(case: Case, source: Image, engine: Engine, repeats: int) -> dict[str, float]:
+    found = defaultdict(list)
+    for _ in range(repeats + 1):
+        request = Request(engine, [case.ours(source)])
+        request.run()
+        for index, (name, seconds) in enumerate(request.kernel_times()):
+            found[f"{index + 1}:{name}"].append(seconds)
+    return {name: statistics.median(times[1:]) for name, times in found.items()}
+
+
+def measure(case: Case, engines: list[Engine], peers: list[Peer], gpu: bool, repeats: int) -> Row:
+    """`engines` are a plain one, for the wall clock, and one that profiles."""
+    data = make_data(case.data, gpu)
+    source, (plain, profiling) = image(data), engines
+    kernels = time_kernels(case, source, profiling, repeats)
+
+    result = case.ours(source)
+    plain.run(result)
+    ours = plain.columns(result)[case.column] if isinstance(result, Table) else plain.get(result)
+    del result
+    # The steps are made beforehand: that part is mostly ctypes.
+    waiting = [Request(plain, [case.ours(source)]) for _ in range(repeats)]
+    row = Row(
+        case, median_time(lambda: waiting.pop().run(), repeats), kernels, data.nbytes + ours.nbytes
+    )
+    for peer in peers:
+        if case.peer and peer.can(case.peer, data):
+            row.peers[peer.name] = time_peer(case, peer, data, ours, repeats)
+    return row
