@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import subprocess
 from typing import Any
 
@@ -16,7 +17,9 @@ HEADER = ["case", "voxcl ms", "peers, ms", "ahead", "target", "times a copy"]
 
 def default_device() -> dict[str, Any]:
     name = Engine().device()
-    devices = json.loads(subprocess.check_output([BUILD / "voxcl", "devices", "--json"]))
+    # The Khronos loader cuts OCL_ICD_FILENAMES short in place; Python's copy of it is whole.
+    listed = subprocess.check_output([BUILD / "voxcl", "devices", "--json"], env=os.environ)
+    devices = json.loads(listed)
     return next(device for device in devices if device["name"] == name)
 
 

@@ -85,8 +85,8 @@ void vx_code_scalar(vx_code *code, const char *name, voxcl_type type, vx_number 
 /* Gives the kernel `io.name`, a pointer. */
 void vx_code_buffer(vx_code *code, const char *name, voxcl_type type, void *buffer, bool written);
 
-/* Gives the kernel `name(i)` for each of `count` values, passed among the arguments, where a GPU
- * reads them for free. False, with nothing done, if they would not fit there. */
+/* Gives the kernel `name(i)` for each of `count` values, passed among the arguments, which spares
+ * an upload and its wait. False, with nothing done, if they would not fit there. */
 bool vx_code_constants(vx_code *code, const char *name, voxcl_type type, const void *values,
                        size_t count);
 

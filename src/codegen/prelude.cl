@@ -144,6 +144,9 @@ typedef struct {
 #define peek(port, x, y, z) port##_peek(io, x, y, z)
 #define holds(port, x, y, z, width, height, depth) port##_holds(io, x, y, z, width, height, depth)
 
+/* Says that a vector will soon be loaded. It need not exist. */
+#define expect(port, x, y, z) port##_expect(io, x, y, z)
+
 /* Stores at a multiple of LANES inside the launch's box. Lanes past its end are dropped. */
 #define store(port, x, y, z, value) port##_store(io, x, y, z, value)
 
@@ -153,6 +156,15 @@ typedef struct {
      at.z * io->PASTE(array, _layout).z)
 #define READ_RUN(type, array) read_run_##type(io->array + (ROW(array) + x))
 #define READ_LANES(type, array) read_lanes_##type(io->array, ROW(array) + at.x)
+
+#define READ_AHEAD(type, array) (PREFETCH(io->array + (ROW(array) + x)), 0)
+
+/* OpenCL's own prefetch() does nothing on PoCL. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(address) __builtin_prefetch((const void *)(size_t)(address))
+#else
+#define PREFETCH(address) (void)0
+#endif
 
 #define NEAREST 0
 #define CONSTANT 1

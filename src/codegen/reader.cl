@@ -29,6 +29,12 @@ INLINE vec(T) OWN(_peek)(const Ports *io, idx x, idx y, idx z)
     return LAST;
 }
 
+INLINE void OWN(_expect)(const Ports *io, idx x, idx y, idx z)
+{
+    const Place at = {0, y, z};
+    CHAIN(READ_AHEAD)
+}
+
 /* A vector that crosses the end of its row. The border rule moves voxels, and keeps channels. */
 INLINE vec(T) OWN(_gather)(const Ports *io, idx x, idx y, idx z)
 {

@@ -201,18 +201,23 @@ vx_rows *vx_job_rows(vx_job *job)
     return &job->run->slots[(size_t)job->task->outputs + job->node->images.count].rows;
 }
 
-/* On a GPU, each work-item moves 32 bytes of the widest array that it touches. */
+/* A GPU does best when a work-item moves 16 bytes of each array, and no more than 32 of any. */
+static int point_lanes(const vx_port *port)
+{
+    int64_t narrowest = (int64_t)voxcl_type_size(port->array.type), widest = narrowest;
+    for (int i = 0; i < port->term_count; i++) {
+        if (port->terms[i].kind == VX_TERM_ARRAY) {
+            narrowest = vx_min(narrowest, (int64_t)voxcl_type_size(port->terms[i].type));
+            widest = vx_max(widest, (int64_t)voxcl_type_size(port->terms[i].type));
+        }
+    }
+    return (int)vx_min(16 / narrowest, 32 / widest);
+}
+
 static voxcl_status run_points(vx_job *job)
 {
     const vx_port port = vx_job_output(job, 0);
-    size_t widest = voxcl_type_size(port.array.type);
-    for (int i = 0; i < port.term_count; i++)
-        if (port.terms[i].kind == VX_TERM_ARRAY && voxcl_type_size(port.terms[i].type) > widest)
-            widest = voxcl_type_size(port.terms[i].type);
-
-    const int lanes =
-        job->target->cpu_shape ? 16 : (int)vx_min(vx_tune("PB", 16) / (int64_t)widest, 16);
-    vx_code code = vx_job_code(job, lanes);
+    vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : point_lanes(&port));
     vx_code_write(&code, "dst", &port, VOXCL_NO_TYPE);
     return vx_launch_vectors(job, &code, "codegen/points.cl", "points",
                              vx_cover_of(&job->box, port.channels));

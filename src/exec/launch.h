@@ -41,12 +41,4 @@ voxcl_status vx_launch_vectors(vx_job *job, vx_code *code, const char *file, con
 voxcl_status vx_launch_items(vx_job *job, vx_code *code, const char *file, const char *kernel,
                              int64_t count);
 
-#include <stdio.h>
-static inline int64_t vx_tune(const char *name, int64_t fallback) /* TEMPORARY */
-{
-    char key[32];
-    snprintf(key, sizeof key, "VX_%s", name);
-    return getenv(key) ? atoll(getenv(key)) : fallback;
-}
-
 #endif

@@ -67,24 +67,40 @@ vx_formula vx_threshold_formula(const vx_interval *interval, voxcl_type type, vx
     };
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static int side_of(int limit)
 {
-    state *s = node->state;
-    s->interval = vx_interval_all(vx_node_input(node, 0)->type);
+    return limit == LOWER || limit == ABOVE ? 1 : -1;
+}
+
+static voxcl_status read_limits(vx_interval *interval, const vx_args *args)
+{
     bool limited = false;
     for (int i = LOWER; i <= BELOW; i++) {
-        if (!args->at[i].given)
+        const vx_arg *limit = &args->at[i];
+        if (!limit->given)
             continue;
-        if (isnan(vx_number_to_double(args->at[i].number)))
+        if (isnan(vx_number_to_double(limit->number)))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: it takes a number, not nan", params[i].name);
-        vx_interval_limit(&s->interval, args->at[i].number, i == LOWER || i == ABOVE ? 1 : -1,
-                          i >= ABOVE);
+        for (int j = LOWER; j < i; j++)
+            if (args->at[j].given && side_of(j) != side_of(i) &&
+                vx_number_compare(limit->number, args->at[j].number) * side_of(i) > 0)
+                return vx_fail(VOXCL_ERROR_ARGUMENT,
+                               "%s= and %s= are the wrong way round: no value can meet both",
+                               params[j].name, params[i].name);
+        vx_interval_limit(interval, limit->number, side_of(i), i >= ABOVE);
         limited = true;
     }
     if (!limited)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "give at least one of lower=, upper=, above= and below=");
+    return VOXCL_OK;
+}
 
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    state *s = node->state;
+    s->interval = vx_interval_all(vx_node_input(node, 0)->type);
+    VX_TRY(read_limits(&s->interval, args));
     s->inside = args->at[INSIDE].number;
     s->outside = args->at[OUTSIDE].number;
     const bool is_mask =

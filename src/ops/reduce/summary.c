@@ -52,7 +52,8 @@ static voxcl_type sum_type(const vx_job *job)
 static vx_code begin_code(vx_job *job, const vx_port *port, const vx_port *mask, bool finite,
                           bool deviations)
 {
-    vx_code code = vx_job_code(job, vx_reduction_lanes(job->target));
+    /* Six accumulators of 16 lanes would not fit a processor's registers. */
+    vx_code code = vx_job_code(job, (int)vx_min(vx_reduction_lanes(job->target), 8));
     vx_code_read(&code, "src", port, vx_value_type(port->type));
     if (mask) {
         vx_code_read(&code, "mask", mask, vx_value_type(mask->type));

@@ -44,7 +44,7 @@ kernel GROUP_OF(GROUP) void tally(PORTS)
         const vec(int) counted = convert(int, (value.all >= io->first) & (value.all <= io->last)) &
                                  convert(int, x + lane_numbers() < io->stop.x);
         const lanes_of(int) guess = {choose(int, counted, guess_bins(io, value.all), -1)};
-        for_each_busy_lane (lane) {
+        for_each_lane (lane) {
             if (guess.at[lane] < 0)
                 continue;
             const int bin = settle_bin(io, value.at[lane], guess.at[lane]);

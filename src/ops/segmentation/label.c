@@ -104,7 +104,7 @@ static voxcl_status label_runs(labelling *l)
 static voxcl_status paint(const labelling *l)
 {
     const vx_port output = vx_job_output(l->job, 0);
-    vx_code code = begin_code(l, l->job->target->cpu_shape ? 16 : (int)vx_tune("PAINT", 4), false);
+    vx_code code = begin_code(l, l->job->target->cpu_shape ? 16 : 8, false);
     vx_code_buffer(&code, "before", VOXCL_UINT32, l->runs.before, false);
     vx_code_buffer(&code, "labels", VOXCL_UINT32, l->labels, false);
     vx_code_write(&code, "dst", &output, VOXCL_UINT32);

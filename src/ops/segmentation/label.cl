@@ -54,8 +54,10 @@ kernel void paint(PORTS)
 #else
 
 /* Halves the path on the way up. That races with other work-items, and harmlessly: it writes only
- * to runs that are no longer roots, and only their own ancestors (Jaiganesh and Burtscher 2018). */
-INLINE uint find(volatile global uint *parents, uint run)
+ * to runs that are no longer roots, and only their own ancestors (Jaiganesh and Burtscher 2018).
+ * Reads may be stale too, which lets a GPU cache them: an old parent is still an ancestor, and an
+ * old root fails the exchange in unite(). */
+INLINE uint find(global uint *parents, uint run)
 {
     for (uint parent; (parent = parents[run]) != run;) {
         const uint grandparent = parents[parent];
@@ -67,7 +69,7 @@ INLINE uint find(volatile global uint *parents, uint run)
     return run;
 }
 
-INLINE void unite(volatile global uint *parents, uint a, uint b)
+INLINE void unite(global uint *parents, uint a, uint b)
 {
     while ((a = find(parents, a)) != (b = find(parents, b))) {
         const uint high = greater(a, b);

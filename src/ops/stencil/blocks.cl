@@ -31,8 +31,10 @@ INLINE void load_row(const Ports *io, global T *to, idx x, idx stop, idx y, idx 
     global const T *end = to + room;
     while (x < stop) {
         if (holds(src, x, y, z, LANES, 1, 1)) {
-            for (; x < stop && holds(src, x, y, z, LANES, 1, 1); x += LANES, to += LANES)
+            for (; x < stop && holds(src, x, y, z, LANES, 1, 1); x += LANES, to += LANES) {
                 at(to) = peek(src, x, y, z);
+                expect(src, x, y + 2, z);
+            }
         } else {
             at(to) = load(src, x, y, z);
             x += LANES;
@@ -70,19 +72,20 @@ INLINE void fold_row(global T *to, global const T *line, int width, global const
 }
 
 /* Four outputs in a row along the ring, the first of which starts at `from`. Each of the n + 3
- * vectors that they cover is loaded once. `n` is 1, or at least 3. */
-INLINE Four fold_ring(Ring ring, global const T *from, global const T *weights, int n)
+ * vectors that they cover is loaded once. `n` is 1, or at least 3. The weights are
+ * volatile because loading one again is free, and keeping it costs a shuffle. */
+INLINE Four fold_ring(Ring ring, global const T *from, volatile global const T *weights, int n)
 {
-    global const T *end = ring.first + ring.slots * ring.pitch;
+    const size_t size = (size_t)ring.slots * ring.pitch;
+    global const T *end = ring.first + size;
     Four sums = four_identities();
 #define NEXT(i, first_output, last_output)                                                         \
     do {                                                                                           \
-        const vec(T) value = at(from);                                                             \
+        const vec(T) value = at(from >= end ? from - size : from);                                 \
         for_each_of_four (j)                                                                       \
             if (j >= (first_output) && j <= (last_output))                                         \
                 sums.of[j] = fold(sums.of[j], weights[(i)-j], value);                              \
         from += ring.pitch;                                                                        \
-        from -= from >= end ? ring.slots * ring.pitch : 0;                                         \
     } while (0)
 
     if (n == 1) {

@@ -55,9 +55,10 @@ static blocking choose_blocks(const vx_pass *pass, const vx_target *target)
         .cover = vx_cover_of(&pass->box, pass->channels),
         .halo = vx_round_up(vx_max(s->before[VOXCL_X], s->after[VOXCL_X]) * pass->channels, LANES),
     };
-    const int64_t row_bytes = nz > 1 ? vx_tune("ROW3", 1024) : vx_tune("ROW2", 2048);
-    int64_t rows = nz > 1 ? vx_max(vx_tune("TH", 64), 2 * (ny - 1)) : vx_max(256, 8 * ny),
-            planes = 1024;
+    /* Long rows suit the prefetcher, and tall blocks repeat less of their halo; but a ring of
+     * planes must stay in cache. */
+    const int64_t row_bytes = nz == 1 ? 4096 : nz <= 33 ? 1024 : 512;
+    int64_t rows = nz > 1 ? vx_max(64, 2 * (ny - 1)) : vx_max(256, 8 * ny), planes = 1024;
     if (ny == 1 && nz > 1)
         rows = 4;
     if (!s->separable) {

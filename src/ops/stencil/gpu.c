@@ -7,7 +7,10 @@ enum {
     MOST_CELLS = 400, /* of an unrolled window: 19 x 19 or 7 x 7 x 7 */
     MOST_DEPTH = 9,
     PARTIAL_BYTES = 560, /* of registers in a work-item, for its partial results */
-    TAPS_ROWS = 4,       /* ROWS in taps.cl */
+    MARCH_GROUP = 64,
+    BATCH_ROWS = 4,        /* loads in flight for each work-item */
+    ITEMS_PER_UNIT = 1024, /* that keep a compute unit busy */
+    TAPS_ROWS = 4,         /* ROWS in taps.cl */
 };
 
 static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
@@ -15,12 +18,10 @@ static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
     const int64_t *radius = stencil->before;
     if (radius[first] > MOST_RADIUS || (first == VOXCL_X && radius[first] * channels > MOST_HALO))
         return 0;
-    if (first == VOXCL_Z || radius[first + 1] > MOST_RADIUS)
+    /* One march takes x, and y or else z. */
+    if (first != VOXCL_X || radius[VOXCL_Y] > MOST_RADIUS)
         return 1;
-    /* A march along z loads each row once for each tap along y: worth it only for a few. */
-    if (radius[VOXCL_Y] <= vx_tune("ACROSS", 1) && radius[VOXCL_Z] <= MOST_RADIUS)
-        return 3 - first;
-    return 2 - first;
+    return radius[VOXCL_Y] == 0 && radius[VOXCL_Z] <= MOST_RADIUS ? 3 : 2;
 }
 
 static bool can_march(const vx_pass *pass)
@@ -42,8 +43,8 @@ static int64_t scratch(const vx_pass *pass, const vx_target *target)
 static int march_lanes(const vx_pass *pass, int64_t length)
 {
     const int64_t size = (int64_t)voxcl_type_size(pass->type);
-    int64_t lanes = vx_min(16 / size, vx_tune("LANES", 8));
-    while (lanes > 1 && length * lanes * vx_max(size, 4) > vx_tune("PBYTES", PARTIAL_BYTES))
+    int64_t lanes = vx_min(16 / size, 8);
+    while (lanes > 1 && length * lanes * vx_max(size, 4) > PARTIAL_BYTES)
         lanes /= 2;
     return (int)lanes;
 }
@@ -56,7 +57,7 @@ static int64_t march_steps(const vx_cover *cover, int along, int64_t length,
     const int64_t extent = cover->stop[along] - cover->start[along];
     vx_cover whole = *cover;
     whole.block[along] = extent;
-    const int64_t wanted = target->compute_units * vx_tune("FILL", 2048) / cover->group;
+    const int64_t wanted = target->compute_units * ITEMS_PER_UNIT / cover->group;
     const int64_t pieces = vx_divide_up(wanted, vx_cover_groups(&whole));
     return vx_max(vx_divide_up(extent, pieces), vx_max(2 * length, 8));
 }
@@ -85,8 +86,7 @@ static void bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const 
         return;
     const int64_t count = vx_pass_weight_count(pass);
     const void *values = vx_pass_convert(job, pass, weights, count);
-    if (!values || !vx_tune("BYVALUE", 1) ||
-        !vx_code_constants(code, "weight", pass->type, values, (size_t)count))
+    if (!values || !vx_code_constants(code, "weight", pass->type, values, (size_t)count))
         vx_pass_bind_weights(job, code, pass, weights, count);
 }
 
@@ -108,9 +108,8 @@ static voxcl_status launch_march(vx_job *job, const vx_pass *pass)
         {"BEFORE", s->before[along]},
         {"DEPTH", depth},
         {"FRONT", s->before[across]},
-        {"BATCH", vx_max(vx_tune(width > 1 ? "BATCH" : "BATCHZ", 4) / depth, 1)},
+        {"BATCH", vx_max(BATCH_ROWS / depth, 1)},
         {"ALONG_WEIGHTS", along == VOXCL_Y ? width : width + depth},
-        {"ACROSS_WEIGHTS", along == VOXCL_Y ? width + length : width},
     };
     for (size_t i = 0; i < VX_COUNT(defines); i++)
         vx_code_define(&code, defines[i].name, defines[i].value);
@@ -119,7 +118,7 @@ static voxcl_status launch_march(vx_job *job, const vx_pass *pass)
 
     vx_cover cover = vx_cover_of(&pass->box, pass->channels);
     cover.cost = vx_pass_weight_count(pass);
-    cover.group = vx_min(job->target->group, vx_tune(width > 1 ? "GROUP" : "GROUPZ", 64));
+    cover.group = vx_min(job->target->group, MARCH_GROUP);
     cover.block[VOXCL_X] = cover.group * code.lanes;
     cover.block[across] = 1;
     cover.block[along] = march_steps(&cover, along, length, job->target);

@@ -4,27 +4,28 @@
  * in transposed form. Each step folds the row into all of them, moving each up one register as it
  * does so, and the last is then complete. So every sample is loaded once, and no index is computed.
  *
- * A step takes DEPTH rows, which lie across the march, and WIDTH taps along x, for which the group
- * shares its rows through local memory. BATCH steps are loaded at a time, to hide the latency. */
+ * A step takes WIDTH taps along x, for which the group shares its rows through local memory, from
+ * each of a window's DEPTH planes. BATCH steps are loaded at a time, to hide the latency. */
 #include "ops/stencil/fold.cl"
 
 #if MARCH_Z
 #define ALONG z
 #define ACROSS y
-#define Y_Z(along, across) across, along
 #else
 #define ALONG y
 #define ACROSS z
-#define Y_Z(along, across) along, across
 #endif
-#define APPLY(macro, ...) macro(__VA_ARGS__)
+#define ON_Y(along, across) (MARCH_Z ? (across) : (along))
+#define ON_Z(along, across) (MARCH_Z ? (along) : (across))
 
 #define ROWS (BATCH * DEPTH)
 #define HALO ((greater(LEFT, WIDTH - 1 - LEFT) * CHANNELS + LANES - 1) / LANES) /* in vectors */
 #define SPAN (GROUP + 2 * HALO)
 
 /* Row `r` of the batch that starts at `along` and `across`. */
-#define ROW_AT(access, x, r) APPLY(access, src, x, Y_Z(along + (r) / DEPTH, across + (r) % DEPTH))
+#define ROW_AT(access, x, r)                                                                       \
+    access(src, x, ON_Y(along + (r) / DEPTH, across + (r) % DEPTH),                                \
+           ON_Z(along + (r) / DEPTH, across + (r) % DEPTH))
 
 #if FOLD == SUM && !defined(weight)
 #define weight(i) io->weights[i]
@@ -67,15 +68,15 @@ kernel GROUP_OF(GROUP) void march(PORTS)
 
     for (idx along = box.start.ALONG - BEFORE; along < box.stop.ALONG + after; along += BATCH) {
         vec(T) rows[ROWS];
-        if (APPLY(holds, src, x, Y_Z(along, across), LANES, Y_Z(BATCH, DEPTH))) {
+        if (holds(src, x, ON_Y(along, across), ON_Z(along, across), LANES, ON_Y(BATCH, DEPTH),
+                  ON_Z(BATCH, DEPTH))) {
             UNROLL
             for (int r = 0; r < ROWS; r++)
                 rows[r] = ROW_AT(peek, x, r);
         } else if (x < box.stop.x + HALO * LANES) {
             /* One copy of the border's code is enough; shifting keeps `rows` in registers. */
             KEEP_LOOP
-            for (int r = 0; r < ROWS; r++)
-            {
+            for (int r = 0; r < ROWS; r++) {
                 UNROLL
                 for (int i = 0; i + 1 < ROWS; i++)
                     rows[i] = rows[i + 1];
@@ -103,7 +104,6 @@ kernel GROUP_OF(GROUP) void march(PORTS)
                 partial[j] = partial[j - 1];
             partial[0] = IDENTITY;
 
-            vec(T) plane = IDENTITY;
             UNROLL
             for (int d = 0; d < DEPTH; d++) {
                 Reach reach;
@@ -120,7 +120,9 @@ kernel GROUP_OF(GROUP) void march(PORTS)
                 UNROLL
                 for (int k = 0; k < (WIDTH > 1 ? WIDTH : 0); k++)
                     row = fold(row, weight(k), tap(&reach, k));
-                plane = DEPTH > 1 ? fold(plane, weight(ACROSS_WEIGHTS + d), row) : row;
+                UNROLL
+                for (int j = 0; j < LENGTH; j++)
+                    partial[j] = fold(partial[j], weight(ALONG_WEIGHTS + j), row);
 #else
                 UNROLL
                 for (int j = 0; j < LENGTH; j++) {
@@ -131,15 +133,11 @@ kernel GROUP_OF(GROUP) void march(PORTS)
                 }
 #endif
             }
-#if SEPARABLE
-            UNROLL
-            for (int j = 0; j < LENGTH; j++)
-                partial[j] = fold(partial[j], weight(ALONG_WEIGHTS + j), plane);
-#endif
 
             const idx done = along + step - after;
             if ((done >= box.start.ALONG) & (done < box.stop.ALONG) & (x < box.stop.x))
-                APPLY(store, dst, x, Y_Z(done, box.start.ACROSS), partial[LENGTH - 1]);
+                store(dst, x, ON_Y(done, box.start.y), ON_Z(done, box.start.z),
+                      partial[LENGTH - 1]);
         }
     }
 }
