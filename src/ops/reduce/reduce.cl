@@ -14,7 +14,9 @@
 
 /* On a CPU, a loop over lanes with much in it stays a loop; on a GPU that would index memory. */
 #if CPU_SHAPE
-#define for_each_busy_lane(lane) KEEP_LOOP for (int lane = 0; lane < LANES; lane++)
+#define for_each_busy_lane(lane)                                                                   \
+    KEEP_LOOP                                                                                      \
+    for (int lane = 0; lane < LANES; lane++)
 #else
 #define for_each_busy_lane(lane) for_each_lane (lane)
 #endif

@@ -6,10 +6,17 @@ INLINE uint word_at(global const uint *bits, idx i)
     return i >= 0 ? bits[i] : 0;
 }
 
-/* For each bit of `word`, the one before it. */
+/* For each bit of `word`, the one before it. Two shifts and an or would become a funnel shift,
+ * which Oclgrind cannot run. */
 INLINE uint shifted_on(uint word, uint word_before)
 {
-    return word << 1 | word_before >> 31;
+    return upsample(word, word_before) >> 31;
+}
+
+/* For each bit of `word`, the one after it. */
+INLINE uint shifted_back(uint word, uint word_after)
+{
+    return upsample(word_after, word) >> 1;
 }
 
 /* The first bit of each run of ones. */

@@ -90,8 +90,8 @@ INLINE void join_rows(const Ports *io, idx i, idx j, bool corners)
     const uint theirs = io->bits[j], theirs_left = shifted_on(theirs, word_at(io->bits, j - 1));
     uint touching = ours & theirs & ~(ours_left & theirs_left), ahead = 0;
     if (corners) {
-        const uint ours_right = ours >> 1 | io->bits[i + 1] << 31;
-        const uint theirs_right = theirs >> 1 | io->bits[j + 1] << 31;
+        const uint ours_right = shifted_back(ours, io->bits[i + 1]);
+        const uint theirs_right = shifted_back(theirs, io->bits[j + 1]);
         touching |= ours & ~theirs & ~ours_left & theirs_left;
         ahead = ours & ~theirs & ~ours_right & theirs_right;
     }

@@ -7,7 +7,7 @@
 kernel void taps(PORTS)
 {
     OPEN_PORTS;
-    global const int4 *offsets = (global const int4 *)io->offsets;
+    global const int4 *list = (global const int4 *)io->offsets;
     for_each_block (box) {
         const idx x = box.start.x + (idx)get_local_id(0), y = box.start.y, z = box.start.z;
         if (x >= box.stop.x)
@@ -19,7 +19,7 @@ kernel void taps(PORTS)
 
 #define FOLD_TAPS(access)                                                                          \
     for (int i = 0; i < io->count; i++) {                                                          \
-        const int4 d = offsets[i];                                                                 \
+        const int4 d = list[i];                                                                    \
         UNROLL                                                                                     \
         for (int r = 0; r < ROWS; r++)                                                             \
             so_far[r] =                                                                            \

@@ -1,0 +1,127 @@
+"""Stencils where they change kernel or method, and where other libraries have gone wrong."""
+
+import numpy as np
+import oracles
+import pytest
+from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
+from scipy import ndimage as ndi
+from skimage import morphology
+
+from bench.library import image
+
+rng = np.random.default_rng(0)
+each_shape = pytest.mark.parametrize("shape", SHAPES)
+
+
+@each_shape
+@pytest.mark.parametrize(
+    ("sigma", "border"),
+    [("9,0.5,0", "reflect"), ("0.3,17,0.3", "wrap"), ("0,0,17", "mirror"), ("17,0,9", "constant")],
+)
+def test_radii_past_the_unrolled_kernels_and_the_image(shape, sigma, border):
+    params = {"sigma": sigma, "border": border} | ({"fill": 50} if border == "constant" else {})
+    for size in [(3, 5, 7), (41, 43, 150)]:
+        a = make_data(rng, size, "float32")
+        found = engine(shape).get(image(a).op("gaussian", **params))
+        assert_close(found, oracles.gaussian(a, **params), 1e-5)
+
+
+@each_shape
+def test_large_windows(shape):
+    a, kernel = make_data(rng, (50, 300), "float32"), rng.normal(size=(22, 25))
+    found = engine(shape).get(image(a).op("convolve", kernel=kernel))
+    assert_close(found, oracles.linear(ndi.convolve)(a, kernel), 1e-5)
+
+    a = make_data(rng, (40, 37, 45), "uint8")
+    expected = ndi.grey_dilation(a, footprint=morphology.ball(5), mode="constant")
+    assert_close(engine(shape).get(image(a).op("dilate", radius=5)), expected)
+    found = engine(shape).get(image(a).op("dilate", radius=1000, shape="box"))
+    assert_close(found, np.full_like(a, a.max()))
+
+
+def test_both_shapes_give_the_same_bits():
+    a = make_data(rng, (70, 141, 300), "int16")  # several blocks along each axis
+    kernel = rng.normal(size=(2, 3, 4))
+    for name, params in [("gaussian", {"sigma": 1}), ("correlate", {"kernel": kernel})]:
+        cpu, gpu = (engine(shape).get(image(a).op(name, **params)) for shape in SHAPES)
+        assert_same_bits(cpu, gpu)
+        assert_close(cpu, oracles.ORACLES[name].expect(a, **params), 1e-5)
+
+
+def test_long_work_is_cut_into_launches():
+    a = make_data(rng, (3, 600, 700), "uint8", "sparse")
+    a[1, 300, 350] = 200
+    result = image(a).op("dilate", footprint=np.ones((171, 171), np.uint8))
+    assert engine().run(result).launches > 1
+    assert_close(engine().get(result), ndi.maximum_filter(a, (1, 171, 171)))
+
+
+def test_gaussian_to_uint8_rounds_once():
+    a = make_data(rng, (20, 30, 40), "uint8")
+    found = engine().get(image(a).op("gaussian", sigma=1, type="uint8"))
+    error = found - ndi.gaussian_filter(a.astype(float), 1, mode="nearest")
+    assert np.abs(error).max() <= 0.501
+    assert abs(error.mean()) < 0.01
+    flat = np.full_like(a, 201)
+    assert_close(engine().get(image(flat).op("gaussian", sigma=1, type="uint8")), flat)
+
+
+def test_lengths_and_derivatives_follow_the_spacing():
+    z, y, x = np.indices((20, 30, 40), np.float32)
+    geometry = {"spacing": (0.5, 1, 2), "unit": "um"}
+    a = make_data(rng, x.shape, "float32")
+    for sigma, voxels in [("1000nm", "2,1,0.5"), ("x:1,z:2µm", "2,0,1")]:
+        found = engine().get(image(a, **geometry).op("gaussian", sigma=sigma))
+        assert_close(found, oracles.gaussian(a, voxels), 1e-5)
+    found = engine().get(image(a, **geometry).op("gaussian", sigma=1, slices=True))
+    assert_close(found, oracles.gaussian(a, "1,1,0"), 1e-5)
+
+    field = image(3 * (0.5 * x) + (2 * z) ** 2 / 2 + y, **geometry)
+    for sigma in (1, 0):
+        for order, expected in [("1,0,0", 3), ("0,0,2", 1), ("0,2,0", 0)]:
+            found = engine().get(field.op("gaussian", sigma=sigma, order=order))
+            np.testing.assert_allclose(found[5:-5, 5:-5, 5:-5], expected, atol=1e-3)
+
+
+@each_shape
+def test_the_constant_border_comes_after_fused_steps(shape):
+    a = make_data(rng, (9, 21), "uint8")
+    found = engine(shape).get(
+        image(a).op("invert").op("correlate", kernel="1,1,1", border="constant")
+    )
+    assert_close(found, ndi.correlate(255.0 - a, np.ones((1, 3)), mode="constant"))
+
+
+@each_shape
+def test_nan_spoils_only_its_own_windows(shape):
+    a = make_data(rng, (15, 21), "float32")
+    a[0, 0] = a[7, 16] = np.nan
+    assert_close(engine(shape).get(image(a).op("erode", radius=1)), oracles.erode(a, radius=1))
+    cross = np.array([[0.0, 1, 0], [1, 1, 1], [0, 1, 0]])
+    found = engine(shape).get(image(a).op("correlate", kernel=cross))
+    assert np.isnan(found).sum() == 8
+    assert_close(found, ndi.correlate(a, cross, mode="nearest"), 1e-5)
+
+
+@each_shape
+def test_erosion_does_not_eat_the_border_and_is_exact(shape):
+    a = np.full((15, 21), 2**24 + 1, np.uint32)
+    a[7, 9] = 2**24
+    found, expected = image(a), a
+    for _ in range(4):
+        found, expected = found.op("erode", radius=1), oracles.erode(expected, radius=1)
+    assert_close(engine(shape).get(found), expected)
+    assert expected[0, 0] == 2**24 + 1
+
+
+def test_a_lone_footprint_element_shifts():
+    a = make_data(rng, (9, 11), "int16")
+    for name, step in [("erode", 1), ("dilate", -1)]:
+        found = engine().get(image(a).op(name, footprint="1,0,0;0,0,0;0,0,0", border="wrap"))
+        assert_close(found, np.roll(a, (step, step), (0, 1)))
+
+
+def test_a_kernel_may_be_a_lazy_image():
+    a, weights = make_data(rng, (9, 11), "float32"), rng.random((3, 3), np.float32)
+    found = engine().get(image(a).op("correlate", kernel=image(weights).op("invert")))
+    assert_close(found, ndi.correlate(a, 1 - weights, mode="nearest"), 1e-5)
