@@ -1,9 +1,8 @@
-/* The deflate codec. ISA-L is the fastest, libdeflate packs masks and labels tightest, and zlib
- * stands in for either if the build lacks it. */
+/* The deflate codec: ISA-L where the build has it, which is several times faster, or else zlib. */
 #ifndef VX_IO_FLATE_H
 #define VX_IO_FLATE_H
 
-#include "io/stream.h"
+#include "io/sink.h"
 
 /* What a codec has yet to read, and its room to write. */
 typedef struct vx_flow {
@@ -30,7 +29,7 @@ static inline size_t vx_deflate_room(size_t count)
 
 /* Compresses all of `flow`'s input into blocks that refer to nothing before them, end on a byte and
  * are not the last, so that those of several threads can be joined. */
-voxcl_status vx_deflate_blocks(vx_flow *flow);
+voxcl_status vx_deflate_blocks(vx_flow *flow, vx_grain grain);
 
 /* The wrapper's checksum of `bytes`, and that of two stretches from each one's own. */
 uint32_t vx_checksum(vx_wrapper wrapper, const void *bytes, size_t count);

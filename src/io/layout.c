@@ -147,7 +147,7 @@ static voxcl_status make_room(piece *p, char **stored, char **room)
 {
     const size_t staged_bytes = p->in_place ? 0 : p->samples * voxcl_type_size(p->memory.type);
     const size_t bytes = staged_bytes + (p->converts ? p->stored_bytes : 0);
-    *room = bytes ? vx_alloc_pixels(bytes) : NULL;
+    *room = bytes ? vx_alloc(1, bytes) : NULL;
     if (bytes && !*room)
         return VOXCL_ERROR_MEMORY;
     p->staged.data = p->in_place ? p->memory.data : *room;

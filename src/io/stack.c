@@ -5,7 +5,8 @@
 typedef struct stack {
     vx_file **files; /* suspended */
     size_t count;
-    voxcl_info info; /* of the first picture */
+    const char *const *paths; /* while opening */
+    voxcl_info info;          /* of the first picture */
 } stack;
 
 static void free_stack(void *state)
@@ -63,21 +64,24 @@ static voxcl_status read_stack(vx_source *source, const vx_region *to)
                        &(stack_read){source->state, to});
 }
 
-static voxcl_status add_picture(stack *s, const char *path)
+static voxcl_status open_picture(stack *s, size_t index)
 {
-    vx_file *file = s->files[s->count] = vx_file_open(path);
-    if (!file)
-        return vx_failed();
-    s->count++;
-    VX_TRY(vx_file_suspend(file));
+    s->files[index] = vx_file_open(s->paths[index]);
+    VX_TRY(s->files[index] ? vx_file_suspend(s->files[index]) : vx_failed());
     vx_source source = {0};
-    voxcl_status status = vx_source_open(&source, path);
-    if (s->count == 1)
+    voxcl_status status = vx_source_open(&source, s->paths[index]);
+    if (index == 0)
         s->info = source.info;
     if (status == VOXCL_OK)
         status = check_fits(&s->info, &source.info);
     vx_source_close(&source);
     return status;
+}
+
+static voxcl_status open_later_picture(void *user, size_t index)
+{
+    stack *s = user;
+    return vx_blame(open_picture(s, index + 1), vx_base_name(s->paths[index + 1]));
 }
 
 voxcl_status vx_source_open_stack(vx_source *source, const char *const *paths, size_t count)
@@ -89,8 +93,10 @@ voxcl_status vx_source_open_stack(vx_source *source, const char *const *paths, s
         s->files = vx_alloc(count, sizeof *s->files);
     if (!s || !s->files)
         return VOXCL_ERROR_MEMORY;
-    for (size_t i = 0; i < count; i++)
-        VX_TRY(vx_blame(add_picture(s, paths[i]), vx_base_name(paths[i])));
+    s->count = count;
+    s->paths = paths;
+    VX_TRY(vx_blame(open_picture(s, 0), vx_base_name(paths[0])));
+    VX_TRY(vx_parallel(count - 1, open_later_picture, s));
     source->info = s->info;
     source->info.shape[VOXCL_Z] = (int64_t)count;
     *source->info.axes = '\0';

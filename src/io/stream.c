@@ -45,7 +45,7 @@ static voxcl_status skip_to(vx_stream *stream, int64_t offset)
     if (stream->position == offset)
         return VOXCL_OK;
     const int64_t room = vx_min(offset - stream->position, 1 << 18);
-    void *skipped = vx_alloc_pixels((size_t)room);
+    void *skipped = vx_alloc(1, (size_t)room);
     voxcl_status status = skipped ? VOXCL_OK : VOXCL_ERROR_MEMORY;
     while (status == VOXCL_OK && stream->position < offset)
         status = advance(stream, skipped, (size_t)vx_min(room, offset - stream->position));

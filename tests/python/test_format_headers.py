@@ -1,7 +1,10 @@
 """Text headers as people save them, and users' text in the headers that we write."""
 
 import gzip
+import os
 import re
+import subprocess
+import sys
 
 import nrrd
 import numpy as np
@@ -45,7 +48,7 @@ HABITS = {
     "mark": lambda text: "\ufeff" + text,
     "upper": str.upper,
     "lower": str.lower,
-    "spaces": lambda text: re.sub(r"([:=,(])", r" \1\t ", text).replace("\n", "  \n "[:3]),
+    "spaces": lambda text: re.sub(r"([:=,(])", r" \1\t ", text).replace("\n", "  \n"),
     "no-break-spaces": lambda text: re.sub(r"([:=]) ", "\\1\u00a0", text),
     "indented": lambda text: re.sub(r"(?m)^(?=.)", "  ", text),
     "comments": lambda text: re.sub(r"\n(?=.)", "\n# sizes: 1 NDims = 9 é\n", text),
@@ -120,3 +123,33 @@ def test_a_unit_stays_text(voxcl, unit):
     assert_same(tifffile.imread(voxcl.folder / "a.tif"), DATA)
     assert_same(tifffile.imread(voxcl.folder / "a.ome.tif"), DATA)
     assert_same(nrrd.read(str(voxcl.folder / "a.nrrd"), index_order="C")[0], DATA)
+
+
+IN_GERMAN = """
+import ctypes, locale, sys
+locale.setlocale(locale.LC_ALL, "de_DE.UTF-8")
+assert locale.str(0.5) == "0,5"
+library = ctypes.CDLL(sys.argv[1])
+library.voxcl_read.restype = library.voxcl_default_engine.restype = ctypes.c_void_p
+engine = ctypes.c_void_p(library.voxcl_default_engine())
+for source, target in zip(sys.argv[2:], sys.argv[3:]):
+    image = ctypes.c_void_p(library.voxcl_read(source.encode(), None))
+    assert library.voxcl_write(engine, image, target.encode()) == 0, target
+"""
+
+
+def test_the_callers_locale_changes_nothing(voxcl, build, tmp_path):
+    subprocess.run(
+        ["localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8"], check=True
+    )
+    text = META.format(end="LOCAL", compressed=False).replace("MET_SHORT", "MET_FLOAT")
+    values = " ".join(map(str, DATA.ravel() / 4))
+    (tmp_path / "in.mha").write_text("BinaryData = False\n" + text + values)
+    names = ["in.mha", "a.nrrd", "a.tif", "a.ome.tif", "a.mha"]
+    subprocess.run(
+        [sys.executable, "-c", IN_GERMAN, build / "libvoxcl.so", *names],
+        cwd=tmp_path,
+        env={**os.environ, "LOCPATH": str(tmp_path)},
+        check=True,
+    )
+    assert_reads(voxcl, "a.mha", (DATA / 4).astype("float32"), **GEOMETRY)

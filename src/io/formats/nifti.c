@@ -348,8 +348,9 @@ static voxcl_status start_nifti(vx_target *target)
     put_array(&h, target);
     put_geometry(&h, target->info);
 
+    const vx_grain grain = vx_grain_of(target->info.type, target->info.shape[VOXCL_X]);
     if (vx_ends_with(target->ending, ".gz"))
-        VX_TRY(vx_target_use(target, vx_deflate_open(target->sink, VX_GZIP)));
+        VX_TRY(vx_target_use(target, vx_deflate_open(target->sink, VX_GZIP, grain)));
     VX_TRY(vx_sink_append(target->sink, h.bytes, size));
     if (attached)
         return VOXCL_OK;

@@ -64,6 +64,9 @@ static voxcl_status restart(decoder *in)
     png_set_read_fn(in->png, in, read_bytes);
     png_set_user_limits(in->png, LONGEST_SIDE, LONGEST_SIDE);
     png_set_compression_buffer_size(in->png, 1 << 17);
+#ifdef PNG_IGNORE_ADLER32
+    png_set_option(in->png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* each chunk's CRC is enough */
+#endif
     png_read_info(in->png, in->info);
     in->stored_bytes =
         (int64_t)png_get_rowbytes(in->png, in->info) * png_get_image_height(in->png, in->info);
@@ -313,8 +316,9 @@ static voxcl_status start_png(vx_target *target)
 {
     static const vx_sink_kind kind = {.encode = filter_rows, .close = close_filter};
     VX_TRY(start_chunks(target));
-    VX_TRY(vx_target_use(target, vx_deflate_open(target->sink, VX_ZLIB)));
     const size_t size = (size_t)(vx_info_bytes(&target->info) / target->info.shape[VOXCL_Y]);
+    const vx_grain grain = {1, (int64_t)size + 1};
+    VX_TRY(vx_target_use(target, vx_deflate_open(target->sink, VX_ZLIB, grain)));
     row_filter *filter = vx_sink_create(&kind, sizeof *filter + 2 * size + 1, target->output);
     if (filter) {
         filter->to = target->sink;

@@ -148,7 +148,7 @@ static unsigned char *replace_pixels(frame *f, int64_t samples, int bits)
     f->form.high_bit = bits - 1;
     f->form.is_signed = f->form.planar = false;
     unsigned char *old = f->pixels;
-    f->pixels = vx_alloc_pixels((size_t)vx_dicom_frame_bytes(&f->form));
+    f->pixels = vx_alloc(1, (size_t)vx_dicom_frame_bytes(&f->form));
     return old;
 }
 
@@ -172,9 +172,8 @@ static voxcl_status decode(const vx_dicom_file *d, vx_stream *stream, int64_t in
 {
     const vx_extent *first = d->fragments.items + d->first_fragment.items[index];
     const vx_extent *end = d->fragments.items + d->first_fragment.items[index + 1];
-    unsigned char *bytes =
-        vx_alloc_pixels((size_t)(end[-1].offset + end[-1].length - first->offset));
-    f->pixels = vx_alloc_pixels((size_t)vx_dicom_frame_bytes(&f->form));
+    unsigned char *bytes = vx_alloc(1, (size_t)(end[-1].offset + end[-1].length - first->offset));
+    f->pixels = vx_alloc(1, (size_t)vx_dicom_frame_bytes(&f->form));
     voxcl_status status = bytes && f->pixels ? VOXCL_OK : VOXCL_ERROR_MEMORY;
     size_t count = 0;
     for (const vx_extent *part = first; status == VOXCL_OK && part < end; part++) {

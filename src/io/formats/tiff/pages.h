@@ -1,0 +1,53 @@
+/* What is known of an open TIFF's pages. Strips and tiles are both called chunks. */
+#ifndef VX_IO_TIFF_PAGES_H
+#define VX_IO_TIFF_PAGES_H
+
+#include "io/formats/tiff/handle.h"
+#include "io/formats/tiff/tiff.h"
+
+/* What pages must share to form one image. */
+typedef struct form {
+    uint32_t width, height;
+    uint16_t samples, bits, format, photometric;
+} form;
+
+typedef struct page {
+    form form;
+    uint64_t directory;
+    int64_t raw; /* the offset of its pixels if they are one unbroken array, or else 0 */
+    uint32_t chunk_width, chunk_height;
+    uint16_t compression;
+    bool planar, tiled, has_alpha;
+} page;
+
+typedef struct worker {
+    vx_tiff_handle handle;
+    const page *page; /* the one that the handle is at */
+    int64_t chunk;    /* the one in `pixels`, or -1 */
+    unsigned char *stored, *pixels;
+    size_t stored_room, pixel_room;
+} worker;
+
+struct vx_tiff_pages {
+    vx_file *file;
+    VX_LIST(page) list;
+    char *description;
+    bool swapped;
+    page model;
+    voxcl_info info; /* of one page, as it is given out */
+    enum {
+        AS_STORED,
+        UNPACKED,
+        PALETTE,
+        THROUGH_RGBA
+    } conversion;
+    size_t worker_count;
+    worker workers[];
+};
+
+static inline int64_t row_bytes(const page *p, int64_t width)
+{
+    return vx_divide_up(width * (p->planar ? 1 : p->form.samples) * p->form.bits, 8);
+}
+
+#endif

@@ -1,0 +1,236 @@
+/* The pixels of TIFF pages. libtiff decodes chunks, on all cores; a page that is one unbroken array
+ * is read as one. */
+#include "io/formats/tiff/tiff.h"
+
+#ifdef VX_HAVE_TIFF
+
+#include "base/parallel.h"
+#include "io/formats/tiff/pages.h"
+
+enum {
+    BAND_BYTES = 1 << 18,
+};
+
+static voxcl_status go_to_page(const vx_tiff_pages *pages, worker *w, const page *p)
+{
+    if (!w->handle.tiff)
+        VX_TRY(vx_tiff_handle_open(&w->handle, pages->file));
+    if (w->page == p)
+        return VOXCL_OK;
+    w->page = NULL;
+    if (!TIFFSetSubDirectory(w->handle.tiff, p->directory))
+        return vx_tiff_failure(&w->handle);
+    if (p->form.photometric == PHOTOMETRIC_YCBCR && pages->conversion == AS_STORED &&
+        p->compression == COMPRESSION_JPEG)
+        TIFFSetField(w->handle.tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    w->page = p;
+    w->chunk = -1;
+    return VOXCL_OK;
+}
+
+static voxcl_status decode_stored(worker *w, uint32_t chunk, void *bytes, int64_t count)
+{
+    TIFF *tiff = w->handle.tiff;
+    if (TIFFGetStrileByteCount(tiff, chunk) == 0) { /* a sparse file leaves out chunks of zeros */
+        memset(bytes, 0, (size_t)count);
+        return VOXCL_OK;
+    }
+    const tmsize_t got = w->page->tiled ? TIFFReadEncodedTile(tiff, chunk, bytes, count)
+                                        : TIFFReadEncodedStrip(tiff, chunk, bytes, count);
+    return got == count ? VOXCL_OK : vx_tiff_failure(&w->handle);
+}
+
+/* Samples of up to 16 bits, highest bit first. libtiff has put whole words in the host's order. */
+static uint32_t sample_at(const unsigned char *row, int64_t index, int bits)
+{
+    const int64_t bit = index * bits;
+    const int span = (int)(bit % 8 + bits + 7) / 8;
+    const uint64_t word = vx_load_uint(row + bit / 8, span, bits != 16 || VX_BIG_ENDIAN);
+    return (uint32_t)(word >> (8 * span - bit % 8 - bits)) & ((1U << bits) - 1);
+}
+
+static void unpack(const worker *w, const vx_view *to)
+{
+    const int bits = w->page->form.bits;
+    for (int64_t y = 0; y < to->shape[VOXCL_Y]; y++) {
+        const unsigned char *from = w->stored + y * row_bytes(w->page, w->page->chunk_width);
+        void *row = to->data + y * to->strides[VOXCL_Y];
+        for (int64_t i = 0; i < to->shape[VOXCL_X] * to->shape[VOXCL_C]; i++)
+            if (bits > 8)
+                ((uint16_t *)row)[i] = (uint16_t)sample_at(from, i, bits);
+            else
+                ((uint8_t *)row)[i] = (uint8_t)(sample_at(from, i, bits) * (bits == 1 ? 255 : 1));
+    }
+}
+
+static voxcl_status look_up_colours(const worker *w, const vx_view *to)
+{
+    const int bits = w->page->form.bits;
+    uint16_t *map[3];
+    if (!TIFFGetField(w->handle.tiff, TIFFTAG_COLORMAP, &map[0], &map[1], &map[2]))
+        return vx_fail_format("its palette is missing");
+    int shift = 0; /* entries should have 16 bits, but old writers gave them 8 */
+    for (int i = 0; i < 3 << bits && !shift; i++)
+        shift = map[i % 3][i / 3] > 255 ? 8 : 0;
+    unsigned char *rgb = (unsigned char *)to->data;
+    for (int64_t y = 0; y < to->shape[VOXCL_Y]; y++) {
+        const unsigned char *from = w->stored + y * row_bytes(w->page, w->page->chunk_width);
+        for (int64_t x = 0; x < to->shape[VOXCL_X]; x++)
+            for (uint32_t c = 0, index = sample_at(from, x, bits); c < 3; c++)
+                *rgb++ = (unsigned char)(map[c][index] >> shift);
+    }
+    return VOXCL_OK;
+}
+
+/* libtiff's general reader knows every YCbCr layout. It gives the bottom row first. */
+static voxcl_status decode_through_rgba(worker *w, const vx_region *chunk)
+{
+    const int64_t width = chunk->view.shape[VOXCL_X], height = chunk->view.shape[VOXCL_Y];
+    const uint32_t x = (uint32_t)chunk->start[VOXCL_X], y = (uint32_t)chunk->start[VOXCL_Y];
+    VX_TRY(vx_reserve(&w->stored, &w->stored_room, (size_t)(4 * width * height), 1));
+    uint32_t *rgba = (uint32_t *)(void *)w->stored;
+    TIFFSetField(w->handle.tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    if (!(w->page->tiled ? TIFFReadRGBATileExt(w->handle.tiff, x, y, rgba, 1)
+                         : TIFFReadRGBAStripExt(w->handle.tiff, y, rgba, 1)))
+        return vx_tiff_failure(&w->handle);
+    unsigned char *rgb = (unsigned char *)chunk->view.data;
+    for (int64_t row = height; row-- > 0;)
+        for (int64_t i = 0; i < 3 * width; i++)
+            *rgb++ = (unsigned char)(rgba[row * width + i / 3] >> (8 * (i % 3)));
+    return VOXCL_OK;
+}
+
+static voxcl_status decode_chunk(const vx_tiff_pages *pages, worker *w, uint32_t index,
+                                 const vx_region *chunk)
+{
+    const vx_view *to = &chunk->view;
+    if (pages->conversion == AS_STORED)
+        return decode_stored(w, index, to->data, vx_view_bytes(to));
+    if (pages->conversion == THROUGH_RGBA)
+        return decode_through_rgba(w, chunk);
+    const int64_t bytes = row_bytes(w->page, w->page->chunk_width) * to->shape[VOXCL_Y];
+    VX_TRY(vx_reserve(&w->stored, &w->stored_room, (size_t)bytes, 1));
+    VX_TRY(decode_stored(w, index, w->stored, bytes));
+    if (pages->conversion == PALETTE)
+        return look_up_colours(w, to);
+    unpack(w, to);
+    return VOXCL_OK;
+}
+
+/* A chunk goes straight to its place if it can. Otherwise it is kept, for the next region. */
+static voxcl_status read_chunk(const vx_tiff_pages *pages, worker *w, vx_region chunk,
+                               const vx_region *to)
+{
+    const int64_t *at = chunk.start, bytes = vx_view_bytes(&chunk.view);
+    const uint32_t x = (uint32_t)at[VOXCL_X], y = (uint32_t)at[VOXCL_Y];
+    const uint32_t index = w->page->tiled
+                               ? TIFFComputeTile(w->handle.tiff, x, y, 0, (uint16_t)at[VOXCL_C])
+                               : TIFFComputeStrip(w->handle.tiff, y, (uint16_t)at[VOXCL_C]);
+    vx_region place = *to;
+    vx_region_clip(&place, at, chunk.view.shape);
+    if (vx_view_bytes(&place.view) == bytes && vx_view_is_packed(&place.view)) {
+        chunk.view.data = place.view.data;
+        return decode_chunk(pages, w, index, &chunk);
+    }
+    VX_TRY(vx_reserve(&w->pixels, &w->pixel_room, (size_t)bytes, 1));
+    chunk.view.data = (char *)w->pixels;
+    if (w->chunk != index) {
+        w->chunk = -1;
+        VX_TRY(decode_chunk(pages, w, index, &chunk));
+        w->chunk = index;
+    }
+    vx_region_copy(to, &chunk);
+    return VOXCL_OK;
+}
+
+static voxcl_status read_chunks(const vx_tiff_pages *pages, worker *w, const vx_region *to)
+{
+    const page *p = w->page;
+    const int64_t *start = to->start, *n = to->view.shape;
+    const int64_t width = p->chunk_width, height = p->chunk_height;
+    voxcl_info info = pages->info;
+    if (p->planar && pages->conversion != THROUGH_RGBA)
+        info.shape[VOXCL_C] = 1;
+    const int64_t depth = info.shape[VOXCL_C];
+    for (int64_t c = start[VOXCL_C] / depth * depth; c < start[VOXCL_C] + n[VOXCL_C]; c += depth)
+        for (int64_t y = start[1] / height * height; y < start[1] + n[1]; y += height)
+            for (int64_t x = start[0] / width * width; x < start[0] + n[0]; x += width) {
+                const int64_t rows = p->tiled ? height : vx_min(height, p->form.height - y);
+                const vx_box box = {.stop = {width, rows, 1, 1}};
+                const vx_region chunk = {vx_packed_view(NULL, &info, &box), {x, y, 0, 0, c}};
+                VX_TRY(read_chunk(pages, w, chunk, to));
+            }
+    return VOXCL_OK;
+}
+
+static voxcl_status read_page(const vx_tiff_pages *pages, worker *w, const page *p,
+                              const vx_region *to)
+{
+    if (p->raw && pages->conversion == AS_STORED) {
+        vx_layout layout = {.offset = p->raw, .swapped = pages->swapped};
+        memcpy(layout.order, p->planar ? "cyx" : "yxc", 4);
+        vx_layout_settle(&layout, &pages->info);
+        return vx_layout_read(&layout, pages->info.shape, &pages->file->stream, to);
+    }
+    VX_TRY(go_to_page(pages, w, p));
+    return read_chunks(pages, w, to);
+}
+
+/* A region, cut into bands of rows. A band has all the channels, so threads share no cache lines.
+ */
+typedef struct job {
+    vx_tiff_pages *pages;
+    const vx_tiff_planes *planes;
+    const vx_region *to;
+    int64_t band_height, first_band, bands, count;
+    atomic_llong next;
+} job;
+
+static voxcl_status read_band(const job *j, worker *w, int64_t index)
+{
+    const int64_t samples = j->pages->info.shape[VOXCL_C], depth = j->to->view.shape[VOXCL_Z];
+    const int64_t *start = j->to->start, *strides = j->planes->strides;
+    const int64_t y = (j->first_band + index % j->bands) * j->band_height;
+    const int64_t z = start[VOXCL_Z] + index / j->bands % depth;
+    const int64_t t = start[VOXCL_T] + index / j->bands / depth;
+    const int64_t shape[] = {j->pages->info.shape[VOXCL_X], j->band_height, 1, 1, samples};
+    for (int64_t c = start[VOXCL_C] / samples;; c++) {
+        vx_region part = vx_region_plane(j->to, z, t);
+        if (!vx_region_clip(&part, (int64_t[]){0, y, 0, 0, c * samples}, shape))
+            return VOXCL_OK;
+        part.start[VOXCL_C] -= c * samples;
+        const int64_t plane = z * strides[VOXCL_Z] + t * strides[VOXCL_T] + c * strides[VOXCL_C];
+        const int64_t number = j->planes->page_of ? j->planes->page_of[plane] : plane;
+        VX_TRY(read_page(j->pages, w, &j->pages->list.items[number], &part));
+    }
+}
+
+static voxcl_status read_bands(void *user, size_t worker_index)
+{
+    job *j = user;
+    for (int64_t index; (index = j->next++) < j->count;) {
+        const voxcl_status status = read_band(j, &j->pages->workers[worker_index], index);
+        if (status != VOXCL_OK) {
+            j->next = j->count;
+            return status;
+        }
+    }
+    return VOXCL_OK;
+}
+
+voxcl_status vx_tiff_pages_read(vx_tiff_pages *pages, const vx_tiff_planes *planes,
+                                const vx_region *to)
+{
+    const page *model = &pages->model;
+    const int64_t *n = to->view.shape, top = to->start[VOXCL_Y];
+    const bool raw = model->raw && pages->conversion == AS_STORED;
+    job j = {.pages = pages, .planes = planes, .to = to};
+    j.band_height = vx_round_up(vx_divide_up(BAND_BYTES, row_bytes(model, model->form.width)),
+                                raw ? 1 : model->chunk_height);
+    j.first_band = top / j.band_height;
+    j.bands = vx_divide_up(top + n[VOXCL_Y], j.band_height) - j.first_band;
+    j.count = j.bands * n[VOXCL_Z] * n[VOXCL_T];
+    return vx_parallel((size_t)vx_min(j.count, (int64_t)pages->worker_count), read_bands, &j);
+}
+
+#endif

@@ -1,0 +1,82 @@
+/* What the compressors write, judged by zlib. */
+#include "io_support.h"
+
+#include <zlib.h>
+
+#include "io/deflate_block.h"
+#include "io/deflate_runs.h"
+
+static uint32_t random_below(uint32_t limit)
+{
+    static uint64_t seed = 1;
+    seed = seed * UINT64_C(6364136223846793005) + 1;
+    return (uint32_t)(seed >> 33) % limit;
+}
+
+static void assert_inflates_to(unsigned char *blocks, size_t size, const void *bytes, size_t count)
+{
+    unsigned char *found = vx_alloc(count + 1, 1);
+    z_stream zlib = {
+        .next_in = blocks, .avail_in = (uInt)size, .next_out = found, .avail_out = (uInt)count + 1};
+    assert_int_equal(inflateInit2(&zlib, -MAX_WBITS), Z_OK);
+    assert_int_equal(inflate(&zlib, Z_SYNC_FLUSH), Z_OK);
+    assert_int_equal(zlib.data_type, 128); /* between blocks, on a byte, and not after the last */
+    assert_int_equal(zlib.avail_in, 0);
+    assert_int_equal(zlib.total_out, count);
+    assert_memory_equal(found, bytes, count);
+    inflateEnd(&zlib);
+    free(found);
+}
+
+static void runs_of_every_kind_come_back(void **state)
+{
+    (void)state;
+    int by_runs = 0;
+    for (int round = 0; round < 600; round++) {
+        const size_t count = 1 + random_below(1U << random_below(19));
+        const vx_grain grain = {1 << random_below(4), 1 + random_below(1U << random_below(17))};
+        const uint32_t longest = 1U << random_below(11), values = 2U << random_below(12);
+        unsigned char *bytes = vx_alloc(count, 1), *out = vx_alloc(vx_deflate_room(count), 1);
+        uint64_t value = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (i % (size_t)grain.sample == 0 && random_below(longest) == 0)
+                value = random_below(values);
+            bytes[i] = (unsigned char)(value >> 8 * (i % (size_t)grain.sample));
+        }
+        vx_flow flow = {bytes, count, out, vx_deflate_room(count)};
+        assert_ok(vx_deflate_runs(&flow, grain));
+        by_runs += flow.in_left == 0;
+        if (flow.in_left > 0)
+            assert_ok(vx_deflate_blocks(&flow, grain));
+        assert_inflates_to(out, (size_t)(flow.out - out), bytes, count);
+        free(bytes);
+        free(out);
+    }
+    assert_in_range(by_runs, 100, 500);
+}
+
+/* Counts that double make the deepest Huffman tree. */
+static void codes_keep_within_their_limit(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 1 << 19
+    };
+    vx_token *tokens = vx_alloc(COUNT, sizeof *tokens);
+    unsigned char *bytes = vx_alloc(COUNT, 1), *out = vx_alloc(COUNT, 6);
+    for (unsigned i = 0; i < COUNT; i++)
+        tokens[i].length = bytes[i] = (unsigned char)__builtin_ctz(i + 1);
+    assert_inflates_to(out, vx_write_deflate_block(out, tokens, COUNT), bytes, COUNT);
+    free(tokens);
+    free(bytes);
+    free(out);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(runs_of_every_kind_come_back),
+        cmocka_unit_test(codes_keep_within_their_limit),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
