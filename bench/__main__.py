@@ -4,6 +4,8 @@ import argparse
 import json
 import os
 import subprocess
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from bench.bandwidth import copy_bandwidth
@@ -77,6 +79,8 @@ def main() -> None:
         print_row(cells(row, "gpu" if gpu else "cpu", bandwidth))
         if options.kernels:
             print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
+    if not options.no_peers and find_spec("SimpleITK"):
+        import_module("bench.formats").report(options.words)
 
 
 if __name__ == "__main__":

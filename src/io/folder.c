@@ -136,7 +136,7 @@ static void warn_of_others(const vx_source *source, const entries *list, const c
 static voxcl_status open_listed(vx_source *source, entries *list, size_t top)
 {
     source->format = choose_format(list, top);
-    if (!source->format)
+    if (!source->format || !list->items)
         return vx_fail_format("the folder holds no images");
     const size_t used = source->format->open_many ? list->count : top;
     qsort(list->items, used, sizeof *list->items, compare_naturally);

@@ -246,6 +246,9 @@ def test_gantry_tilt_is_named_and_kept(voxcl, tmp_path):
     assert "tilt of 15.0" in voxcl("run", folder, "-o", "out.nii").stderr
     last = nib.load(tmp_path / "out.nii").affine @ (0, 0, 4, 1)
     np.testing.assert_allclose(last[:3] * (-1, -1, 1), ORIGIN + 4 * step, atol=1e-4)
+    np.testing.assert_array_equal(
+        sitk.GetArrayFromImage(sitk.ReadImage(tmp_path / "out.nii")), VOLUME
+    )
 
 
 def test_an_unknown_syntax_is_named(voxcl, tmp_path):

@@ -94,7 +94,7 @@ voxcl_status vx_dicom_index_pixels(vx_dicom_file *d, vx_stream *stream);
 void vx_dicom_describe(const vx_dicom_file *d, vx_scale scale, voxcl_info *info);
 
 /* Reads part of a frame, converting to the region's type. */
-voxcl_status vx_dicom_read_frame(const vx_dicom_file *d, vx_stream *stream, int64_t frame,
+voxcl_status vx_dicom_read_frame(const vx_dicom_file *d, vx_stream *stream, int64_t index,
                                  vx_scale scale, const vx_region *to);
 
 bool vx_dicom_same_plane(const vx_dicom_frame *a, const vx_dicom_frame *b);

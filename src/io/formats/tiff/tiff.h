@@ -46,9 +46,9 @@ void vx_tiff_pages_free(vx_tiff_pages *pages);
 voxcl_status vx_tiff_pages_extend(vx_tiff_pages *pages, int64_t count);
 
 /* Gives the type, the role, and x, y and c of a page, which becomes the model for all. */
-voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t page, bool expand_palette,
+voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t index, bool expand_palette,
                                     voxcl_info *info);
-bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t page);
+bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t index);
 
 /* Reads a region of the image that `planes` makes. */
 voxcl_status vx_tiff_pages_read(vx_tiff_pages *pages, const vx_tiff_planes *planes,
