@@ -18,7 +18,7 @@ typedef struct checkpoint {
 
 typedef struct inflated {
     vx_stream stream;
-    vx_file *file;
+    vx_stream *file;
     int64_t first_input;
     vx_wrapper wrapper;
     vx_inflater *inflater;
@@ -31,10 +31,10 @@ typedef struct inflated {
 
 static voxcl_status refill(inflated *in)
 {
-    const int64_t count = vx_min(INPUT_BYTES, in->file->stream.most - in->input);
+    const int64_t count = vx_min(INPUT_BYTES, in->file->most - in->input);
     if (count <= 0)
         return VOXCL_OK;
-    VX_TRY(vx_stream_read(&in->file->stream, in->input, in->buffer, (size_t)count));
+    VX_TRY(vx_stream_read(in->file, in->input, in->buffer, (size_t)count));
     in->flow.in = in->buffer;
     in->flow.in_left = (size_t)count;
     in->input += count;
@@ -133,7 +133,7 @@ static voxcl_status finish(vx_stream *stream)
 static bool seems_short(vx_stream *stream)
 {
     const inflated *in = (inflated *)stream;
-    vx_stream *file = &in->file->stream;
+    vx_stream *file = in->file;
     unsigned char length[4];
     return in->wrapper == VX_GZIP && (vx_stream_read(file, file->most - 4, length, 4) != VOXCL_OK ||
                                       vx_load_uint(length, 4, false) != (uint32_t)stream->end);
@@ -148,15 +148,15 @@ static void close_inflated(vx_stream *stream)
     vx_inflater_free(in->inflater);
 }
 
-vx_stream *vx_inflate_open(vx_file *file, int64_t offset, vx_wrapper wrapper)
+vx_stream *vx_inflate_open(vx_stream *file, int64_t offset, vx_wrapper wrapper)
 {
     static const vx_stream_kind kind = {.seek = seek,
                                         .decode = decode,
                                         .finish = finish,
                                         .seems_short = seems_short,
                                         .close = close_inflated};
-    inflated *in = vx_stream_create(&kind, sizeof *in,
-                                    vx_most_from(file->stream.most - offset, VX_DEFLATE_RATIO));
+    inflated *in =
+        vx_stream_create(&kind, sizeof *in, vx_most_from(file->most - offset, VX_DEFLATE_RATIO));
     if (!in)
         return NULL;
     in->file = file;

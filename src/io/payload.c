@@ -72,7 +72,7 @@ static voxcl_status open_part(const vx_payload *payload, vx_file *file, vx_curso
         return vx_stream_expect(&file->stream, p->offset, bytes);
     case VX_CODING_DEFLATE:
         VX_TRY(vx_stream_read(&file->stream, at->offset, &first, 1));
-        p->decoder = vx_inflate_open(file, at->offset, first == 0x1f ? VX_GZIP : VX_ZLIB);
+        p->decoder = vx_inflate_open(&file->stream, at->offset, first == 0x1f ? VX_GZIP : VX_ZLIB);
         break;
     case VX_CODING_BZIP2:
         p->decoder = vx_bzip2_open(file, at->offset);

@@ -67,7 +67,7 @@ voxcl_status vx_source_identify(vx_source *source, const char *path)
     source->format = vx_format_of_content(&head);
     if (source->format || memcmp(head.bytes, "\x1f\x8b", 2) != 0)
         return VOXCL_OK;
-    VX_TRY(vx_source_use(source, vx_inflate_open(file, 0, VX_GZIP)));
+    VX_TRY(vx_source_use(source, vx_inflate_open(&file->stream, 0, VX_GZIP)));
     VX_TRY(read_head(source->stream, GZIPPED_HEAD_BYTES, &head));
     source->format = vx_format_of_content(&head);
     return VOXCL_OK;

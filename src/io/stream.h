@@ -103,7 +103,7 @@ typedef enum vx_wrapper {
 
 /* The deflated data from `offset` in `file`, which must outlive the stream. Reading backwards
  * resumes from a checkpoint, so overlapping tiles do not cost a pass over the file each. */
-vx_stream *vx_inflate_open(vx_file *file, int64_t offset, vx_wrapper wrapper);
+vx_stream *vx_inflate_open(vx_stream *file, int64_t offset, vx_wrapper wrapper);
 vx_stream *vx_bzip2_open(vx_file *file, int64_t offset);
 
 #endif

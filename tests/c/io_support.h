@@ -3,6 +3,7 @@
 #define VX_TESTS_IO_SUPPORT_H
 
 #include <dirent.h>
+#include <glob.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -50,6 +51,19 @@ static inline int leave_scratch(void **state)
     (void)state;
     count_files(true);
     return rmdir(scratch_folder);
+}
+
+/* The real images; skips the test if there are none. To be freed with globfree. */
+static inline glob_t find_samples(void)
+{
+    const char *folder = getenv("VOXCL_SAMPLES");
+    if (!folder)
+        skip();
+    char pattern[4096];
+    snprintf(pattern, sizeof pattern, "%s/*/*", folder);
+    glob_t found;
+    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    return found;
 }
 
 typedef struct picture {

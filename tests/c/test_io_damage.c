@@ -3,7 +3,6 @@
 #include "io_support.h"
 
 #include <fcntl.h>
-#include <glob.h>
 
 static const struct example {
     const char *path;
@@ -163,12 +162,7 @@ static void damage_gives_an_image_or_a_message(void **state)
 static void so_does_damage_to_real_files(void **state)
 {
     (void)state;
-    if (!getenv("VOXCL_SAMPLES"))
-        skip();
-    char pattern[4096];
-    snprintf(pattern, sizeof pattern, "%s/*/*", getenv("VOXCL_SAMPLES"));
-    glob_t found;
-    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    glob_t found = find_samples();
     int refused = 0;
     struct stat file;
     for (size_t i = 0; i < found.gl_pathc; i++)

@@ -1,8 +1,6 @@
 /* Every format gives back what it was given, whole and by region. */
 #include "io_support.h"
 
-#include <glob.h>
-
 static const struct example {
     const char *path, *axes;
     int64_t lengths[VOXCL_AXES];
@@ -114,12 +112,7 @@ static void tiles_come_back_in_any_order(void **state)
 static void real_files_read_the_same_by_region(void **state)
 {
     (void)state;
-    if (!getenv("VOXCL_SAMPLES"))
-        skip();
-    char pattern[4096];
-    snprintf(pattern, sizeof pattern, "%s/*/*", getenv("VOXCL_SAMPLES"));
-    glob_t found;
-    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    glob_t found = find_samples();
     for (size_t i = 0; i < found.gl_pathc; i++) {
         if (vx_ends_with(found.gl_pathv[i], "raw"))
             continue;

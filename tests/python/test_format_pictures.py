@@ -1,5 +1,8 @@
 """TIFF, PNG, JPEG and folders of them, to and from tifffile, Pillow and SimpleITK."""
 
+import struct
+import zlib
+
 import imagecodecs
 import numpy as np
 import pytest
@@ -219,3 +222,25 @@ def test_a_folder_is_a_stack_in_natural_order(voxcl, ending):
     assert "z12_c1" in voxcl("info", folder).stderr
     Image.fromarray(PHOTO).save(folder / f"z12_c1.{ending}")
     assert f"z12_c1.{ending}: it is 70x45" in refusal(voxcl, folder)
+
+
+ADAM7 = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2)]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 3), (5, 1), (9, 13), (301, 259)])
+def test_an_interlaced_png_in_small_chunks(voxcl, shape):
+    def chunk(name, data):
+        return (
+            len(data).to_bytes(4, "big") + name + data + zlib.crc32(name + data).to_bytes(4, "big")
+        )
+
+    data = noise(shape, "uint8")
+    passes = [data[y::down, x::across] for x, y, across, down in [*ADAM7, (0, 1, 1, 2)]]
+    packed = zlib.compress(b"".join(b"\0" + bytes(row) for p in passes for row in p if row.size))
+    chunks = [chunk(b"IHDR", struct.pack(">IIB3xB", *shape[::-1], 8, 1)), chunk(b"IDAT", b"")]
+    chunks += [chunk(b"IDAT", packed[i : i + 7]) for i in range(0, len(packed), 7)]
+    (voxcl.folder / "in.png").write_bytes(
+        b"".join([b"\x89PNG\r\n\x1a\n", *chunks, chunk(b"IEND", b"")])
+    )
+    assert_same(np.asarray(Image.open("in.png")), data)
+    assert_reads(voxcl, "in.png", data)

@@ -157,7 +157,7 @@ static voxcl_status open_data_file(vx_source *source)
         return vx_fail(VOXCL_ERROR_FILE, "it is the .hdr of a pair, and has no .img beside it");
     voxcl_status status = vx_source_use_data_file(source, path);
     if (status == VOXCL_OK && vx_ends_with(path, ".gz"))
-        status = vx_source_use(source, vx_inflate_open(source->data_file, 0, VX_GZIP));
+        status = vx_source_use(source, vx_inflate_open(source->stream, 0, VX_GZIP));
     free(path);
     return status;
 }

@@ -340,7 +340,8 @@ static voxcl_status parse_data_set(parser *p)
 
 vx_stream *vx_dicom_stream(const vx_dicom_file *d, vx_file *file, vx_stream **owned)
 {
-    *owned = d->syntax->deflated ? vx_inflate_open(file, d->data_set, VX_BARE_DEFLATE) : NULL;
+    *owned =
+        d->syntax->deflated ? vx_inflate_open(&file->stream, d->data_set, VX_BARE_DEFLATE) : NULL;
     return d->syntax->deflated ? *owned : &file->stream;
 }
 

@@ -1,0 +1,183 @@
+/* PNG, on libpng. */
+#include "io/formats/png/feed.h"
+#include "io/formats/png/shared.h"
+#include "io/row_buffer.h"
+
+static bool recognise(const vx_head *head)
+{
+    return png_sig_cmp(head->bytes, 0, 8) == 0;
+}
+
+void vx_png_on_error(png_structp png, const char *message)
+{
+    vx_set_error(vx_contains(message, "memory") ? VOXCL_ERROR_MEMORY : VOXCL_ERROR_FORMAT,
+                 "libpng reports: %s", message);
+    png_longjmp(png, 1);
+}
+
+void vx_png_on_warning(png_structp png, const char *message)
+{
+    (void)png;
+    vx_log(VOXCL_LOG_DEBUG, "libpng: %s", message);
+}
+
+typedef struct decoder {
+    vx_stream stream;
+    vx_png_feed *feed;
+    png_structp png;
+    png_infop info;
+    int passes;
+    vx_row_buffer rows;
+    unsigned char *whole; /* an interlaced picture, if it is read in parts */
+} decoder;
+
+static void read_bytes(png_structp png, unsigned char *bytes, size_t count)
+{
+    if (vx_png_feed_read(png_get_io_ptr(png), bytes, count) != VOXCL_OK)
+        png_longjmp(png, 1);
+}
+
+static voxcl_status restart(decoder *in)
+{
+    png_destroy_read_struct(&in->png, &in->info, NULL);
+    in->png =
+        png_create_read_struct(PNG_LIBPNG_VER_STRING, NULL, vx_png_on_error, vx_png_on_warning);
+    in->info = png_create_info_struct(in->png);
+    if (!in->info)
+        return fail_memory();
+    if (setjmp(png_jmpbuf(in->png)))
+        return vx_failed();
+    in->stream.position = 0;
+    vx_png_feed_rewind(in->feed);
+    png_set_read_fn(in->png, in->feed, read_bytes);
+    png_set_user_limits(in->png, LONGEST_SIDE, LONGEST_SIDE);
+    png_set_compression_buffer_size(in->png, 1 << 17);
+#ifdef PNG_IGNORE_ADLER32
+    png_set_option(in->png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* the feed checks it */
+#endif
+    png_read_info(in->png, in->info);
+    png_set_crc_action(in->png, PNG_CRC_QUIET_USE, PNG_CRC_NO_CHANGE);
+
+    /* A grey or RGB picture's one transparent colour does not earn it another channel. */
+    if (png_get_color_type(in->png, in->info) == PNG_COLOR_TYPE_PALETTE)
+        png_set_palette_to_rgb(in->png);
+    else if (png_get_bit_depth(in->png, in->info) < 8)
+        png_set_expand_gray_1_2_4_to_8(in->png);
+    in->passes = png_set_interlace_handling(in->png);
+    png_read_update_info(in->png, in->info);
+    in->rows.size = png_get_rowbytes(in->png, in->info);
+    return VOXCL_OK;
+}
+
+static voxcl_status seek(vx_stream *stream, int64_t offset)
+{
+    return stream->position <= offset ? VOXCL_OK : restart((decoder *)stream);
+}
+
+static voxcl_status decode_row(vx_stream *stream, unsigned char *row)
+{
+    const decoder *in = (decoder *)stream;
+    if (setjmp(png_jmpbuf(in->png)))
+        return vx_failed();
+    png_read_row(in->png, row, NULL);
+    return VOXCL_OK;
+}
+
+static voxcl_status decode(vx_stream *stream, void *bytes, size_t count)
+{
+    return vx_decode_rows(stream, &((decoder *)stream)->rows, decode_row, bytes, count);
+}
+
+static void close_decoder(vx_stream *stream)
+{
+    decoder *in = (decoder *)stream;
+    png_destroy_read_struct(&in->png, &in->info, NULL);
+    free(in->rows.partial);
+    free(in->whole);
+    vx_png_feed_close(in->feed);
+}
+
+static voxcl_status decode_passes(decoder *in, const vx_view *to)
+{
+    VX_TRY(restart(in));
+    for (int pass = 0; pass < in->passes; pass++)
+        for (int64_t y = 0; y < to->shape[VOXCL_Y]; y++)
+            VX_TRY(decode_row(&in->stream, (unsigned char *)to->data + (size_t)y * in->rows.size));
+    const size_t size = voxcl_type_size(to->type);
+    if (!VX_BIG_ENDIAN)
+        vx_swap_bytes(to->data, (size_t)vx_view_bytes(to) / size, size);
+    return VOXCL_OK;
+}
+
+/* Every pass touches rows all over the picture, so it cannot stream. */
+static voxcl_status read_interlaced(vx_source *source, const vx_region *to)
+{
+    decoder *in = (decoder *)source->stream;
+    const int64_t bytes = vx_info_bytes(&source->info);
+    if (vx_view_bytes(&to->view) == bytes && vx_view_is_packed(&to->view))
+        return decode_passes(in, &to->view);
+    const vx_box box = vx_whole_box(&source->info);
+    void *pixels = in->whole ? in->whole : vx_alloc_pixels((size_t)bytes);
+    const vx_region whole = {.view = vx_packed_view(pixels, &source->info, &box)};
+    if (!in->whole && (!pixels || decode_passes(in, &whole.view) != VOXCL_OK)) {
+        free(pixels);
+        return vx_failed();
+    }
+    in->whole = pixels;
+    vx_region_copy(to, &whole);
+    return VOXCL_OK;
+}
+
+/* ITK keeps spacing in sCAL in its own unit, not in metres, and writes 1 where it knows none. */
+static void read_spacing(const decoder *in, voxcl_info *info)
+{
+    int kind;
+    char *width, *height;
+    if (!png_get_sCAL_s(in->png, in->info, &kind, &width, &height) || kind != PNG_SCALE_METER)
+        return;
+    png_textp texts;
+    for (int i = png_get_text(in->png, in->info, &texts, NULL); i-- > 0;)
+        if (strcmp(texts[i].key, UNIT_KEY) == 0)
+            vx_set_unit(info, texts[i].text);
+    double x, y;
+    if (vx_scan_double(&(const char *){width}, &x) && vx_scan_double(&(const char *){height}, &y) &&
+        (x != 1 || y != 1 || *info->unit)) {
+        vx_set_spacing(info, VOXCL_X, x);
+        vx_set_spacing(info, VOXCL_Y, y);
+    }
+}
+
+static voxcl_status open_png(vx_source *source)
+{
+    static const vx_stream_kind kind = {.seek = seek, .decode = decode, .close = close_decoder};
+    VX_TRY(vx_source_use(source, vx_stream_create(&kind, sizeof(decoder), INT64_MAX)));
+    decoder *in = (decoder *)source->stream;
+    in->feed = vx_png_feed_open(&source->file->stream);
+    VX_TRY(in->feed ? restart(in) : vx_failed());
+
+    voxcl_info *info = &source->info;
+    info->type = png_get_bit_depth(in->png, in->info) == 16 ? VOXCL_UINT16 : VOXCL_UINT8;
+    info->shape[VOXCL_X] = png_get_image_width(in->png, in->info);
+    info->shape[VOXCL_Y] = png_get_image_height(in->png, in->info);
+    info->shape[VOXCL_C] = png_get_channels(in->png, in->info);
+    info->role = info->shape[VOXCL_C] > 1 ? VOXCL_COLOUR : VOXCL_INTENSITY;
+    read_spacing(in, info);
+    source->layout.swapped = !VX_BIG_ENDIAN;
+    source->read = in->passes > 1 ? read_interlaced : NULL;
+    return VOXCL_OK;
+}
+
+static voxcl_status check(const voxcl_info *info)
+{
+    return vx_check_picture(info, "PNG", 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4, LONGEST_SIDE);
+}
+
+const vx_format vx_png_format = {
+    .name = "PNG",
+    .recognise = recognise,
+    .open = open_png,
+    .endings = {".png"},
+    .types = VX_TYPE_BIT(VOXCL_UINT8) | VX_TYPE_BIT(VOXCL_UINT16),
+    .check = check,
+    .start = vx_png_start,
+};
