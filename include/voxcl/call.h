@@ -18,6 +18,7 @@ typedef enum voxcl_param_kind {
     VOXCL_PARAM_RANGE,    /* two numbers */
     VOXCL_PARAM_IMAGE,
     VOXCL_PARAM_MATRIX, /* a small image, or text such as "1,2,1;2,4,2;1,2,1" */
+    VOXCL_PARAM_TEXT,
 } voxcl_param_kind;
 
 typedef struct voxcl_param_info {

@@ -15,6 +15,7 @@ static const char *const kind_words[] = {
     [VOXCL_PARAM_RANGE] = "two finite numbers, the lower first",
     [VOXCL_PARAM_IMAGE] = "an image",
     [VOXCL_PARAM_MATRIX] = "an image or a matrix",
+    [VOXCL_PARAM_TEXT] = "text",
 };
 
 static voxcl_status wrong_kind(const voxcl_param_info *param)
@@ -154,6 +155,9 @@ voxcl_status vx_arg_set_text(vx_arg *arg, const voxcl_param_info *param, const c
         voxcl_image_release(matrix);
         return status;
     }
+    case VOXCL_PARAM_TEXT:
+        free(arg->text);
+        return (arg->text = vx_strdup(text)) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
     case VOXCL_PARAM_IMAGE:
         break;
     }

@@ -66,8 +66,10 @@ void voxcl_call_release(voxcl_call *call)
 {
     if (!call)
         return;
-    for (int i = 0; i < VX_MAX_PARAMS; i++)
+    for (int i = 0; i < VX_MAX_PARAMS; i++) {
         vx_result_release(call->args.at[i].result);
+        free(call->args.at[i].text);
+    }
     voxcl_image_release(call->input);
     vx_sticky_free(&call->failure);
     free(call);

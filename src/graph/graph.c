@@ -102,6 +102,8 @@ static void drop_node(vx_node *node, vx_result **dying)
         return;
     for (int i = 0; i < node->input_count; i++)
         drop_result(node->inputs[i].result, dying);
+    if (node->op->free_state)
+        node->op->free_state(node->state);
     free(node->images.items);
     free(node->state);
     free(node);

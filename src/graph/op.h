@@ -94,6 +94,9 @@ typedef struct vx_op {
      * starts with the current image as its one input, and an output just like it or a table. */
     voxcl_status (*infer)(vx_node *node, const vx_args *args);
 
+    /* Frees what the state points to, even after a failed `infer`. May be NULL. */
+    void (*free_state)(void *state);
+
     /* A composite has this in place of all the other functions. */
     voxcl_image *(*compose)(voxcl_image *input, const vx_args *args);
 
