@@ -76,6 +76,10 @@ VOXCL_API voxcl_status voxcl_call_set_doubles(voxcl_call *call, const char *para
 VOXCL_API voxcl_image *voxcl_call_image(voxcl_call *call);
 VOXCL_API voxcl_table *voxcl_call_table(voxcl_call *call);
 
+/* The first `count` results of an operation that has several, or on failure all NULL. `type` is
+ * that of the first. */
+VOXCL_API voxcl_status voxcl_call_images(voxcl_call *call, voxcl_image **images, size_t count);
+
 VOXCL_END
 
 #endif

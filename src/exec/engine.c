@@ -69,6 +69,7 @@ static void free_compiled(vx_compiled *entry)
     if (entry->owns_program)
         voxcl_program_release(entry->program);
     free(entry->glue);
+    free(entry->name);
 }
 
 void voxcl_engine_release(voxcl_engine *engine)
@@ -167,7 +168,7 @@ static voxcl_program *build(voxcl_engine *engine, const char *glue, const char *
 static voxcl_kernel *find_or_build(voxcl_engine *engine, const vx_text *glue, const char *name,
                                    voxcl_report *report)
 {
-    vx_compiled entry = {.length = glue->length, .name = name};
+    vx_compiled entry = {.length = glue->length};
     for (size_t i = 0; i < engine->kernels.count; i++) {
         const vx_compiled *known = &engine->kernels.items[i];
         if (known->length != glue->length || memcmp(known->glue, glue->data, glue->length) != 0)
@@ -181,7 +182,8 @@ static voxcl_kernel *find_or_build(voxcl_engine *engine, const vx_text *glue, co
         entry.program = build(engine, glue->data, name, report);
     entry.kernel = voxcl_kernel_create(entry.program, name);
     entry.glue = vx_strdup(glue->data);
-    if (entry.kernel && entry.glue && VX_PUSH(engine->kernels, entry) == VOXCL_OK)
+    entry.name = vx_strdup(name);
+    if (entry.kernel && entry.glue && entry.name && VX_PUSH(engine->kernels, entry) == VOXCL_OK)
         return entry.kernel;
     free_compiled(&entry);
     return NULL;

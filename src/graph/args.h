@@ -36,4 +36,7 @@ voxcl_image *vx_parse_matrix(const char *text);
 /* The lazy result of `op` on `input`, for composites. A NULL `input` passes through. */
 vx_result *vx_apply(const vx_op *op, voxcl_image *input, const vx_args *args);
 
+/* A call of any operation. It takes over `owner`, which keeps `op` alive. */
+voxcl_call *vx_call_create(const vx_op *op, voxcl_image *input, vx_hold owner);
+
 #endif

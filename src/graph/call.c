@@ -9,10 +9,13 @@ struct voxcl_call {
     voxcl_image *input;
     vx_args args;
     vx_sticky failure;
+    vx_hold owner;
 };
 
 static voxcl_status build_node(vx_node *node, voxcl_image *input, const vx_args *args)
 {
+    if (!input)
+        return node->op->infer(node, args);
     VX_TRY(vx_node_add_input(node, (vx_result *)input, false));
     node->has_table = node->op->gives_table;
     if (!node->has_table)
@@ -35,7 +38,7 @@ static vx_result *main_result(vx_node *node)
 
 vx_result *vx_apply(const vx_op *op, voxcl_image *input, const vx_args *args)
 {
-    if (!input)
+    if (!input && !op->bare)
         return NULL;
     if (op->kind == VX_COMPOSITE)
         return (vx_result *)op->compose(input, args);
@@ -46,20 +49,26 @@ vx_result *vx_apply(const vx_op *op, voxcl_image *input, const vx_args *args)
     return result;
 }
 
-voxcl_call *voxcl_call_create(const char *name, voxcl_image *input)
+voxcl_call *vx_call_create(const vx_op *op, voxcl_image *input, vx_hold owner)
 {
-    if (!input) {
-        vx_failed();
+    voxcl_call *call = op ? vx_alloc(1, sizeof *call) : NULL;
+    if (!call) {
+        vx_hold_drop(&owner);
         return NULL;
     }
-    const vx_op *op = vx_op_find(name);
-    voxcl_call *call = op ? vx_alloc(1, sizeof *call) : NULL;
-    if (call) {
-        call->op = op;
-        call->input = voxcl_image_retain(input);
-        call->args.params = op->params;
-    }
+    call->op = op;
+    call->input = voxcl_image_retain(input);
+    call->args.params = op->params;
+    call->owner = owner;
     return call;
+}
+
+voxcl_call *voxcl_call_create(const char *name, voxcl_image *input)
+{
+    if (input)
+        return vx_call_create(vx_op_find(name), input, (vx_hold){0});
+    vx_failed();
+    return NULL;
 }
 
 void voxcl_call_release(voxcl_call *call)
@@ -72,6 +81,7 @@ void voxcl_call_release(voxcl_call *call)
     }
     voxcl_image_release(call->input);
     vx_sticky_free(&call->failure);
+    vx_hold_drop(&call->owner);
     free(call);
 }
 
@@ -194,7 +204,19 @@ static vx_result *cast_result(vx_result *result, const vx_arg *type)
     return converted;
 }
 
-static vx_result *finish(voxcl_call *call, bool wants_table)
+static voxcl_status take_others(const vx_result *first, voxcl_image **others, size_t count)
+{
+    const size_t given = first->node ? first->node->images.count : 1;
+    if (count >= given && count > 0)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "it gives %zu images, not %zu", given, count + 1);
+    for (size_t i = 0; i < count; i++)
+        if (!(others[i] = (voxcl_image *)vx_node_result(first->node, (int)i + 1)))
+            return vx_failed();
+    return VOXCL_OK;
+}
+
+/* Gives the first result, and the next `count` in `others`. */
+static vx_result *finish(voxcl_call *call, bool wants_table, voxcl_image **others, size_t count)
 {
     if (!call) {
         vx_failed();
@@ -203,6 +225,10 @@ static vx_result *finish(voxcl_call *call, bool wants_table)
     if (note(call, complete_args(call, wants_table)) != VOXCL_OK)
         return NULL;
     vx_result *result = vx_apply(call->op, call->input, &call->args);
+    if (result && take_others(result, others, count) != VOXCL_OK) {
+        vx_result_release(result);
+        result = NULL;
+    }
     result = cast_result(result, &call->args.at[vx_op_own_params(call->op)]);
     if (!result)
         note(call, vx_failed());
@@ -211,10 +237,24 @@ static vx_result *finish(voxcl_call *call, bool wants_table)
 
 voxcl_image *voxcl_call_image(voxcl_call *call)
 {
-    return (voxcl_image *)finish(call, false);
+    return (voxcl_image *)finish(call, false, NULL, 0);
+}
+
+voxcl_status voxcl_call_images(voxcl_call *call, voxcl_image **images, size_t count)
+{
+    if (!images || count == 0)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "there is no room for the call's images");
+    memset(images, 0, count * sizeof *images);
+    if ((images[0] = (voxcl_image *)finish(call, false, images + 1, count - 1)))
+        return VOXCL_OK;
+    for (size_t i = 1; i < count; i++) {
+        voxcl_image_release(images[i]);
+        images[i] = NULL;
+    }
+    return vx_failed();
 }
 
 voxcl_table *voxcl_call_table(voxcl_call *call)
 {
-    return (voxcl_table *)finish(call, true);
+    return (voxcl_table *)finish(call, true, NULL, 0);
 }

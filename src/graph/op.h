@@ -88,6 +88,7 @@ typedef struct vx_op {
     bool spans_time; /* it runs once, rather than once for each time point */
     bool costly;     /* a point operation too dear to repeat for each tap of a stencil */
     bool narrows;    /* it can turn float64 into float32 on a device without float64 */
+    bool bare; /* its kernel takes plain buffers, so nothing fuses into it; it may have no input */
     size_t state_size;
 
     /* Checks the arguments, and fills in the node's state, further inputs and outputs. The node
@@ -118,9 +119,12 @@ typedef struct vx_op {
     void (*explain)(const vx_node *node, vx_text *text);
 } vx_op;
 
-/* The registry, in order of name. Both end with NULL. */
+/* The built-in operations, in order of name. Both end with NULL. */
 extern const vx_op *const vx_ops[];
 extern const char *const vx_op_names[];
+
+/* Adds an operation, which must last as long as the process, to the registry. */
+voxcl_status vx_op_register(const vx_op *op);
 
 /* NULL, with the nearest name in the failure, if there is none. */
 const vx_op *vx_op_find(const char *name);

@@ -41,7 +41,7 @@ static bool can_end_in_chain(const vx_plan *plan, const vx_task *task)
 {
     const bool table_is_read =
         task->node->has_table && plan->values.items[task->outputs + 1].uses > 0;
-    return task->node->images.count == 1 && !table_is_read;
+    return task->node->images.count == 1 && !table_is_read && !task->node->op->bare;
 }
 
 static void find_trailing_values(fusion *f)
@@ -118,7 +118,7 @@ static voxcl_status place(fusion *f, int index, bool fuse)
 
     for (int i = 0; i < task->node->input_count; i++)
         add_user(&f->sinks[task->inputs[i]],
-                 task->node->inputs[i].on_host ? SCATTERED : where.stage,
+                 task->node->inputs[i].on_host || task->node->op->bare ? SCATTERED : where.stage,
                  is_point(task) ? where.chain : i);
     return VOXCL_OK;
 }
