@@ -13,8 +13,10 @@
 #include <voxcl/runtime/context.h>
 #include <voxcl/runtime/device.h>
 #include <voxcl/runtime/gl.h>
+#include <voxcl/runtime/images.h>
 #include <voxcl/runtime/kernel.h>
 #include <voxcl/runtime/opencl.h>
+#include <voxcl/runtime/operation.h>
 #include <voxcl/runtime/program.h>
 #include <voxcl/runtime/scope.h>
 #include <voxcl/runtime/texture.h>

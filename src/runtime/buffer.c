@@ -22,6 +22,28 @@ voxcl_status vx_buffer_check_range(const voxcl_buffer *buffer, size_t offset, si
     return VOXCL_OK;
 }
 
+/* Extends `*span` to `count` items that are `pitch` apart. False if they overlap, or overflow. */
+static bool extend(size_t *span, size_t count, size_t pitch)
+{
+    size_t rest;
+    return count == 1 || (pitch >= *span && !__builtin_mul_overflow(count - 1, pitch, &rest) &&
+                          !__builtin_add_overflow(*span, rest, span));
+}
+
+voxcl_status vx_buffer_check_rows(const voxcl_buffer *buffer, const voxcl_rows *rows)
+{
+    VX_TRY(vx_enter(buffer));
+    VX_TRY(vx_require(rows, "rows"));
+    size_t span = rows->bytes;
+    if (rows->rows == 0 || rows->planes == 0 || !extend(&span, rows->rows, rows->row_pitch) ||
+        !extend(&span, rows->planes, rows->plane_pitch))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "%zu planes of %zu rows of %zu bytes do not fit a row pitch of %zu and a "
+                       "plane pitch of %zu",
+                       rows->planes, rows->rows, rows->bytes, rows->row_pitch, rows->plane_pitch);
+    return vx_buffer_check_range(buffer, rows->offset, span);
+}
+
 /* Some drivers do not enforce their own maximum, and fail later, or not at all. */
 static voxcl_status check_size(const voxcl_context *context, size_t bytes)
 {

@@ -48,6 +48,8 @@ static inline voxcl_status vx_check_acquired(bool with_gl, const char *what)
 voxcl_status vx_check_access(voxcl_access access);
 voxcl_status vx_buffer_check_range(const voxcl_buffer *buffer, size_t offset, size_t bytes);
 
+voxcl_status vx_buffer_check_rows(const voxcl_buffer *buffer, const voxcl_rows *rows);
+
 static inline cl_mem_flags vx_access_flags(voxcl_access access)
 {
     return access == VOXCL_READ    ? CL_MEM_READ_ONLY

@@ -199,28 +199,6 @@ voxcl_status voxcl_buffer_unmap(voxcl_buffer *buffer)
     return status;
 }
 
-/* Extends `*span` to `count` items that are `pitch` apart. False if they overlap, or overflow. */
-static bool extend(size_t *span, size_t count, size_t pitch)
-{
-    size_t rest;
-    return count == 1 || (pitch >= *span && !__builtin_mul_overflow(count - 1, pitch, &rest) &&
-                          !__builtin_add_overflow(*span, rest, span));
-}
-
-static voxcl_status check_rows(const voxcl_buffer *buffer, const voxcl_rows *rows)
-{
-    VX_TRY(vx_enter(buffer));
-    VX_TRY(vx_require(rows, "rows"));
-    size_t span = rows->bytes;
-    if (rows->rows == 0 || rows->planes == 0 || !extend(&span, rows->rows, rows->row_pitch) ||
-        !extend(&span, rows->planes, rows->plane_pitch))
-        return vx_fail(VOXCL_ERROR_ARGUMENT,
-                       "%zu planes of %zu rows of %zu bytes do not fit a row pitch of %zu and a "
-                       "plane pitch of %zu",
-                       rows->planes, rows->rows, rows->bytes, rows->row_pitch, rows->plane_pitch);
-    return vx_buffer_check_range(buffer, rows->offset, span);
-}
-
 static voxcl_status transfer_locked(voxcl_buffer *root, vx_transfer *t)
 {
     const size_t bytes = vx_rows_bytes(&t->rows);
@@ -246,7 +224,7 @@ static voxcl_status transfer_locked(voxcl_buffer *root, vx_transfer *t)
 
 static voxcl_status transfer(voxcl_buffer *buffer, const voxcl_rows *rows, void *host, bool upload)
 {
-    VX_TRY(check_rows(buffer, rows));
+    VX_TRY(vx_buffer_check_rows(buffer, rows));
     VX_TRY(vx_require(host, "the host's memory"));
     vx_transfer t = {.context = buffer->context, .rows = *rows, .host = host, .upload = upload};
     t.rows.offset += buffer->offset;

@@ -110,6 +110,7 @@ static voxcl_texture *new_texture(voxcl_context *context, cl_mem mem,
         .channels = o->channels,
         .format = format,
         .access = o->access,
+        .context = context,
     };
     pthread_mutex_init(&texture->lock, NULL);
     return texture;

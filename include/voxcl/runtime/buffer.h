@@ -75,6 +75,11 @@ VOXCL_API voxcl_status voxcl_buffer_read(voxcl_buffer *buffer, size_t offset, si
 VOXCL_API voxcl_status voxcl_buffer_copy(voxcl_buffer *to, size_t to_offset, voxcl_buffer *from,
                                          size_t from_offset, size_t bytes);
 
+/* The same for rows, between two different buffers. The two sets of rows are alike but for their
+ * offsets and pitches, and the host's pitches are not used. */
+VOXCL_API voxcl_status voxcl_buffer_copy_rows(voxcl_buffer *to, const voxcl_rows *to_rows,
+                                              voxcl_buffer *from, const voxcl_rows *from_rows);
+
 /* Enqueues the setting of every byte to 0. */
 VOXCL_API voxcl_status voxcl_buffer_clear(voxcl_buffer *buffer);
 

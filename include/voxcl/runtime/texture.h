@@ -82,6 +82,7 @@ typedef struct voxcl_texture_info {
     size_t channels; /* of the pixels that you write and read; the format may have more */
     voxcl_format format;
     voxcl_access access;
+    voxcl_context *context;
 } voxcl_texture_info;
 
 /* Borrowed from the texture. */
