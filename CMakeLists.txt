@@ -61,9 +61,11 @@ foreach(library voxcl voxcl_static)
 endforeach()
 
 add_subdirectory(cli)
+add_subdirectory(bench)
 include(cmake/Install.cmake)
 
 if(VOXCL_TESTS)
   include(cmake/Testing.cmake)
   add_subdirectory(tests)
+  add_subdirectory(examples)
 endif()

@@ -164,6 +164,40 @@ static inline voxcl_image *voxcl_correlate(voxcl_image *input, voxcl_operand ker
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_custom_options {
+    /* The body of an OpenCL C function that returns a float, or just an expression. Give this or
+     * file. */
+    const char *code;
+    /* A file that holds the code. */
+    const char *file;
+    /* How far at() reaches. Default: 0. */
+    voxcl_tuple radius;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_custom_options;
+
+/* Filter with your own OpenCL C. */
+static inline voxcl_image *voxcl_custom(voxcl_image *input, const voxcl_custom_options *options)
+{
+    voxcl_call *call = voxcl_call_create("custom", input);
+    if (options) {
+        voxcl_give_text(call, "code", options->code);
+        voxcl_give_text(call, "file", options->file);
+        voxcl_give_tuple(call, "radius", options->radius);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_dilate_options {
     /* How far the shape reaches. Give this or footprint. */
     voxcl_tuple radius;

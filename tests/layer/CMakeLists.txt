@@ -8,4 +8,6 @@ endforeach()
 
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
 target_link_libraries(test_runtime_gl PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX)
-voxcl_add_test(test_runtime_glx xvfb-run --auto-servernum $<TARGET_FILE:test_runtime_gl> glx)
+# Without -noreset, the server turns clients away for a moment after each one leaves.
+voxcl_add_test(test_runtime_glx xvfb-run --auto-servernum "--server-args=-noreset -screen 0 64x64x24"
+               $<TARGET_FILE:test_runtime_gl> glx)

@@ -237,6 +237,23 @@ def draw_shape(rng, ndim, dtype):
     return {"radius": radius, "shape": rng.choice(["ball", "box"])}
 
 
+def custom(a, code, radius, border="nearest", fill=0):
+    widths = [int(r) for r in per_axis(radius, a.ndim)]
+    wide = padded(a.astype(np.float32), widths, border, fill)
+
+    def at(*offsets):
+        shifts = [
+            -np.clip(d, -w, w) for d, w in zip(offsets[a.ndim - 1 :: -1], widths, strict=True)
+        ]
+        return cropped(np.roll(wide, shifts, range(a.ndim)), widths)
+
+    return eval(code, {"at": at})
+
+
+def draw_custom(rng, ndim, dtype):
+    return {"code": "at(2, -1, 1) - at(-9, 2, -2)", "radius": draw_per_axis(rng, ndim, [0, 1, 2])}
+
+
 def no_params(rng, ndim, dtype):
     return {}
 
@@ -252,6 +269,7 @@ ORACLES = {
     "gaussian": Oracle(gaussian, draw_gaussian, 1e-5),
     "correlate": Oracle(linear(ndi.correlate), draw_kernel, 1e-5),
     "convolve": Oracle(linear(ndi.convolve), draw_kernel, 1e-5),
+    "custom": Oracle(custom, draw_custom),
     "erode": Oracle(erode, draw_shape),
     "dilate": Oracle(dilate, draw_shape),
     "opening": Oracle(lambda a, **p: dilate(erode(a, **p), **p), draw_shape),

@@ -13,7 +13,7 @@ MAY_USE = {
     "codegen": {"base", "graph"},
     "plan": {"base", "graph"},
     "exec": {"base", "runtime", "io", "graph", "codegen", "plan"},
-    "ops": {"base", "graph", "codegen", "exec"},
+    "ops": {"base", "runtime", "graph", "codegen", "exec"},
 }
 
 

@@ -1,0 +1,43 @@
+"""`custom` from the command line. test_operations.py covers its types, borders and shapes."""
+
+import numpy as np
+import pytest
+
+DATA = np.arange(5 * 23, dtype=np.int16).reshape(5, 23) ** 2
+
+
+@pytest.fixture
+def run(voxcl, tmp_path):
+    np.save(tmp_path / "in.npy", DATA)
+
+    def run(*words, status=0):
+        done = voxcl("run", "in.npy", *words, "-o", "out.npy", status=status)
+        return done if status or "--explain" in words else np.load(tmp_path / "out.npy")
+
+    return run
+
+
+def test_an_expression_sees_its_position_and_never_reads_past_its_radius(run):
+    found = run("custom", "code=at(1000000, 0, -7) + 1000 * y - x // return", "radius=1")
+    y, x = np.indices(DATA.shape)
+    np.testing.assert_array_equal(found, DATA[y, np.minimum(x + 1, 22)] + 1000.0 * y - x)
+
+
+def test_a_file_from_windows_may_use_any_name(run, tmp_path):
+    code = "\ufeffint idx = x, y = 2;\r\nx = 0;\r\nif (idx > 0)\r\n  return y * at(0, 0, 0); // end"
+    (tmp_path / "my filter.cl").write_bytes(code.encode())
+    expected = np.where(np.arange(23) > 0, 2.0 * DATA, np.nan)
+    np.testing.assert_array_equal(run("custom", "file=my filter.cl"), expected)
+
+
+def test_it_fuses_with_its_neighbours(run):
+    plan = run("invert", "custom", "code=at(0,0,0)", "threshold", "above=1", "--explain").stdout
+    assert "invert + custom + threshold" in plan
+
+
+def test_errors_carry_the_users_line_numbers(run, tmp_path):
+    done = run("custom", "code=float a = 1;\n\nreturn a + missing;", status=1)
+    assert "code:3:12" in done.stderr
+    assert "missing" in done.stderr
+    assert not (tmp_path / "out.npy").exists()
+    assert "either code= or file=" in run("custom", status=2).stderr
