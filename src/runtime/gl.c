@@ -13,6 +13,8 @@ struct voxcl_gl_object {
     cl_mem shared; /* borrowed from that; NULL on the copying path */
     void *pixels;  /* a texture's, on their way */
     bool acquired;
+    bool *with_gl; /* of the texture or buffer, with its lock */
+    pthread_mutex_t *lock;
 };
 
 static voxcl_context *try_sharing(voxcl_device *device, const vx_gl *gl,
@@ -57,10 +59,9 @@ bool voxcl_gl_context_shares(const voxcl_context *context)
 
 static void set_acquired(voxcl_gl_object *object, bool acquired)
 {
-    pthread_mutex_t *lock = object->texture ? &object->texture->lock : &object->buffer->lock;
-    pthread_mutex_lock(lock);
-    *(object->texture ? &object->texture->with_gl : &object->buffer->with_gl) = !acquired;
-    pthread_mutex_unlock(lock);
+    pthread_mutex_lock(object->lock);
+    *object->with_gl = !acquired;
+    pthread_mutex_unlock(object->lock);
     object->acquired = acquired;
 }
 
@@ -101,6 +102,8 @@ static voxcl_status set_up(voxcl_gl_object *object)
         return vx_failed();
     if (object->buffer)
         object->buffer->allowed = object->access;
+    object->lock = object->buffer ? &object->buffer->lock : &object->texture->lock;
+    object->with_gl = object->buffer ? &object->buffer->with_gl : &object->texture->with_gl;
     set_acquired(object, false);
     return VOXCL_OK;
 }

@@ -182,9 +182,12 @@ size_t voxcl_store_purge(voxcl_context *context)
     vx_store *store = &context->store;
     pthread_mutex_lock(&store->lock);
     const size_t before = store->entries.count;
-    for (size_t i = before; i-- > 0;)
+    store->entries.count = 0;
+    for (size_t i = 0; i < before; i++)
         if (store->entries.items[i]->failure.status != VOXCL_OK)
-            remove_entry(store, store->entries.items[i]);
+            free_entry(store->entries.items[i]);
+        else
+            store->entries.items[store->entries.count++] = store->entries.items[i];
     const size_t purged = before - store->entries.count;
     pthread_mutex_unlock(&store->lock);
     return purged;

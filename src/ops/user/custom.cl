@@ -24,8 +24,10 @@ kernel void custom(PORTS)
                     /* A plain loop over the row's inside, for the compiler to vectorise. */
                     if (custom_is_inside(io, x, y, z))
                         for (const idx end = lesser(box.stop.x, io->src_stop.x - CUSTOM_REACH);
-                             x < end; x++)
+                             x < end; x++) {
+                            __builtin_assume(x + 1 <= io->stop.x); /* spares store() its test */
                             store(dst, x, y, z, custom_sample(io, true, x, y, z));
+                        }
                     if (x < box.stop.x)
                         store(dst, x, y, z, custom_sample(io, false, x, y, z));
                 }

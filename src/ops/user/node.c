@@ -54,6 +54,8 @@ static voxcl_status check_shape(const voxcl_data *d, const voxcl_info *info)
 static voxcl_status add_input(vx_node *node, const vx_data *data, vx_result *given)
 {
     const voxcl_type type = data->declared.type;
+    if (!given)
+        return vx_failed();
     VX_TRY(check_shape(&data->declared, &given->info));
     if (!type || type == given->info.type)
         return vx_node_add_input(node, given, false);
