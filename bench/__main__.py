@@ -19,9 +19,11 @@ HEADER = ["case", "voxcl ms", "peers, ms", "ahead", "target", "times a copy"]
 
 def default_device() -> dict[str, Any]:
     name = Engine().device()
-    # The Khronos loader cuts OCL_ICD_FILENAMES short in place; Python's copy of it is whole.
-    listed = subprocess.check_output([BUILD / "voxcl", "devices", "--json"], env=os.environ)
-    devices = json.loads(listed)
+    # The Khronos loader has now cut this short in place, which would hide drivers from others.
+    if drivers := os.environ.get("OCL_ICD_FILENAMES"):
+        os.environ["OCL_ICD_FILENAMES"] = drivers
+    listed = subprocess.check_output([BUILD / "voxcl", "devices", "--json"])
+    devices: list[dict[str, Any]] = json.loads(listed)
     return next(device for device in devices if device["name"] == name)
 
 
@@ -45,7 +47,7 @@ def cells(row: Row, kind: str, bandwidth: float) -> list[str]:
 
 
 def print_row(row: list[str]) -> None:
-    widths = [27, 8, 42, 6, 24, 12]
+    widths = [29, 8, 42, 6, 24, 12]
     print(
         "|", " | ".join(cell.ljust(w) for cell, w in zip(row, widths, strict=True)), "|", flush=True
     )

@@ -50,17 +50,16 @@ def chain(x: Image) -> Image:
     return mask.op("opening", radius=1, shape="box").op("label")
 
 
-def gaussian(data: str, sigma: float, **targets: float) -> Case:
+def gaussian(data: str, sigma: float, border: str = "nearest", **targets: float) -> Case:
     title = f"gaussian {'3D' if data == 'volume' else '2D'}, sigma {sigma}"
     return Case(
-        title,
+        title if border == "nearest" else f"{title}, {border}",
         data,
-        lambda x: x.op("gaussian", sigma=sigma),
+        lambda x: x.op("gaussian", sigma=sigma, border=border),
         "gaussian",
-        (sigma,),
+        (sigma, border),
         1e-5,
-        "",
-        targets,
+        targets=targets,
     )
 
 
@@ -76,6 +75,7 @@ CASES = [
     Case("ten point operations", "volume", ten_points, copy_share={"gpu": 0.85}),
     gaussian("volume", 1, gpu=12),
     gaussian("volume", 2, gpu=15, cpu=25),
+    gaussian("volume", 2, "reflect", gpu=15),  # the default border of SciPy and CuPy
     gaussian("volume", 8, gpu=15),
     gaussian("picture", 2, gpu=12, cpu=3),
     Case(

@@ -102,11 +102,16 @@ def library() -> c.CDLL:
     return c.CDLL(str(BUILD / "libvoxcl.so"))
 
 
+@cache
+def function(name: str, result: Any) -> Any:
+    found = library()[f"voxcl_{name}"]
+    found.restype = result
+    return found
+
+
 def call(name: str, result: Any, *args: Any) -> Any:
     """Calls voxcl_NAME. Text is encoded; any other argument must be a ctypes value."""
-    function = library()[f"voxcl_{name}"]
-    function.restype = result
-    return function(*(a.encode() if isinstance(a, str) else a for a in args))
+    return function(name, result)(*(a.encode() if isinstance(a, str) else a for a in args))
 
 
 def failure() -> Error:
@@ -122,7 +127,7 @@ class Handle:
     """Owns the reference that voxcl_MAKER(*args) gives."""
 
     def __init__(self, kind: str, maker: str, *args: Any) -> None:
-        self._release = library()[f"voxcl_{kind}_release"]
+        self._release = function(f"{kind}_release", None)
         self._as_parameter_ = c.c_void_p(call(maker, c.c_void_p, *args))
         if not self._as_parameter_:
             raise failure()

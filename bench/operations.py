@@ -83,6 +83,6 @@ def measure(case: Case, engines: list[Engine], peers: list[Peer], gpu: bool, rep
         case, median_time(lambda: waiting.pop().run(), repeats), kernels, data.nbytes + ours.nbytes
     )
     for peer in peers:
-        if case.peer and peer.can(case.peer, data):
+        if case.peer and peer.can(case.peer, data, case.args):
             row.peers[peer.name] = time_peer(case, peer, data, ours, repeats)
     return row

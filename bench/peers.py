@@ -1,7 +1,7 @@
 """The other libraries. Each has a method for each case that it can do.
 
-A method takes data that `put` has already placed where the library wants it. `wait` ends the timing,
-and `get` brings the result back for checking.
+A method takes data that `put` has already placed where the library wants it. `wait` ends the
+timing, and `get` brings the result back for checking.
 """
 
 from importlib import import_module
@@ -21,6 +21,7 @@ class Peer:
     name = ""
     module = ""
     on_gpu = False
+    any_border = False  # else it only replicates the edge
     # Methods that only approach the exact result, with the tolerance that they are checked to.
     approximate: dict[str, float] = {}  # noqa: RUF012
 
@@ -39,12 +40,13 @@ class Peer:
     def get(self, result: Any) -> Array:
         return np.asarray(result)
 
-    def can(self, method: str, array: Array) -> bool:
-        return hasattr(self, method)
+    def can(self, method: str, array: Array, args: tuple[object, ...]) -> bool:
+        return hasattr(self, method) and (self.any_border or "reflect" not in map(str, args))
 
 
 class SciPy(Peer):
     name, module, arrays, filters = "SciPy", "scipy", "numpy", "scipy.ndimage"
+    any_border = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -54,8 +56,8 @@ class SciPy(Peer):
     def threshold(self, a: Any, lower: int, upper: int) -> Any:
         return (a >= lower) & (a <= upper)
 
-    def gaussian(self, a: Any, sigma: float) -> Any:
-        return self.ndi.gaussian_filter(a, sigma, mode="nearest", output=np.float32)
+    def gaussian(self, a: Any, sigma: float, border: str = "nearest") -> Any:
+        return self.ndi.gaussian_filter(a, sigma, mode=border, output=np.float32)
 
     def correlate(self, a: Any, kernel: Array) -> Any:
         return self.ndi.correlate(a, self.xp.asarray(kernel), mode="nearest")
@@ -82,6 +84,7 @@ class SciPy(Peer):
 
 class CuPy(SciPy):
     name, module, arrays, filters, on_gpu = "CuPy", "cupy", "cupy", "cupyx.scipy.ndimage", True
+    approximate = {"std": 1e-3}  # noqa: RUF012
 
     def put(self, array: Array) -> Any:
         return self.lib.asarray(array)
@@ -109,7 +112,7 @@ class SimpleITK(Peer):
     def threshold(self, a: Any, lower: int, upper: int) -> Any:
         return self.lib.BinaryThreshold(a, lower, upper)
 
-    def gaussian(self, a: Any, sigma: float) -> Any:
+    def gaussian(self, a: Any, sigma: float, border: str = "nearest") -> Any:
         return self.lib.SmoothingRecursiveGaussian(a, sigma)
 
     def dilate_box(self, a: Any, radius: int) -> Any:
@@ -132,10 +135,10 @@ class SimpleITK(Peer):
 class OpenCV(Peer):
     name, module = "OpenCV", "cv2"
 
-    def can(self, method: str, array: Array) -> bool:
-        return array.ndim == 2 and super().can(method, array)
+    def can(self, method: str, array: Array, args: tuple[object, ...]) -> bool:
+        return array.ndim == 2 and super().can(method, array, args)
 
-    def gaussian(self, a: Any, sigma: float) -> Any:
+    def gaussian(self, a: Any, sigma: float, border: str = "nearest") -> Any:
         size = 2 * int(4 * sigma + 0.5) + 1
         return self.lib.GaussianBlur(a, (size, size), sigma, borderType=self.lib.BORDER_REPLICATE)
 
@@ -172,7 +175,7 @@ class CC3D(Peer):
 
 
 def installed(gpu: bool) -> list[Peer]:
-    peers = []
+    peers: list[Peer] = []
     for kind in (SciPy, CuPy, SimpleITK, OpenCV, OpenCVUMat, CC3D):
         if kind.on_gpu == gpu:
             try:

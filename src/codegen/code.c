@@ -36,7 +36,7 @@ static void add_value(vx_code *code, const void *value, size_t size, size_t alig
 static void add_field(vx_code *code, const char *type, const char *name)
 {
     vx_text_printf(&code->fields, " %s %s;", type, name);
-    vx_text_printf(&code->openers, ", %s", name);
+    vx_text_printf(&code->openers, ", given_%s", name);
 }
 
 void vx_code_scalar(vx_code *code, const char *name, voxcl_type type, vx_number value)
@@ -45,7 +45,7 @@ void vx_code_scalar(vx_code *code, const char *name, voxcl_type type, vx_number 
     const voxcl_type held = vx_value_type(type);
     vx_number_store(bytes, held, vx_number_cast(value, type));
     add_value(code, bytes, voxcl_type_size(held), voxcl_type_size(held));
-    vx_text_printf(&code->parameters, ", %s %s", vx_cl_type(code->target, type), name);
+    vx_text_printf(&code->parameters, ", %s given_%s", vx_cl_type(code->target, type), name);
     add_field(code, vx_cl_type(code->target, type), name);
 }
 
@@ -55,9 +55,9 @@ void vx_code_buffer(vx_code *code, const char *name, voxcl_type type, void *buff
     add_argument(code, (vx_argument){buffer, written, .size = sizeof(uint64_t)}, sizeof(uint64_t));
     const char *constness = written ? "" : "const ";
     const char *element = vx_cl_memory_type(code->target, type);
-    vx_text_printf(&code->parameters, ", global %s%s *restrict %s", constness, element, name);
+    vx_text_printf(&code->parameters, ", global %s%s *restrict given_%s", constness, element, name);
     vx_text_printf(&code->fields, " global %s%s *%s;", constness, element, name);
-    vx_text_printf(&code->openers, ", %s", name);
+    vx_text_printf(&code->openers, ", given_%s", name);
 }
 
 void vx_code_triple(vx_code *code, const char *name, const char *part, const int64_t values[3])

@@ -50,6 +50,7 @@ voxcl_engine *voxcl_engine_create(const voxcl_engine_options *options)
         return NULL;
     atomic_init(&engine->refs, 1);
     pthread_mutex_init(&engine->lock, NULL);
+    pthread_mutex_init(&engine->building, NULL);
     if (configure(engine, options) == VOXCL_OK)
         return engine;
     voxcl_engine_release(engine);
@@ -81,6 +82,7 @@ void voxcl_engine_release(voxcl_engine *engine)
     free(engine->kernels.items);
     voxcl_context_release(engine->context);
     pthread_mutex_destroy(&engine->lock);
+    pthread_mutex_destroy(&engine->building);
     free(engine->choice);
     free(engine);
 }
@@ -165,25 +167,34 @@ static voxcl_program *build(voxcl_engine *engine, const char *glue, const char *
     return program;
 }
 
-static voxcl_kernel *find_or_build(voxcl_engine *engine, const vx_text *glue, const char *name,
-                                   voxcl_report *report)
+/* Fills in what the engine has of `entry`: its kernel, or only its program, or neither. */
+static void look_up(voxcl_engine *engine, const char *glue, const char *name, vx_compiled *entry)
 {
-    vx_compiled entry = {.length = glue->length};
-    for (size_t i = 0; i < engine->kernels.count; i++) {
+    pthread_mutex_lock(&engine->lock);
+    for (size_t i = 0; i < engine->kernels.count && !entry->kernel; i++) {
         const vx_compiled *known = &engine->kernels.items[i];
-        if (known->length != glue->length || memcmp(known->glue, glue->data, glue->length) != 0)
+        if (known->length != entry->length || memcmp(known->glue, glue, entry->length) != 0)
             continue;
-        if (strcmp(known->name, name) == 0)
-            return known->kernel;
-        entry.program = known->program;
+        entry->program = known->program;
+        entry->kernel = strcmp(known->name, name) == 0 ? known->kernel : NULL;
     }
+    pthread_mutex_unlock(&engine->lock);
+}
+
+static voxcl_kernel *add_kernel(voxcl_engine *engine, const char *glue, const char *name,
+                                vx_compiled entry, voxcl_report *report)
+{
     entry.owns_program = !entry.program;
     if (entry.owns_program)
-        entry.program = build(engine, glue->data, name, report);
+        entry.program = build(engine, glue, name, report);
     entry.kernel = voxcl_kernel_create(entry.program, name);
-    entry.glue = vx_strdup(glue->data);
+    entry.glue = vx_strdup(glue);
     entry.name = vx_strdup(name);
-    if (entry.kernel && entry.glue && entry.name && VX_PUSH(engine->kernels, entry) == VOXCL_OK)
+    pthread_mutex_lock(&engine->lock);
+    const bool kept =
+        entry.kernel && entry.glue && entry.name && VX_PUSH(engine->kernels, entry) == VOXCL_OK;
+    pthread_mutex_unlock(&engine->lock);
+    if (kept)
         return entry.kernel;
     free_compiled(&entry);
     return NULL;
@@ -192,8 +203,14 @@ static voxcl_kernel *find_or_build(voxcl_engine *engine, const vx_text *glue, co
 voxcl_kernel *vx_engine_kernel(voxcl_engine *engine, const vx_text *glue, const char *name,
                                voxcl_report *report)
 {
-    pthread_mutex_lock(&engine->lock);
-    voxcl_kernel *kernel = find_or_build(engine, glue, name, report);
-    pthread_mutex_unlock(&engine->lock);
+    vx_compiled entry = {.length = glue->length};
+    look_up(engine, glue->data, name, &entry);
+    if (entry.kernel)
+        return entry.kernel;
+    pthread_mutex_lock(&engine->building);
+    look_up(engine, glue->data, name, &entry); /* another thread may have come first */
+    voxcl_kernel *kernel =
+        entry.kernel ? entry.kernel : add_kernel(engine, glue->data, name, entry, report);
+    pthread_mutex_unlock(&engine->building);
     return kernel;
 }

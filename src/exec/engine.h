@@ -30,6 +30,7 @@ struct voxcl_engine {
     vx_target target;
 
     VX_LIST(vx_compiled) kernels; /* under the lock */
+    pthread_mutex_t building;     /* one build at a time, which holds up no launch */
 };
 
 voxcl_status vx_engine_open(voxcl_engine *engine);

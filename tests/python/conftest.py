@@ -90,3 +90,11 @@ def samples():
 def no_driver(tmp_path_factory):
     """Environment variables under which the OpenCL loader finds no driver."""
     return {"OCL_ICD_VENDORS": f"{tmp_path_factory.mktemp('vendors')}/", "OCL_ICD_FILENAMES": ""}
+
+
+@pytest.fixture(autouse=True)
+def whole_driver_list():
+    """The Khronos loader cuts this variable short in place, which would hide drivers from any
+    process that a later test starts."""
+    if drivers := os.environ.get("OCL_ICD_FILENAMES"):
+        os.environ["OCL_ICD_FILENAMES"] = drivers

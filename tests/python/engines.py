@@ -28,7 +28,7 @@ def make_data(rng, shape, dtype, kind="noise"):
 
 
 def assert_close(found, expected, tolerance=0, scale=None, name=""):
-    """`tolerance` is a fraction of the largest expected magnitude, or of `scale` if that is more."""
+    """`tolerance` is a fraction of the largest expected magnitude, or of a larger `scale`."""
     expected = np.asarray(expected)
     assert found.shape == expected.shape, name
     if tolerance == 0:

@@ -155,7 +155,7 @@ dilate = extreme(ndi.grey_dilation, 0)
 def otsu_level(a):
     values = a[np.isfinite(a)]
     if values.min() == values.max():
-        return float(values.max())
+        return values.max().item()
     if a.dtype.kind != "f" and a.itemsize <= 2:
         counts = np.bincount(values.astype(int) - int(values.min()))
         centres = np.arange(len(counts)) + float(values.min())

@@ -79,6 +79,11 @@ def test_new_sizes_and_thresholds_compile_nothing(shape):
     for _ in range(30):
         assert run(rng.integers(1, 70, 3), rng.uniform(-2000, 4000)).compiled == 0
 
+    for size in (8, 200):  # few objects, and then too many for a record for each number
+        board = (np.indices((size, size)).sum(0) % 2).astype(np.uint8)
+        report = engine(shape).run(image(board).op("label").table("measure"))
+    assert report.compiled == 0
+
 
 def test_a_chain_uploads_once_and_downloads_its_results(voxcl, tmp_path):
     a = make_data(rng, (40, 100, 130), "int16")
@@ -98,10 +103,15 @@ def test_a_chain_uploads_once_and_downloads_its_results(voxcl, tmp_path):
 @each_shape
 def test_a_chain_of_filters_keeps_two_intermediates(shape):
     a = make_data(rng, (64, 96, 128), "float32")
-    result = image(a)
-    for _ in range(6):
-        result = result.op("gaussian", sigma=0.5)
-    assert engine(shape).run(result).peak_device_bytes <= 4.01 * a.nbytes
+    peaks = []
+    for length in (3, 7):
+        result = image(a)
+        for _ in range(length):
+            result = result.op("gaussian", sigma=2.5)
+        peaks.append(engine(shape).run(result).peak_device_bytes)
+    assert peaks[0] == peaks[1]
+    if shape.startswith("gpu"):  # the other shape has scratch memory for each core instead
+        assert peaks[1] == 4 * a.nbytes
 
 
 def test_a_box_of_a_chain_needs_only_its_region():

@@ -182,3 +182,18 @@ def test_images_on_different_grids_do_not_combine():
             labels.table("measure", intensity=other)
     with pytest.raises(Error, match=r"channel.*gray"):
         image(np.ones((4, 5, 3), np.uint8), "yxc").op("otsu")
+
+
+@pytest.mark.parametrize(
+    ("force", "offset", "dtype"), [("", 2**60, "int64"), ("no-double", 10**9, "uint32")]
+)
+def test_a_small_spread_of_large_integers(force, offset, dtype):
+    a = (rng.integers(0, 20, (30, 40)) + offset).astype(dtype)
+    found = engine(force).columns(image(a).table("stats"))
+    assert_close(found["std"], [oracles.describe(a.ravel())["std"]], 1e-6)
+
+
+def test_otsu_at_any_scale():
+    a = np.concatenate([rng.normal(0, 1, 500), rng.normal(6, 1, 500)])
+    for scale in (2.0**-600, 2.0**600):
+        assert_close(engine().get(image(a * scale).op("otsu")), a > oracles.otsu_level(a))

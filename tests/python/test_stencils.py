@@ -125,3 +125,21 @@ def test_a_kernel_may_be_a_lazy_image():
     a, weights = make_data(rng, (9, 11), "float32"), rng.random((3, 3), np.float32)
     found = engine().get(image(a).op("correlate", kernel=image(weights).op("invert")))
     assert_close(found, ndi.correlate(a, 1 - weights, mode="nearest"), 1e-5)
+
+
+@each_shape
+def test_long_sums_do_not_drift(shape):
+    flat = np.full((5, 70), 255, np.float32)
+    for name, params in [
+        ("correlate", {"kernel": np.full((101, 101), 101**-2)}),
+        ("gaussian", {"sigma": "4000,0"}),
+    ]:
+        assert_close(engine(shape).get(image(flat).op(name, **params)), flat, 1e-5)
+
+
+def test_both_shapes_give_the_same_bits_on_long_axes():
+    a = make_data(rng, (9, 30, 41), "float32")
+    params = {"sigma": "49,51,0.5", "order": "0,0,1", "border": "constant", "fill": 70}
+    cpu, gpu = (engine(shape).get(image(a).op("gaussian", **params)) for shape in SHAPES)
+    assert_same_bits(cpu, gpu)
+    assert_close(cpu, oracles.gaussian(a, **params), 1e-5, np.abs(a).max())

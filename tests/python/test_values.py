@@ -116,3 +116,15 @@ def test_type_applies_to_any_operation(dtype):
 def test_bad_parameters_are_refused_when_the_step_is_made(name, params, message):
     with pytest.raises(Error, match=f"^{name}: .*{message}"):
         image(np.zeros((2, 3, 4), np.uint8)).op(name, **params)
+
+
+def test_strict_limits_where_subnormal_numbers_are_flushed(voxcl, tmp_path):
+    np.save(tmp_path / "a.npy", np.array([0, -0.0, 1, -1], np.float32))
+    flushing = {
+        "POCL_EXTRA_BUILD_FLAGS": "-cl-denorms-are-zero",
+        "VOXCL_CACHE_DIR": str(tmp_path / "voxcl"),
+        "POCL_CACHE_DIR": str(tmp_path / "pocl"),
+    }
+    for limit, expected in [("above=0", [0, 0, 1, 0]), ("below=0", [0, 0, 0, 1])]:
+        voxcl("run", "a.npy", "threshold", limit, "-o", "b.npy", env=flushing)
+        assert_close(np.load(tmp_path / "b.npy"), expected)

@@ -105,7 +105,8 @@ const vx_op vx_op_gaussian = {
     .details =
         "SciPy's gaussian_filter: the radius is int(truncate * sigma + 0.5), and the weights "
         "sum to 1. A derivative is per unit length and has a radius of at least 1; it gives "
-        "exactly 1 on x or on x^2/2, and 0 on a constant. Gives float32, or float64 from "
+        "1 on x or on x^2/2, and 0 on a constant, to within rounding. Gives float32, or float64 "
+        "from "
         "float64.",
     .params = params,
     .kind = VX_STENCIL,

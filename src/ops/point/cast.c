@@ -25,8 +25,8 @@ const vx_op vx_op_cast = {
     .name = "cast",
     .family = "point",
     .summary = "Change the pixel type",
-    .details =
-        "Rounds half to even and saturates; it never wraps. NaN becomes 0 in an integer type.",
+    .details = "Rounds half to even and saturates; it never wraps. NaN becomes 0 in an integer "
+               "type. A float type keeps NaN, and overflows to infinity.",
     .params = params,
     .kind = VX_POINT,
     .narrows = true,

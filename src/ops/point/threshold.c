@@ -60,6 +60,7 @@ vx_formula vx_threshold_formula(const vx_interval *interval, voxcl_type type, vx
 {
     return (vx_formula){
         .file = "ops/point/threshold.cl",
+        .defines = {{"IS_FLOAT", vx_is_float(interval->type)}},
         .scalars = {{interval->type, interval->lower},
                     {interval->type, interval->upper},
                     {type, inside},

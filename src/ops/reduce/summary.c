@@ -110,26 +110,54 @@ voxcl_status vx_summarise(vx_job *job, const vx_port *port, const vx_port *mask,
     return VOXCL_OK;
 }
 
+/* Makes the kernel sum distances from `least`, if the pixels have more bits than its sums. */
+static bool count_from(vx_job *job, vx_code *code, voxcl_type type, vx_number least)
+{
+    const size_t size = voxcl_type_size(type);
+    if (vx_is_float(type) || size < voxcl_type_size(sum_type(job)))
+        return false;
+    vx_code_define_type(code, "UNSIGNED", size == 8 ? VOXCL_UINT64 : VOXCL_UINT32);
+    vx_code_scalar(code, "least", type, least);
+    return true;
+}
+
+/* The mean of the samples, as count_from has the kernel see them. */
+static voxcl_status find_centre(vx_job *job, const vx_port *port, const vx_port *mask,
+                                const vx_summary *summary, double *centre)
+{
+    vx_summary moved = {0};
+    vx_code code = begin_code(job, port, mask, false, false);
+    if (count_from(job, &code, port->type, summary->min)) {
+        VX_TRY(accumulate(job, &code, port, &moved));
+        summary = &moved;
+    } else {
+        vx_code_free(&code);
+    }
+    *centre = summary->sum / (double)summary->count;
+    return VOXCL_OK;
+}
+
 voxcl_status vx_deviation(vx_job *job, const vx_port *port, const vx_port *mask,
                           const vx_summary *summary, double *deviation)
 {
     /* Scaling the range to about 1 keeps the squares from overflowing or vanishing. */
+    const vx_number min = summary->min, max = summary->max;
     const double half_range =
-        vx_number_to_double(summary->max) / 2 - vx_number_to_double(summary->min) / 2;
-    *deviation = 0;
-    if (half_range == 0)
-        return VOXCL_OK;
+        vx_is_float(port->type) ? max.f / 2 - min.f / 2 : (double)(max.u - min.u) / 2;
     const int64_t limit = job->target->has_double ? 1000 : 120;
-    const double scale = ldexp(1, (int)-vx_clamp(ilogb(half_range), -limit, limit));
-    const double mean = summary->sum / (double)summary->count;
+    const double scale =
+        half_range > 0 ? ldexp(1, (int)-vx_clamp(ilogb(half_range), -limit, limit)) : 1;
+    double mean;
+    VX_TRY(find_centre(job, port, mask, summary, &mean));
     const vx_number rounded = vx_number_cast(vx_double(mean), sum_type(job));
 
     vx_code code = begin_code(job, port, mask, false, true);
+    count_from(job, &code, port->type, min);
     vx_code_scalar(&code, "mean", sum_type(job), rounded);
     vx_code_scalar(&code, "mean_rest", sum_type(job), vx_double(mean - rounded.f));
     vx_code_scalar(&code, "scale", sum_type(job), vx_double(scale));
     vx_summary squares = {0};
     VX_TRY(accumulate(job, &code, port, &squares));
-    *deviation = sqrt(squares.sum / (double)summary->count) / scale;
+    *deviation = half_range > 0 ? sqrt(squares.sum / (double)summary->count) / scale : 0;
     return VOXCL_OK;
 }

@@ -18,6 +18,13 @@
     } while (0)
 #endif
 
+/* An integer with more bits than a REAL keeps its last ones as a distance from the least. */
+#ifdef UNSIGNED
+#define AS_REAL(value) convert(REAL, convert(UNSIGNED, value) - (UNSIGNED)io->least)
+#else
+#define AS_REAL(value) convert(REAL, value)
+#endif
+
 #define FIELD __attribute__((aligned(8)))
 
 typedef struct {
@@ -62,10 +69,10 @@ kernel GROUP_OF(GROUP) void summarise(PORTS)
         min.all = choose(T, used & convert(int, value < min.all), value, min.all);
         max.all = choose(T, used & convert(int, value > max.all), value, max.all);
 #if DEVIATIONS
-        const vec(REAL) away = (convert(REAL, value) - io->mean - io->mean_rest) * io->scale;
+        const vec(REAL) away = (AS_REAL(value) - io->mean - io->mean_rest) * io->scale;
         ADD(vec(REAL), high.all, low.all, choose(REAL, used, away * away, 0));
 #elif !FINITE
-        ADD(vec(REAL), high.all, low.all, choose(REAL, used, convert(REAL, value), 0));
+        ADD(vec(REAL), high.all, low.all, choose(REAL, used, AS_REAL(value), 0));
 #endif
     }
 

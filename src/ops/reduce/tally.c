@@ -34,7 +34,7 @@ static int64_t bind_starts(vx_job *job, vx_code *code, const vx_bins *bins, voxc
 /* A third of the local memory leaves room for several work-groups at a time. */
 static int64_t local_bins(const vx_target *target)
 {
-    const int64_t room = target->local_memory / (target->cpu_shape ? 1 : 3) / 4;
+    const int64_t room = target->local_memory / (target->cpu_shape ? 2 : 3) / 4;
     int64_t count = 256;
     while (count * 2 <= vx_min(room, 1 << 16))
         count *= 2;

@@ -29,11 +29,14 @@ static voxcl_status best_split(vx_job *job, const vx_bins *bins, double *level)
         above[i].count = above[i + 1].count + (double)bins->tallies[i];
         above[i].sum = above[i + 1].sum + (double)bins->tallies[i] * bin_centre(bins, i);
     }
+    /* A power of two changes no comparison, and keeps the squares finite and above 0. */
+    const int exponent = ilogb(fmax(fabs(bins->low), fabs(bins->high)));
     double best = -1;
     for (int64_t i = 0; i + 1 < bins->count; i++) {
         below.count += (double)bins->tallies[i];
         below.sum += (double)bins->tallies[i] * bin_centre(bins, i);
-        const double gap = below.sum / below.count - above[i + 1].sum / above[i + 1].count;
+        const double gap =
+            ldexp(below.sum / below.count - above[i + 1].sum / above[i + 1].count, -exponent);
         const double variance = below.count * above[i + 1].count * (gap * gap);
         if (variance > best) {
             best = variance;

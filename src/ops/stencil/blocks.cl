@@ -166,6 +166,20 @@ kernel void separable(PORTS)
 
 #else
 
+INLINE Four fold_taps(const Ports *io, global const T *corner)
+{
+    Four sums = four_identities();
+    for (int first = 0; first < io->count; first += io->run) {
+        Four run = four_identities();
+        for (int i = first, stop = lesser(first + io->run, io->count); i < stop; i++)
+            for_each_of_four (j)
+                run.of[j] = fold(run.of[j], WEIGHTS[i], at(corner + io->offsets[i] + j * LANES));
+        for_each_of_four (j)
+            sums.of[j] = merge(sums.of[j], run.of[j]);
+    }
+    return sums;
+}
+
 /* The whole block is loaded with its halo, so that each tap is a fixed offset from its output. */
 kernel void window(PORTS)
 {
@@ -185,11 +199,7 @@ kernel void window(PORTS)
             for (int y = 0; y < height; y++) {
                 for (int x = 0; x < width; x += QUAD) {
                     global const T *corner = block + z * io->plane_pitch + y * io->pitch + x;
-                    Four sums = four_identities();
-                    for (int i = 0; i < io->count; i++)
-                        for_each_of_four (j)
-                            sums.of[j] = fold(sums.of[j], WEIGHTS[i],
-                                              at(corner + io->offsets[i] + j * LANES));
+                    const Four sums = fold_taps(io, corner);
                     for_each_of_four (j)
                         if (x + j * LANES < width)
                             store(dst, box.start.x + x + j * LANES, box.start.y + y,

@@ -16,6 +16,8 @@ typedef struct blocking {
 static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
 {
     (void)channels;
+    if (stencil->fold == VX_SUM && vx_stencil_size(stencil, first) > VX_MOST_IN_ONE_RUN)
+        return 0;
     int end = first + 1;
     while (end < 3 && stencil->before[end] <= MOST_RADIUS &&
            stencil->before[end - 1] <= MOST_RADIUS)
@@ -108,6 +110,7 @@ static void bind_taps(vx_job *job, vx_code *code, const vx_pass *pass, const blo
     vx_code_buffer(code, "offsets", VOXCL_INT32,
                    vx_job_upload(job, offsets, taps.count * (int64_t)sizeof *offsets), false);
     vx_code_scalar(code, "count", VOXCL_INT32, vx_int(taps.count));
+    vx_code_scalar(code, "run", VOXCL_INT32, vx_int(taps.run));
     vx_pass_bind_weights(job, code, pass, taps.weights, taps.count);
 }
 

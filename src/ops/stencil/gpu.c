@@ -3,8 +3,8 @@
 
 enum {
     MOST_RADIUS = 32,
-    MOST_HALO = 128,  /* samples */
-    MOST_CELLS = 400, /* of an unrolled window: 19 x 19 or 7 x 7 x 7 */
+    MOST_HALO = 128,                 /* samples */
+    MOST_CELLS = VX_MOST_IN_ONE_RUN, /* of an unrolled window: 19 x 19 or 7 x 7 x 7 */
     MOST_DEPTH = 9,
     PARTIAL_BYTES = 560, /* of registers in a work-item, for its partial results */
     MARCH_GROUP = 64,
@@ -137,6 +137,7 @@ static voxcl_status launch_taps(vx_job *job, const vx_pass *pass)
                    false);
     const vx_define sizes[] = {
         {"count", taps.count},
+        {"run", taps.run},
         {"left", s->before[VOXCL_X] * pass->channels},
         {"up", s->before[VOXCL_Y]},
         {"front", s->before[VOXCL_Z]},

@@ -1,5 +1,7 @@
 #include "ops/stencil/pass.h"
 
+#include <math.h>
+
 vx_code vx_pass_code(vx_job *job, const vx_pass *pass, int lanes)
 {
     vx_code code = vx_job_code(job, lanes);
@@ -67,5 +69,7 @@ voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps)
         offset[2] = (int32_t)(z - s->before[2]);
         taps->weights[taps->count++] = weight;
     }
+    const bool in_one = taps->count <= VX_MOST_IN_ONE_RUN || s->fold != VX_SUM;
+    taps->run = in_one ? taps->count : vx_max(64, (int64_t)sqrt((double)taps->count));
     return VOXCL_OK;
 }

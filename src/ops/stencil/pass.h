@@ -37,7 +37,13 @@ typedef struct vx_taps {
     int64_t count;
     int32_t (*offsets)[4]; /* x in samples, y and z from the centre, and padding */
     double *weights;
+    int64_t run; /* taps that are folded on their own, and then merged into the result */
 } vx_taps;
+
+enum {
+    /* A running float32 sum of more taps than this can drift by 1e-5. */
+    VX_MOST_IN_ONE_RUN = 400,
+};
 
 voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps);
 

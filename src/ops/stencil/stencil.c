@@ -101,46 +101,54 @@ static vx_pass whole_pass(const vx_node *node, const vx_box *box)
     };
 }
 
-/* The next pass of `whole`: as many axes from `*axis` on as go together, which moves `*axis` past
- * them, or to 3 if nothing is left. Along the axes still to do, its box is that of `input`. */
-static vx_pass next_pass(const vx_pass *whole, const vx_stencil_shape *shape, const vx_box *input,
-                         int *axis)
+/* The first axis from `axis` on along which the stencil reaches; 3 if there is none. */
+static int next_axis(const vx_stencil *stencil, int axis)
+{
+    while (axis < 3 && stencil->before[axis] == 0)
+        axis++;
+    return axis;
+}
+
+/* Cuts `whole` into passes, each of as many axes as go together, and gives their number. Along the
+ * axes that it leaves to later passes, a pass covers all of `input`. */
+static int split(const vx_pass *whole, const vx_target *target, const vx_box *input,
+                 vx_pass passes[3])
 {
     const vx_stencil *all = &whole->stencil;
-    vx_pass pass = *whole;
-    if (!all->separable) {
-        *axis = 3;
-        return pass;
-    }
-    while (*axis < 2 && all->before[*axis] == 0)
-        ++*axis;
-    const int first = *axis, together = shape->axes_together(all, first, whole->channels);
-    const int end = first + (together ? together : 1);
-    pass.stencil.separable = together > 0;
-    *axis = 3;
-    for (int i = 2; i >= 0; i--) {
-        if (i < first || i >= end)
-            pass.stencil.before[i] = pass.stencil.after[i] = 0;
-        if (i >= end && all->before[i] > 0) {
-            pass.box.start[i] = input->start[i];
-            pass.box.stop[i] = input->stop[i];
-            *axis = end;
+    passes[0] = *whole;
+    if (!all->separable || next_axis(all, 0) == 3)
+        return 1;
+    int count = 0;
+    for (int first = next_axis(all, 0), end; first < 3; first = next_axis(all, end)) {
+        const int together = shape_for(target)->axes_together(all, first, whole->channels);
+        vx_pass *pass = &passes[count++];
+        *pass = *whole;
+        pass->stencil.separable = together > 0;
+        end = first + (together > 0 ? together : 1);
+        for (int axis = 0; axis < 3; axis++) {
+            if (axis < first || axis >= end)
+                pass->stencil.before[axis] = pass->stencil.after[axis] = 0;
+            if (axis >= end && all->before[axis] > 0) {
+                pass->box.start[axis] = input->start[axis];
+                pass->box.stop[axis] = input->stop[axis];
+            }
         }
     }
-    return pass;
+    return count;
 }
 
 int64_t vx_stencil_scratch(const vx_node *node, const vx_target *target, const vx_box *output)
 {
     const vx_pass whole = whole_pass(node, output);
     const vx_box input = vx_whole_box(vx_node_input(node, 0));
+    vx_pass passes[3];
+    const int count = split(&whole, target, &input, passes);
     int64_t bytes = 0;
-    for (int axis = 0; axis < 3;) {
-        vx_pass pass = next_pass(&whole, shape_for(target), &input, &axis);
-        bytes += shape_for(target)->scratch(&pass, target);
-        pass.box.stop[VOXCL_T] = pass.box.start[VOXCL_T] + 1;
-        if (axis < 3)
-            bytes += vx_device_bytes(target, &pass.box, pass.channels, pass.type);
+    for (int i = 0; i < count; i++) {
+        vx_box frame = passes[i].box;
+        frame.stop[VOXCL_T] = frame.start[VOXCL_T] + 1;
+        bytes += shape_for(target)->scratch(&passes[i], target);
+        bytes += i + 1 < count ? vx_device_bytes(target, &frame, whole.channels, whole.type) : 0;
     }
     return bytes;
 }
@@ -163,6 +171,7 @@ static voxcl_status take_weights(vx_job *job, vx_pass *pass, vx_pass *whole)
     if (!own)
         return VOXCL_ERROR_MEMORY;
     pass->weights = own;
+    pass->stencil.fill = whole->stencil.fill;
     const double *next = whole->weights;
     for (int axis = 0; axis < 3; next += vx_stencil_size(&whole->stencil, axis++)) {
         const int64_t count = vx_stencil_size(&pass->stencil, axis);
@@ -186,15 +195,17 @@ voxcl_status vx_run_stencil(vx_job *job, const double *weights)
         return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the radius is too large for so many channels");
     whole.weights = weights;
     whole.from = vx_job_input(job, 0);
-    const vx_box input = whole.from.box;
-    for (int axis = 0; axis < 3;) {
-        vx_pass pass = next_pass(&whole, shape, &input, &axis);
+    vx_pass passes[3];
+    const int count = split(&whole, job->target, &whole.from.box, passes);
+    for (int i = 0; i < count; i++) {
+        vx_pass *pass = &passes[i];
+        if (i > 0)
+            pass->from = passes[i - 1].to;
         if (whole.stencil.separable && weights)
-            VX_TRY(take_weights(job, &pass, &whole));
-        pass.to = axis < 3 ? vx_job_image(job, pass.type, pass.channels, &pass.box)
-                           : vx_job_output(job, 0);
-        VX_TRY(shape->launch(job, &pass));
-        whole.from = pass.to;
+            VX_TRY(take_weights(job, pass, &whole));
+        pass->to = i + 1 < count ? vx_job_image(job, pass->type, pass->channels, &pass->box)
+                                 : vx_job_output(job, 0);
+        VX_TRY(shape->launch(job, pass));
     }
     return VOXCL_OK;
 }

@@ -3,37 +3,44 @@
 #include "ops/stencil/fold.cl"
 
 #define ROWS 4
+#define for_each_row(r)                                                                            \
+    UNROLL                                                                                         \
+    for (int r = 0; r < ROWS; r++)
+
+INLINE void fold_taps(const Ports *io, idx x, idx y, idx z, bool inside, T *results)
+{
+    for_each_row (r)
+        results[r] = IDENTITY;
+    for (int first = 0; first < io->count; first += io->run) {
+        T run[ROWS];
+        for_each_row (r)
+            run[r] = IDENTITY;
+        for (int i = first, stop = lesser(first + io->run, io->count); i < stop; i++) {
+            const int4 d = ((global const int4 *)io->offsets)[i];
+            for_each_row (r)
+                run[r] = fold(run[r], io->weights[i],
+                              inside ? peek(src, x + d.x, y + r + d.y, z + d.z)
+                                     : load(src, x + d.x, y + r + d.y, z + d.z));
+        }
+        for_each_row (r)
+            results[r] = merge(results[r], run[r]);
+    }
+}
 
 kernel void taps(PORTS)
 {
     OPEN_PORTS;
-    global const int4 *list = (global const int4 *)io->offsets;
-    for_each_block (box) {
-        const idx x = box.start.x + (idx)get_local_id(0), y = box.start.y, z = box.start.z;
-        if (x >= box.stop.x)
-            continue;
-        T so_far[ROWS];
-        UNROLL
-        for (int r = 0; r < ROWS; r++)
-            so_far[r] = IDENTITY;
-
-#define FOLD_TAPS(access)                                                                          \
-    for (int i = 0; i < io->count; i++) {                                                          \
-        const int4 d = list[i];                                                                    \
-        UNROLL                                                                                     \
-        for (int r = 0; r < ROWS; r++)                                                             \
-            so_far[r] =                                                                            \
-                fold(so_far[r], io->weights[i], access(src, x + d.x, y + r + d.y, z + d.z));       \
-    }
-        if (holds(src, x - io->left, y - io->up, z - io->front, io->width, io->height + ROWS - 1,
-                  io->depth))
-            FOLD_TAPS(peek)
-        else
-            FOLD_TAPS(load)
-
-        UNROLL
-        for (int r = 0; r < ROWS; r++)
-            if (y + r < box.stop.y)
-                store(dst, x, y + r, z, so_far[r]);
-    }
+    const Box box = nth_block(io, get_group_id(0));
+    const idx x = box.start.x + (idx)get_local_id(0), y = box.start.y, z = box.start.z;
+    if (x >= box.stop.x)
+        return;
+    T results[ROWS];
+    if (holds(src, x - io->left, y - io->up, z - io->front, io->width, io->height + ROWS - 1,
+              io->depth))
+        fold_taps(io, x, y, z, true, results);
+    else
+        fold_taps(io, x, y, z, false, results);
+    for_each_row (r)
+        if (y + r < box.stop.y)
+            store(dst, x, y + r, z, results[r]);
 }

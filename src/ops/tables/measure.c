@@ -1,4 +1,5 @@
 /* measure.cl describes the method. */
+#include <inttypes.h>
 #include <math.h>
 
 #include "ops/reduce/reduce.h"
@@ -42,12 +43,27 @@ static int64_t most_unlisted(const vx_box *box)
     return vx_max(vx_box_voxels(box) / vx_box_size(box, VOXCL_T) / 256, 1 << 12);
 }
 
-static vx_code begin_code(vx_job *job, const label_set *labels, bool listing)
+/* Listing shares the first pass's program, so that no new data costs a compile. */
+static vx_code begin_code(vx_job *job, const label_set *labels, voxcl_buffer *records,
+                          int64_t listed, bool first)
 {
     vx_code code = vx_job_code(job, vx_reduction_lanes(job->target));
     vx_code_read(&code, "labels", &labels->port, labels->type);
     vx_code_define_type(&code, "L", labels->type);
-    vx_code_define(&code, "LISTING", listing);
+    vx_code_define(&code, "FIRST_PASS", first);
+    vx_code_buffer(&code, "records", VOXCL_UINT32, records, true);
+    vx_code_buffer(&code, "list", labels->type, labels->device_list, true);
+    vx_code_scalar(&code, "listed", VOXCL_UINT32, vx_int(listed));
+    vx_code_scalar(&code, "first_label", labels->type, labels->first);
+    if (job->node->input_count > 1) {
+        const vx_port intensity = vx_job_input(job, 1);
+        const voxcl_type type = vx_value_type(intensity.type);
+        vx_code_read(&code, "intensity", &intensity, type);
+        vx_code_define_type(&code, "T", type);
+        vx_code_define(&code, "BITS", 8 * (int64_t)voxcl_type_size(type));
+        vx_code_define(&code, "IS_FLOAT", vx_is_float(type));
+        vx_code_define(&code, "SUMS", vx_is_float(type) ? !first : first);
+    }
     return code;
 }
 
@@ -65,16 +81,12 @@ static vx_cover cover_of(const vx_job *job, const label_set *labels)
     return cover;
 }
 
-/* Gives how many entries there are, of which the first `room` are in `list`. */
-static voxcl_status collect(vx_job *job, const label_set *labels, int64_t room, voxcl_buffer **list,
-                            int64_t *length)
+/* Gives how many entries there are, of which the first `room` are in the device's list. */
+static voxcl_status collect(vx_job *job, label_set *labels, int64_t room, int64_t *length)
 {
     voxcl_buffer *counter = vx_job_zeros(job, sizeof(uint32_t));
-    *list = vx_job_buffer(job, room * (int64_t)voxcl_type_size(labels->type));
-    vx_code code = begin_code(job, labels, true);
-    vx_code_buffer(&code, "length", VOXCL_UINT32, counter, true);
-    vx_code_buffer(&code, "list", labels->type, *list, true);
-    vx_code_scalar(&code, "room", VOXCL_UINT32, vx_int(room));
+    labels->device_list = vx_job_buffer(job, room * (int64_t)voxcl_type_size(labels->type));
+    vx_code code = begin_code(job, labels, counter, room, true);
     VX_TRY(vx_launch_blocks(job, &code, file, "list_labels", cover_of(job, labels)));
     const uint32_t *found = vx_job_download(job, counter, 0, sizeof *found);
     if (!found)
@@ -114,14 +126,13 @@ static voxcl_status list_labels(vx_job *job, label_set *labels)
 {
     const int64_t size = (int64_t)voxcl_type_size(labels->type);
     const size_t mark = vx_job_mark(job);
-    voxcl_buffer *list;
     int64_t room = most_unlisted(&job->box), length;
-    VX_TRY(collect(job, labels, room, &list, &length));
+    VX_TRY(collect(job, labels, room, &length));
     if (length > room) {
         vx_job_release(job, mark);
-        VX_TRY(collect(job, labels, length, &list, &length));
+        VX_TRY(collect(job, labels, length, &length));
     }
-    char *entries = vx_job_download(job, list, 0, length * size);
+    char *entries = vx_job_download(job, labels->device_list, 0, length * size);
     vx_job_release(job, mark);
     labels->list = vx_job_alloc(job, length, sizeof *labels->list);
     if (!entries || !labels->list)
@@ -133,7 +144,7 @@ static voxcl_status list_labels(vx_job *job, label_set *labels)
 
 static voxcl_status find_labels(vx_job *job, label_set *labels)
 {
-    *labels = (label_set){.port = vx_job_input(job, 0)};
+    *labels = (label_set){.port = vx_job_input(job, 0), .first = vx_int(0)};
     labels->port.border = VX_CONSTANT;
     labels->type = vx_value_type(labels->port.type);
     if (vx_is_float(labels->type))
@@ -146,30 +157,14 @@ static voxcl_status find_labels(vx_job *job, label_set *labels)
         return list_labels(job, labels);
     labels->first = range.min;
     labels->count = (int64_t)span + 1;
+    labels->device_list = vx_job_buffer(job, 0);
     return VOXCL_OK;
 }
 
-static voxcl_status launch_pass(vx_job *job, const label_set *labels, const vx_port *intensity,
-                                voxcl_buffer *records, bool first)
+static voxcl_status launch_pass(vx_job *job, const label_set *labels, voxcl_buffer *records,
+                                bool first)
 {
-    vx_code code = begin_code(job, labels, false);
-    vx_code_define(&code, "FIRST_PASS", first);
-    vx_code_define(&code, "LISTED", labels->list != NULL);
-    vx_code_buffer(&code, "records", VOXCL_UINT32, records, true);
-    if (labels->list) {
-        vx_code_buffer(&code, "list", labels->type, labels->device_list, false);
-        vx_code_scalar(&code, "last_record", VOXCL_UINT32, vx_int(labels->count - 1));
-    } else {
-        vx_code_scalar(&code, "first_label", labels->type, labels->first);
-    }
-    if (intensity) {
-        const voxcl_type type = vx_value_type(intensity->type);
-        vx_code_read(&code, "intensity", intensity, type);
-        vx_code_define_type(&code, "T", type);
-        vx_code_define(&code, "BITS", 8 * (int64_t)voxcl_type_size(type));
-        vx_code_define(&code, "IS_FLOAT", vx_is_float(type));
-        vx_code_define(&code, "SUMS", first != vx_is_float(type));
-    }
+    vx_code code = begin_code(job, labels, records, labels->list ? labels->count : 0, first);
     return vx_launch_blocks(job, &code, file, "measure", cover_of(job, labels));
 }
 
@@ -193,13 +188,13 @@ static voxcl_status run(vx_job *job)
 {
     label_set labels;
     VX_TRY(find_labels(job, &labels));
-    const bool has_intensity = job->node->input_count > 1;
-    const vx_port intensity = has_intensity ? vx_job_input(job, 1) : labels.port;
+    const voxcl_type intensity =
+        job->node->input_count > 1 ? vx_node_input(job->node, 1)->type : VOXCL_NO_TYPE;
     const int64_t bytes = labels.count * (int64_t)sizeof(vx_record);
     voxcl_buffer *buffer = vx_job_zeros(job, bytes);
-    VX_TRY(launch_pass(job, &labels, has_intensity ? &intensity : NULL, buffer, true));
-    if (has_intensity && (vx_is_float(intensity.type) || voxcl_type_size(intensity.type) == 8))
-        VX_TRY(launch_pass(job, &labels, &intensity, buffer, false));
+    VX_TRY(launch_pass(job, &labels, buffer, true));
+    if (vx_is_float(intensity) || voxcl_type_size(intensity) == 8)
+        VX_TRY(launch_pass(job, &labels, buffer, false));
     const vx_record *records = vx_job_download(job, buffer, 0, bytes);
     if (!records)
         return vx_failed();
@@ -218,6 +213,13 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
     return vx_summary_scratch(target) + most_unlisted(output) * ((int64_t)sizeof(vx_record) + 8);
 }
 
+static void explain(const vx_node *node, vx_text *text)
+{
+    const vx_box whole = vx_whole_box(vx_node_input(node, 0));
+    vx_text_printf(text, "each object past %" PRId64 " adds %zu bytes to the memory below",
+                   most_unlisted(&whole), sizeof(vx_record) + sizeof(uint64_t));
+}
+
 const vx_op vx_op_measure = {
     .name = "measure",
     .family = "tables",
@@ -233,4 +235,5 @@ const vx_op vx_op_measure = {
     .infer = infer,
     .run = run,
     .scratch = scratch,
+    .explain = explain,
 };

@@ -9,9 +9,10 @@
  * when it changes. */
 #include "ops/reduce/reduce.cl"
 
-#if LISTING
+#if FIRST_PASS
 
-/* Lists each label at least once, at the voxels where it is new along all three axes. */
+/* Lists each label at least once, at the voxels where it is new along all three axes. The first
+ * word of the records counts the entries. */
 kernel GROUP_OF(GROUP) void list_labels(PORTS)
 {
     OPEN_PORTS;
@@ -25,14 +26,14 @@ kernel GROUP_OF(GROUP) void list_labels(PORTS)
         for_each_busy_lane (lane) {
             if (!fresh.at[lane] || (lane > 0 && own.at[lane] == own.at[greater(lane - 1, 0)]))
                 continue;
-            const uint place = atomic_inc(io->length);
-            if (place < io->room)
+            const uint place = atomic_inc(io->records);
+            if (place < io->listed)
                 io->list[place] = own.at[lane];
         }
     }
 }
 
-#else
+#endif
 
 /* As in measure.c. It starts as zeros, so a least value is kept as the greatest complement. */
 typedef struct {
@@ -54,9 +55,10 @@ typedef struct {
 
 INLINE global Record *record_of(const Ports *io, L label)
 {
-#if LISTED
+    if (io->listed == 0)
+        return (global Record *)io->records + (uint)(label - io->first_label);
     uint first = 0;
-    for (uint last = io->last_record; first < last;) {
+    for (uint last = io->listed - 1; first < last;) {
         const uint middle = first + (last - first) / 2;
         if (io->list[middle] < label)
             first = middle + 1;
@@ -64,9 +66,6 @@ INLINE global Record *record_of(const Ports *io, L label)
             last = middle;
     }
     return (global Record *)io->records + first;
-#else
-    return (global Record *)io->records + (uint)(label - io->first_label);
-#endif
 }
 
 /* Most tallies change no extreme, and a look costs less than an atomic. The look races with other
@@ -109,7 +108,8 @@ INLINE int exponent_of(ulong bits)
 /* The same from the high word of a key. */
 INLINE int key_exponent(uint high)
 {
-    return exponent_of((ulong)(high >> 31 ? high : ~high) << (BITS - 32 * IS_FLOAT) % 64);
+    const ulong bits = high >> 31 ? high : ~high;
+    return exponent_of(BITS == 64 ? bits << 32 : bits);
 }
 
 /* What is summed: an integer's key, or 2^62 plus a float in units of 2^-61 of its object's scale.
@@ -225,5 +225,3 @@ kernel GROUP_OF(GROUP) void measure(PORTS)
     }
     flush(&t);
 }
-
-#endif
