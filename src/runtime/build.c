@@ -103,6 +103,21 @@ static bool load(build *b)
     return program->cached;
 }
 
+/* NVIDIA's compiler ignores #line in its messages, and counts lines in the whole source. */
+static void add_renumbered(vx_text *text, const char *log, const char *source)
+{
+    static const char whole[] = "<kernel>:";
+    for (const char *found; (found = strstr(log, whole));) {
+        char *end;
+        const size_t number = strtoul(found + strlen(whole), &end, 10);
+        vx_text_add_bytes(text, log, (size_t)((number ? found : end) - log));
+        if (number)
+            vx_source_add_place(text, source, number);
+        log = end;
+    }
+    vx_text_add(text, log);
+}
+
 static void add_log(vx_text *text, cl_program program, cl_device_id id)
 {
     size_t size = 0;
@@ -122,9 +137,12 @@ static voxcl_status fail_build(const build *b, cl_int code)
     if (code != CL_BUILD_PROGRAM_FAILURE && code != CL_INVALID_BUILD_OPTIONS &&
         code != CL_INVALID_BINARY)
         return vx_cl(code, "build the program");
-    vx_text log = {0};
+    vx_text theirs = {0}, log = {0};
     for (size_t i = 0; i < b->count; i++)
-        add_log(&log, b->program->handle, b->ids[i]);
+        add_log(&theirs, b->program->handle, b->ids[i]);
+    if (theirs.data)
+        add_renumbered(&log, theirs.data, b->source);
+    vx_text_free(&theirs);
     vx_set_error(VOXCL_ERROR_BUILD, "the program does not compile (%s)%s%s",
                  voxcl_cl_error_name(code), log.data ? ":" : "", log.data ? log.data : "");
     vx_text_free(&log);

@@ -128,6 +128,40 @@ static const char *directive(const char *line, const char *name)
     return strncmp(line, name, strlen(name)) == 0 ? skip_blanks(line + strlen(name)) : NULL;
 }
 
+/* Undoes the quoting of vx_source_add_line_mark. */
+static void add_unquoted(vx_text *text, const char *c)
+{
+    for (; *c && *c != '"' && *c != '\n'; c++) {
+        char letter = *c;
+        if (*c == '\\' && strspn(c + 1, "01234567") >= 3) {
+            letter = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
+            c += 3;
+        }
+        vx_text_add_bytes(text, &letter, 1);
+    }
+}
+
+void vx_source_add_place(vx_text *text, const char *source, size_t number)
+{
+    const char *name = "source";
+    size_t place = number, passed = 0;
+    for (const char *line = source; *line;) {
+        const char *mark = directive(line, "line"), *end = end_of_line(line);
+        for (; line < end; line++) /* to a compiler, a lone carriage return ends a line too */
+            passed += *line == '\n' || (*line == '\r' && line[1] != '\n');
+        if (passed >= number)
+            break;
+        if (mark && *mark >= '0' && *mark <= '9') {
+            char *rest;
+            place = strtoul(mark, &rest, 10) + (number - passed - 1);
+            mark = skip_blanks(rest);
+            name = *mark == '"' ? mark + 1 : name;
+        }
+    }
+    add_unquoted(text, name);
+    vx_text_printf(text, ":%zu", place);
+}
+
 static bool try_path(vx_text *path, const char *folder, size_t folder_length, const char *name,
                      size_t length, struct stat *identity)
 {

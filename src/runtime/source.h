@@ -23,4 +23,7 @@ char *vx_source_load(const char *path);
 /* A #line directive, on a line of its own, with `name` quoted. */
 void vx_source_add_line_mark(vx_text *text, size_t line, const char *name);
 
+/* Adds "NAME:LINE" for line `number` of the whole of `source`, as its #line directives have it. */
+void vx_source_add_place(vx_text *text, const char *source, size_t number);
+
 #endif
