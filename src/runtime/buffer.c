@@ -35,7 +35,8 @@ voxcl_status vx_buffer_check_rows(const voxcl_buffer *buffer, const voxcl_rows *
     VX_TRY(vx_enter(buffer));
     VX_TRY(vx_require(rows, "rows"));
     size_t span = rows->bytes;
-    if (rows->rows == 0 || rows->planes == 0 || !extend(&span, rows->rows, rows->row_pitch) ||
+    if (rows->bytes == 0 || rows->rows == 0 || rows->planes == 0 ||
+        !extend(&span, rows->rows, rows->row_pitch) ||
         !extend(&span, rows->planes, rows->plane_pitch))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "%zu planes of %zu rows of %zu bytes do not fit a row pitch of %zu and a "

@@ -311,6 +311,15 @@ static void eight_threads_share_a_context_a_kernel_and_an_input(void **state)
     voxcl_kernel_release(add);
 }
 
+static void rows_of_no_bytes_are_refused(void **state)
+{
+    voxcl_buffer *a = voxcl_buffer_create(*state, 64), *b = voxcl_buffer_create(*state, 64);
+    const voxcl_rows rows = {.rows = 1, .planes = 2, .plane_pitch = 8};
+    assert_misuse(voxcl_buffer_copy_rows(a, &rows, b, &rows), "rows of 0 bytes");
+    voxcl_buffer_release(a);
+    voxcl_buffer_release(b);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -325,6 +334,7 @@ int main(void)
         BOTH_WAYS(a_thousand_shapes_keep_memory_flat),
         BOTH_WAYS(a_failed_allocation_leaves_the_context_usable),
         BOTH_WAYS(eight_threads_share_a_context_a_kernel_and_an_input),
+        IN_CONTEXT(rows_of_no_bytes_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
