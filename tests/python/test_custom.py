@@ -41,3 +41,23 @@ def test_errors_carry_the_users_line_numbers(run, tmp_path):
     assert "missing" in done.stderr
     assert not (tmp_path / "out.npy").exists()
     assert "either code= or file=" in run("custom", status=2).stderr
+
+
+def test_the_users_macros_stay_in_the_users_code(run):
+    code = "#define end 2\n#define box 3\n#define holds(v) (v)\n"
+    code += 'holds(end * box + x) + 0 * sizeof "return }" // \\'
+    np.testing.assert_array_equal(run("custom", f"code={code}"), np.indices(DATA.shape)[1] + 6)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("return 1;\n}} float other(void) {{", "code:2: this } closes nothing"),
+        ("if (x) {\n  return '}';", "code:1: this { is never closed"),
+        ("\nreturn 1; /* note", "code:2: this comment never ends"),
+        ("at(0,0,0);\nat(1,0,0)", "code:1: code of several statements needs a return"),
+        (" // nothing", "the code is empty"),
+    ],
+)
+def test_code_that_is_no_function_body_is_refused(run, code, message):
+    assert message in run("custom", f"code={code}", status=2).stderr

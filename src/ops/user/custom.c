@@ -1,8 +1,8 @@
 /* custom: a few lines of the user's OpenCL C, as a stencil like any other. */
 #include <math.h>
-#include <string.h>
 
 #include "ops/stencil/stencil.h"
+#include "ops/user/body.h"
 #include "runtime/source.h"
 
 enum {
@@ -43,28 +43,12 @@ static void free_state(void *state)
     vx_text_free(&((custom *)state)->body.text);
 }
 
-/* Outside comments, and as a whole word. */
-static bool has_return(const char *code)
-{
-    static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    for (size_t length; *code; code += length ? length : 1) {
-        const char *close = strncmp(code, "/*", 2) == 0 ? strstr(code + 2, "*/") : NULL;
-        length = close                         ? (size_t)(close - code) + 2
-                 : strncmp(code, "//", 2) == 0 ? strcspn(code, "\n")
-                                               : strspn(code, letters);
-        if (length == 6 && strncmp(code, "return", 6) == 0)
-            return true;
-    }
-    return false;
-}
-
 static voxcl_status take_code(custom *c, const char *code, const char *path)
 {
     if (!code)
         return vx_failed();
     VX_TRY(vx_source_assemble(&c->body, code, path, &(voxcl_program_options){0}));
-    c->is_expression = !has_return(c->body.text.data);
-    return VOXCL_OK;
+    return vx_check_body(c->body.text.data, &c->is_expression);
 }
 
 static voxcl_status infer(vx_node *node, const vx_args *args)
@@ -104,14 +88,14 @@ static voxcl_status run(vx_job *job)
     vx_code_define(&code, "CUSTOM_RADIUS_X", radius[0]);
     vx_code_define(&code, "CUSTOM_RADIUS_Y", radius[1]);
     vx_code_define(&code, "CUSTOM_RADIUS_Z", radius[2]);
-    vx_text_printf(&code.defines,
-                   "#include \"ops/user/custom_at.cl\"\nCUSTOM_FUNCTION {{%s%s%s}\nreturn NAN; }\n",
+    /* The user's code comes last, so that its macros and pragmas change none of ours. */
+    vx_text_printf(&code.defines, "#include \"ops/user/custom.cl\"\nCUSTOM_FUNCTION {{%s%s\n%s}\n",
                    c->is_expression ? " return" : "", c->body.text.data,
                    c->is_expression ? ";" : "");
 
     vx_cover cover = vx_cover_of(&job->box, from.channels);
     cover.cost = 4 * vx_stencil_cells(&c->stencil) + 32;
-    return vx_launch_vectors(job, &code, "ops/user/custom.cl", "custom", cover);
+    return vx_launch_vectors(job, &code, "ops/user/custom_end.cl", "custom", cover);
 }
 
 const vx_op vx_op_custom = {

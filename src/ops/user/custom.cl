@@ -1,5 +1,16 @@
 /* The user's function is compiled twice: with no border tests for the inside, and with them. */
 
+#include "ops/user/custom_at.cl"
+
+/* NVIDIA's compiler may be older than this builtin. */
+#define CUSTOM_ASSUME(fact) (void)0
+#ifdef __has_builtin
+#if __has_builtin(__builtin_assume)
+#undef CUSTOM_ASSUME
+#define CUSTOM_ASSUME(fact) __builtin_assume(fact)
+#endif
+#endif
+
 #define CUSTOM_REACH (CUSTOM_RADIUS_X * CUSTOM_CHANNELS)
 
 INLINE bool custom_is_inside(const Ports *io, idx x, idx y, idx z)
@@ -25,7 +36,7 @@ kernel void custom(PORTS)
                     if (custom_is_inside(io, x, y, z))
                         for (const idx end = lesser(box.stop.x, io->src_stop.x - CUSTOM_REACH);
                              x < end; x++) {
-                            __builtin_assume(x + 1 <= io->stop.x); /* spares store() its test */
+                            CUSTOM_ASSUME(x + 1 <= io->stop.x); /* spares store() its test */
                             store(dst, x, y, z, custom_sample(io, true, x, y, z));
                         }
                     if (x < box.stop.x)

@@ -1,4 +1,4 @@
-/* What the code of `custom` sees. Its function follows this file, and custom.cl follows that. */
+/* What the code of `custom` sees. Its function follows custom.cl. */
 
 /* `idx` is a name that people give their own variables, which a typedef allows and a macro not. */
 typedef idx custom_index;
@@ -25,3 +25,5 @@ INLINE float custom_at(const Ports *io, bool inside, idx x, idx y, idx z, long d
     INLINE float custom_value(const Ports *const custom_io, const bool custom_inside,              \
                               const idx custom_x, const idx custom_y, const idx custom_z, idx x,   \
                               idx y, idx z)
+
+CUSTOM_FUNCTION;

@@ -1,0 +1,3 @@
+/* Ends the function of `custom`, after the user's code. */
+return NAN;
+}
