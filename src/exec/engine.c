@@ -70,6 +70,7 @@ static void free_compiled(vx_compiled *entry)
     if (entry->owns_program)
         voxcl_program_release(entry->program);
     free(entry->glue);
+    free(entry->flags);
     free(entry->name);
 }
 
@@ -153,12 +154,12 @@ const char *voxcl_engine_device(voxcl_engine *engine)
     return vx_engine_open(engine) == VOXCL_OK ? engine->device->name : NULL;
 }
 
-static voxcl_program *build(voxcl_engine *engine, const char *glue, const char *name,
-                            voxcl_report *report)
+static voxcl_program *build(voxcl_engine *engine, const char *glue, const char *flags,
+                            const char *name, voxcl_report *report)
 {
     vx_text source = {0};
     vx_text_add_expanded(&source, glue);
-    const voxcl_program_options options = {.size = sizeof options, .name = name};
+    const voxcl_program_options options = {.size = sizeof options, .name = name, .flags = flags};
     voxcl_program *program = NULL;
     if (vx_text_string(&source))
         program = voxcl_program_create(engine->context, source.data, &options);
@@ -168,12 +169,14 @@ static voxcl_program *build(voxcl_engine *engine, const char *glue, const char *
 }
 
 /* Fills in what the engine has of `entry`: its kernel, or only its program, or neither. */
-static void look_up(voxcl_engine *engine, const char *glue, const char *name, vx_compiled *entry)
+static void look_up(voxcl_engine *engine, const char *glue, const char *flags, const char *name,
+                    vx_compiled *entry)
 {
     pthread_mutex_lock(&engine->lock);
     for (size_t i = 0; i < engine->kernels.count && !entry->kernel; i++) {
         const vx_compiled *known = &engine->kernels.items[i];
-        if (known->length != entry->length || memcmp(known->glue, glue, entry->length) != 0)
+        if (known->length != entry->length || memcmp(known->glue, glue, entry->length) != 0 ||
+            strcmp(known->flags, flags) != 0)
             continue;
         entry->program = known->program;
         entry->kernel = strcmp(known->name, name) == 0 ? known->kernel : NULL;
@@ -181,18 +184,19 @@ static void look_up(voxcl_engine *engine, const char *glue, const char *name, vx
     pthread_mutex_unlock(&engine->lock);
 }
 
-static voxcl_kernel *add_kernel(voxcl_engine *engine, const char *glue, const char *name,
-                                vx_compiled entry, voxcl_report *report)
+static voxcl_kernel *add_kernel(voxcl_engine *engine, const char *glue, const char *flags,
+                                const char *name, vx_compiled entry, voxcl_report *report)
 {
     entry.owns_program = !entry.program;
     if (entry.owns_program)
-        entry.program = build(engine, glue, name, report);
+        entry.program = build(engine, glue, flags, name, report);
     entry.kernel = voxcl_kernel_create(entry.program, name);
     entry.glue = vx_strdup(glue);
+    entry.flags = vx_strdup(flags);
     entry.name = vx_strdup(name);
     pthread_mutex_lock(&engine->lock);
-    const bool kept =
-        entry.kernel && entry.glue && entry.name && VX_PUSH(engine->kernels, entry) == VOXCL_OK;
+    const bool kept = entry.kernel && entry.glue && entry.flags && entry.name &&
+                      VX_PUSH(engine->kernels, entry) == VOXCL_OK;
     pthread_mutex_unlock(&engine->lock);
     if (kept)
         return entry.kernel;
@@ -200,17 +204,17 @@ static voxcl_kernel *add_kernel(voxcl_engine *engine, const char *glue, const ch
     return NULL;
 }
 
-voxcl_kernel *vx_engine_kernel(voxcl_engine *engine, const vx_text *glue, const char *name,
-                               voxcl_report *report)
+voxcl_kernel *vx_engine_kernel(voxcl_engine *engine, const vx_text *glue, const char *flags,
+                               const char *name, voxcl_report *report)
 {
     vx_compiled entry = {.length = glue->length};
-    look_up(engine, glue->data, name, &entry);
+    look_up(engine, glue->data, flags, name, &entry);
     if (entry.kernel)
         return entry.kernel;
     pthread_mutex_lock(&engine->building);
-    look_up(engine, glue->data, name, &entry); /* another thread may have come first */
+    look_up(engine, glue->data, flags, name, &entry); /* another thread may have come first */
     voxcl_kernel *kernel =
-        entry.kernel ? entry.kernel : add_kernel(engine, glue->data, name, entry, report);
+        entry.kernel ? entry.kernel : add_kernel(engine, glue->data, flags, name, entry, report);
     pthread_mutex_unlock(&engine->building);
     return kernel;
 }

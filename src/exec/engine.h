@@ -11,7 +11,7 @@
 typedef struct vx_compiled {
     char *glue;
     size_t length;
-    char *name;
+    char *flags, *name;
     voxcl_program *program; /* owned by the first entry for its glue */
     bool owns_program;
     voxcl_kernel *kernel;
@@ -35,9 +35,9 @@ struct voxcl_engine {
 
 voxcl_status vx_engine_open(voxcl_engine *engine);
 
-/* The kernel `name` of the program that `glue` stands for. Borrowed for the
- * engine's life. A build from source is counted in `report`. */
-voxcl_kernel *vx_engine_kernel(voxcl_engine *engine, const vx_text *glue, const char *name,
-                               voxcl_report *report);
+/* The kernel `name` of the program that `glue` stands for, with the compiler's `flags`. Borrowed
+ * for the engine's life. A build from source is counted in `report`. */
+voxcl_kernel *vx_engine_kernel(voxcl_engine *engine, const vx_text *glue, const char *flags,
+                               const char *name, voxcl_report *report);
 
 #endif

@@ -31,6 +31,15 @@ static const char source[] =
     "out, voxcl_layout b)\n"
     "{ XYZ; write_imagef(out, voxcl_texel(b, x, y, z), read_imagef(in, voxcl_texel(a, 2 * x, y, "
     "z))); }\n"
+    "kernel void both(voxcl_box box, read_only image3d_t t, voxcl_layout a,\n"
+    "                 write_only image3d_t t_out, voxcl_layout b, global short *w, voxcl_layout "
+    "c)\n"
+    "{ XYZ; w[voxcl_index(c, x, y, z)] = box.stop.y - box.start.y;\n"
+    "  int4 above = read_imagei(t, voxcl_texel(a, x, y - 1, z));\n"
+    "  if (x % 2) write_imagei(t_out, voxcl_texel(b, x, y, z), above); }\n"
+    "kernel void spoil(voxcl_box box, global short *in, voxcl_layout a, global short *out,\n"
+    "                  voxcl_layout b)\n"
+    "{ XYZ; out[voxcl_index(b, x, y, z)] = in[voxcl_index(a, x, y, z)]++; }\n"
     "#endif\n";
 
 static int16_t values[T][D][H][W];
@@ -59,10 +68,8 @@ static voxcl_image *series(void)
 
 static voxcl_operation *declare(const char *name)
 {
-    const voxcl_program_options options = {
-        .size = sizeof options,
-        .preamble = "#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable",
-        .defines = (const char *[]){"MORE", NULL}};
+    const voxcl_program_options options = {.size = sizeof options,
+                                           .defines = (const char *[]){"MORE", NULL}};
     const bool plain = strcmp(name, "shift") == 0;
     return made(voxcl_operation_create(name, source, plain ? NULL : &options));
 }
@@ -254,6 +261,62 @@ static void images_become_textures_and_come_back(void **state)
     voxcl_context_release(other);
 }
 
+static void an_in_out_texture_and_a_second_output_are_computed_by_the_box(void **state)
+{
+    voxcl_operation *both = declare("both");
+    voxcl_operation_add(both,
+                        DATA(.name = "t", .kind = VOXCL_DATA_TEXTURE, .access = VOXCL_READ_WRITE));
+    voxcl_operation_add(both, DATA(.name = "w", .access = VOXCL_WRITE));
+    voxcl_operation_set_radius(both, (int64_t[]){0, 1, 0});
+    voxcl_image *input = series(), *outputs[2];
+    voxcl_call *call = voxcl_operation_call(both, input);
+    assert_ok(voxcl_call_images(call, outputs, 2));
+
+    const int64_t start[] = {20, 3, 1, 1}, size[] = {4, 2, 2, 1};
+    int16_t got[2][2][4];
+    assert_ok(voxcl_image_get_box(*state, outputs[1], start, size, got, NULL));
+    assert_int_equal(got[1][1][3], 2); /* the height of the kernel's box */
+    assert_ok(voxcl_image_get_box(*state, outputs[0], start, size, got, NULL));
+    for (int i = 0; i < 16; i++) {
+        const int x = i % 4, y = i / 4 % 2, z = i / 8;
+        assert_int_equal(got[z][y][x], values[1][1 + z][3 + y - x % 2][20 + x]);
+    }
+    voxcl_image_release(outputs[0]);
+    voxcl_image_release(outputs[1]);
+    voxcl_call_release(call);
+    voxcl_image_release(input);
+    voxcl_operation_release(both);
+}
+
+static void a_kernel_that_could_change_its_input_is_refused(void **state)
+{
+    voxcl_operation *spoil = declare("spoil");
+    voxcl_operation_add(spoil, DATA(.name = "in"));
+    voxcl_operation_add(spoil, DATA(.name = "out", .access = VOXCL_WRITE));
+    voxcl_image *image = series();
+    image = then(image, voxcl_finish_image(voxcl_operation_call(spoil, image)));
+    assert_misuse(!voxcl_image_pixels(*state, image, NULL),
+                  "(in) is an input, so it must be const");
+    voxcl_image_release(image);
+    voxcl_operation_release(spoil);
+}
+
+static void operations_that_differ_only_in_flags_are_compiled_apart(void **state)
+{
+    const char *code = "kernel void answer(voxcl_box box, global int *out) { *out = ANSWER; }";
+    for (int i = 0; i < 2; i++) {
+        const voxcl_program_options options = {.size = sizeof options,
+                                               .flags = i ? "-DANSWER=8" : "-DANSWER=7"};
+        voxcl_operation *answer = voxcl_operation_create("answer", code, &options);
+        voxcl_operation_add(answer, DATA(.name = "out", .kind = VOXCL_DATA_SCALAR,
+                                         .access = VOXCL_WRITE, .type = VOXCL_INT32));
+        voxcl_image *image = made(voxcl_finish_image(voxcl_operation_call(answer, NULL)));
+        assert_int_equal(*(const int32_t *)made(voxcl_image_pixels(*state, image, NULL)), 7 + i);
+        voxcl_image_release(image);
+        voxcl_operation_release(answer);
+    }
+}
+
 #define ON_ENGINE(test, force)                                                                     \
     {                                                                                              \
 #test " " force, test, with_engine, without_engine, force                                  \
@@ -268,6 +331,9 @@ int main(void)
         ON_BOTH(an_output_may_be_a_texture_of_another_size_and_type),
         ON_BOTH(images_become_textures_and_come_back),
         ON_ENGINE(a_kernel_that_differs_from_its_declaration_is_refused, ""),
+        ON_BOTH(an_in_out_texture_and_a_second_output_are_computed_by_the_box),
+        ON_ENGINE(a_kernel_that_could_change_its_input_is_refused, ""),
+        ON_ENGINE(operations_that_differ_only_in_flags_are_compiled_apart, ""),
         ON_ENGINE(a_registered_operation_is_found_by_name, ""),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

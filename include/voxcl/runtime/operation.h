@@ -53,7 +53,8 @@ typedef struct voxcl_data {
     voxcl_data_kind kind;
 
     /* In (the default), out or in-out. An in-out parameter starts as a copy of its input, which
-     * never changes. An output image starts undefined, and any other output as zeros. */
+     * never changes. An in-out texture is two: `p` to read, and then `p_out` to write, each with
+     * its layout. An output image starts undefined, and any other output as zeros. */
     voxcl_access access;
 
     /* An input is converted to this, but an image only to a float type. By default an image keeps
@@ -76,7 +77,7 @@ typedef struct voxcl_data {
 } voxcl_data;
 
 /* An operation called `name`, which runs the kernel of that name in `source`. That is compiled when
- * work first needs it. `options` may be NULL, and cannot have flags. */
+ * work first needs it. `options` may be NULL. */
 VOXCL_API voxcl_operation *voxcl_operation_create(const char *name, const char *source,
                                                   const voxcl_program_options *options);
 VOXCL_API voxcl_operation *voxcl_operation_retain(voxcl_operation *operation);

@@ -43,9 +43,10 @@ static voxcl_status start(voxcl_operation *operation, const char *name, const ch
     voxcl_program_options options;
     VX_TRY(check_name(name));
     VX_TRY(vx_struct_in(&options, sizeof options, given));
-    if (!code || options.flags)
-        return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: %s", name,
-                       code ? "an operation takes no compiler flags" : "the source is NULL");
+    if (!code)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: the source is NULL", name);
+    operation->flags = options.flags ? options.flags : "";
+    VX_TRY(keep(operation, &operation->flags, ""));
     vx_source source = {0};
     const voxcl_status status = vx_source_assemble(&source, code, NULL, &options);
     operation->source = source.text;
@@ -185,6 +186,9 @@ static void add_to_signature(vx_text *text, const vx_data *data)
     const char *form = forms[d->kind];
     if (d->access & VOXCL_WRITE && (d->kind == VOXCL_DATA_TEXTURE || vx_data_is_number(data)))
         form = vx_data_is_number(data) ? ", &@" : ", write_only image2d_t @, voxcl_layout @_at";
+    if (vx_data_is_texture_pair(data))
+        form =
+            ", image2d_t @, voxcl_layout @_at, write_only image2d_t @_out, voxcl_layout @_out_at";
     for (size_t plane = 0; plane < (d->planes ? d->planes : 1); plane++)
         for (const char *c = form; *c; c++) {
             if (*c == '&')
@@ -211,9 +215,6 @@ static voxcl_status check_data(const vx_data *data)
     if (d->planes > (d->kind == VOXCL_DATA_IMAGE ? VX_MAX_PLANES : 0))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "only an image has planes, and at most %d",
                        VX_MAX_PLANES);
-    if (d->kind == VOXCL_DATA_TEXTURE && d->access == VOXCL_READ_WRITE)
-        return vx_fail(VOXCL_ERROR_UNSUPPORTED,
-                       "a kernel cannot both read and write a texture; take it as an image");
     if (vx_data_is_number(data) && d->type == VOXCL_FLOAT16)
         return vx_fail(VOXCL_ERROR_UNSUPPORTED, "a number cannot be float16; use float32");
     if (d->width < 0 || d->height < 0 || d->depth < 0 || d->channels < 0)

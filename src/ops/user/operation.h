@@ -27,6 +27,7 @@ struct voxcl_operation {
     vx_sticky failure;
     VX_LIST(char *) strings;
     vx_text source, signature;
+    const char *flags; /* for the compiler */
 
     vx_data data[VX_MAX_DATA];
     int data_count, input_count, output_count;
@@ -52,6 +53,12 @@ static inline bool vx_data_is_image(const vx_data *data)
 static inline bool vx_data_is_number(const vx_data *data)
 {
     return data->declared.kind >= VOXCL_DATA_SCALAR;
+}
+
+/* No kernel of OpenCL 1.2 both reads and writes a texture, so an in-out one is two. */
+static inline bool vx_data_is_texture_pair(const vx_data *data)
+{
+    return data->declared.kind == VOXCL_DATA_TEXTURE && data->declared.access == VOXCL_READ_WRITE;
 }
 
 /* Of its output, or else its input; NULL for a number that is only read. */

@@ -1,6 +1,8 @@
 /* Launching a user's kernel: expanding each parameter into its arguments. */
-#include "exec/run.h"
+#include <string.h>
+
 #include "codegen/arguments.h"
+#include "exec/run.h"
 #include "ops/user/operation.h"
 #include "ops/user/pack.h"
 
@@ -36,6 +38,7 @@ typedef struct launch {
     voxcl_context *context;
     const voxcl_operation *operation;
     bound bound[VX_MAX_DATA];
+    bound read_half[VX_MAX_DATA]; /* of an in-out texture */
     voxcl_arg args[MOST_ARGUMENTS];
     size_t count;
 } launch;
@@ -122,7 +125,7 @@ static voxcl_status make_texture(launch *l, const vx_data *data, bound *b)
     voxcl_texture_options options =
         vx_texture_for(vx_data_info(l->job->node, data), &b->port.box, data->declared.normalized);
     voxcl_format format;
-    options.access = data->declared.access;
+    options.access = data->output == VX_ABSENT ? VOXCL_READ : VOXCL_WRITE;
     VX_TRY(voxcl_texture_nearest(l->context, &options, &format));
     if (format.order == VOXCL_ORDER_A) /* a kernel must find one channel in .x on every device */
         options.order = VOXCL_ORDER_RGBA;
@@ -176,7 +179,7 @@ static voxcl_status bind(launch *l, const vx_data *data, bound *b, const vx_numb
     if (data->declared.kind != VOXCL_DATA_TEXTURE)
         return VOXCL_OK;
     VX_TRY(make_texture(l, data, b));
-    return written && !l->operation->has_margin
+    return data->input == VX_ABSENT && !l->operation->has_margin
                ? VOXCL_OK
                : vx_texture_exchange(l->context, b->texture, own, &b->rows, true);
 }
@@ -203,15 +206,17 @@ static voxcl_kernel *compile(const launch *l)
     }
     vx_text_add(&glue, operation->source.data);
     vx_run *run = l->job->run;
-    voxcl_kernel *kernel = vx_text_string(&glue) ? vx_engine_kernel(run->engine, &glue,
-                                                                    operation->op.name, run->report)
-                                                 : NULL;
+    voxcl_kernel *kernel = NULL;
+    if (vx_text_string(&glue))
+        kernel =
+            vx_engine_kernel(run->engine, &glue, operation->flags, operation->op.name, run->report);
     vx_text_free(&glue);
     return kernel;
 }
 
-/* The driver cannot tell a layout from a box, and a kernel would misread either. */
-static voxcl_status check_structs(const launch *l, const voxcl_kernel *kernel)
+/* The driver cannot tell a layout from a box, and a kernel would misread either. And an input may
+ * be the caller's own memory, or another node's input too, so it must not change. */
+static voxcl_status check_parameters(const launch *l, const voxcl_kernel *kernel)
 {
     const voxcl_kernel_param *param;
     for (size_t i = 0; i < l->count && (param = voxcl_kernel_param_at(kernel, i)); i++) {
@@ -220,6 +225,10 @@ static voxcl_status check_structs(const launch *l, const voxcl_kernel *kernel)
             !vx_same_word(param->type_name, wanted))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "argument %zu (%s) is a %s, not a %s", i,
                            param->name, param->type_name, wanted);
+        if (l->args[i].access == VOXCL_READ && strchr(param->type_name, '*') &&
+            param->access != VOXCL_READ)
+            return vx_fail(VOXCL_ERROR_ARGUMENT,
+                           "argument %zu (%s) is an input, so it must be const", i, param->name);
     }
     return VOXCL_OK;
 }
@@ -236,7 +245,7 @@ static voxcl_status enqueue(launch *l, voxcl_kernel *kernel, const kernel_box *b
         range.global[1] = range.global[2] = 0;
     vx_timed_launch record = {.stage = run->stage, .kernel = "user"};
     l->args[0] = voxcl_arg_struct(box, sizeof *box);
-    voxcl_status status = check_structs(l, kernel);
+    voxcl_status status = check_parameters(l, kernel);
     if (status == VOXCL_OK)
         status = voxcl_kernel_run(kernel, l->args, l->count, &range,
                                   run->engine->profile ? &record.event : NULL);
@@ -274,15 +283,27 @@ static voxcl_status cover(launch *l, voxcl_kernel *kernel)
     return VOXCL_OK;
 }
 
-static voxcl_status run_launch(launch *l)
+static voxcl_status add_arguments(launch *l, int index, const vx_data *data, bound *b)
 {
     const vx_user_node *state = l->job->node->state;
+    const vx_number *numbers = state->numbers[index];
+    VX_TRY(vx_blame(bind(l, data, b, numbers), data->declared.name));
+    expand(l, data, b, numbers);
+    return VOXCL_OK;
+}
+
+static voxcl_status run_launch(launch *l)
+{
     const voxcl_operation *operation = l->operation;
     l->count = 1; /* after the box */
     for (int i = 0; i < operation->data_count; i++) {
         const vx_data *data = &operation->data[i];
-        VX_TRY(vx_blame(bind(l, data, &l->bound[i], state->numbers[i]), data->declared.name));
-        expand(l, data, &l->bound[i], state->numbers[i]);
+        if (vx_data_is_texture_pair(data)) {
+            vx_data read_half = *data;
+            read_half.output = VX_ABSENT;
+            VX_TRY(add_arguments(l, i, &read_half, &l->read_half[i]));
+        }
+        VX_TRY(add_arguments(l, i, data, &l->bound[i]));
     }
     voxcl_kernel *kernel = compile(l);
     VX_TRY(kernel ? cover(l, kernel) : vx_failed());
@@ -301,8 +322,10 @@ voxcl_status vx_user_run(vx_job *job)
     l->context = job->run->engine->context;
     l->operation = (const voxcl_operation *)job->node->op;
     const voxcl_status status = run_launch(l);
-    for (int i = 0; i < l->operation->data_count; i++)
+    for (int i = 0; i < l->operation->data_count; i++) {
         voxcl_texture_release(l->bound[i].texture);
+        voxcl_texture_release(l->read_half[i].texture);
+    }
     return status;
 }
 
@@ -323,6 +346,7 @@ int64_t vx_user_scratch(const vx_node *node, const vx_target *target, const vx_b
                 data->input == VX_ABSENT ? *output : vx_user_region(node, data->input, output).box;
         box.stop[VOXCL_T] = box.start[VOXCL_T] + 1;
         bytes +=
+            (1 + vx_data_is_texture_pair(data)) *
             vx_device_bytes(target, &box, info->shape[VOXCL_C] + (texture ? 8 : 0), info->type);
     }
     return bytes;
