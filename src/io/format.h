@@ -26,6 +26,7 @@ struct vx_source {
     const char *name;           /* borrowed; for notes and warnings */
     voxcl_info info;            /* with empty `axes`, they are y, x and those longer than 1 */
     bool unsure_axes;           /* the user must name them */
+    bool may_fit_int16;         /* scaled to int32, and raw, so that the values are quick to check */
     voxcl_read_options options; /* the user's; valid only while opening */
     vx_file *file;              /* NULL for a folder */
     vx_file *data_file;         /* that of a detached header */
@@ -57,6 +58,9 @@ voxcl_status vx_source_open_stack(vx_source *source, const char *const *paths, s
 voxcl_status vx_source_open(vx_source *source, const char *path);
 voxcl_status vx_source_read(vx_source *source, const vx_region *to);
 void vx_source_close(vx_source *source);
+
+/* Makes an int32 source int16 if all its values fit, which takes a pass over them. */
+voxcl_status vx_source_fit_int16(vx_source *source);
 
 /* An image that is being written. A format's `start` writes its header and fills in `layout`,
  * whose offset is then set to the end of `sink`. */

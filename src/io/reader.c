@@ -86,6 +86,8 @@ static voxcl_status open_reader(vx_reader *reader, const voxcl_read_options *giv
     VX_TRY(vx_struct_in(&options, sizeof options, given));
     reader->source.options = options;
     VX_TRY(vx_source_open(&reader->source, reader->path));
+    if (reader->source.may_fit_int16)
+        VX_TRY(vx_source_fit_int16(&reader->source));
     if (reader->source.unsure_axes && !options.axes)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "this uint8 array could be a colour picture or a narrow stack; say which "

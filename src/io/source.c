@@ -113,6 +113,8 @@ voxcl_status vx_source_open(vx_source *source, const char *path)
     if (source->read)
         return VOXCL_OK;
     vx_layout_settle(&source->layout, &source->info);
+    source->may_fit_int16 = source->info.type == VOXCL_INT32 &&
+                            vx_is_scaled(source->layout.scale) && source->stream->kind->read;
     const int64_t size = (int64_t)voxcl_type_size(source->layout.type);
     return vx_stream_expect(source->stream, source->layout.offset,
                             vx_info_samples(&source->info) * size);

@@ -163,6 +163,22 @@ def test_unused_bits_are_dropped_before_rescaling(voxcl, tmp_path):
     assert_reads(voxcl, save(found, tmp_path / "a"), (VOLUME << 4 >> 4) * 2 - 1024)
 
 
+@pytest.mark.parametrize(
+    ("stored", "last", "dtype"),
+    [
+        ("uint16", 33791, "int16"),
+        ("uint16", 33792, "int32"),
+        ("int16", -31744, "int16"),
+        ("int16", -31745, "int32"),
+    ],
+)
+def test_a_rescaled_series_is_int16_if_its_values_fit(voxcl, tmp_path, stored, last, dtype):
+    data = noise((3, 700, 400), "uint8").astype(stored)
+    data[-1, -1, -1] = last
+    folder = save_series(tmp_path / "ct", data, RescaleIntercept=[-1024] * 3)
+    assert_reads(voxcl, folder, (data.astype("int32") - 1024).astype(dtype))
+
+
 def test_an_enhanced_file_with_time_points(voxcl, tmp_path):
     data = noise((2, 3, 5, 7), "uint8")
     order = [(1, 2), (0, 0), (1, 0), (0, 2), (0, 1), (1, 1)]

@@ -16,10 +16,7 @@ EXPECTED = json.loads(LIST.read_text("utf-8")) if LIST.is_file() else {"no sampl
 def test_a_sample_is_as_expected(voxcl, samples, name):
     expected, info = EXPECTED[name], voxcl.json("info", samples / name)
     assert (info["shape"], info["axes"]) == (expected["shape"], expected["axes"])
-    if "scale" in expected:
-        assert np.can_cast(expected["dtype"], info["dtype"])
-    else:
-        assert info["dtype"] == expected["dtype"]
+    assert info["dtype"] == expected["dtype"]
     for key in ("spacing", "origin", "direction"):
         assert (info[key] is None) == (expected[key] is None), key
         if expected[key]:

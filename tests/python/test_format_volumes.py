@@ -141,6 +141,14 @@ def test_nifti_is_scaled(voxcl, stored, slope, intercept, dtype):
     assert_reads(voxcl, name, expected.astype(dtype))
 
 
+@pytest.mark.parametrize(("last", "dtype"), [(33791, "int16"), (33792, "int32")])
+def test_scaled_nifti_is_int16_if_its_values_fit(voxcl, last, dtype):
+    data = noise((2, 3, 5, 7), "uint8").astype("uint16")
+    data[-1, -1, -1, -1] = last
+    name = write_nifti(data, scl_slope=1, scl_inter=-1024)
+    assert_reads(voxcl, name, (data.astype("int32") - 1024).astype(dtype))
+
+
 def test_nifti_colour_complex_and_analyze(voxcl):
     rgb = noise((2, 5, 7, 3), "uint8")
     packed = rgb.view([(name, "u1") for name in "RGB"])[..., 0].T

@@ -143,12 +143,16 @@ static voxcl_status assemble(vx_source *source, series *s)
     voxcl_info *info = &source->info;
     VX_TRY(vx_dicom_arrange(source, s->slices.items, &s->slices.count));
     voxcl_type type = VOXCL_NO_TYPE;
+    bool scaled = false, raw = true;
     for (const vx_dicom_slice *slice = s->slices.items; slice < s->slices.items + s->slices.count;
          slice++) {
         vx_dicom_describe(slice->file, scale_of(&slice->is), info);
         type = type ? common_type(type, info->type) : info->type;
+        scaled |= vx_is_scaled(scale_of(&slice->is));
+        raw &= !slice->file->syntax->decode && !slice->file->syntax->deflated;
     }
     info->type = type;
+    source->may_fit_int16 = type == VOXCL_INT32 && scaled && raw;
     if (s->slices.items->file->has_modality_table)
         vx_log(VOXCL_LOG_WARNING, "%s: its modality look-up table is not applied", source->name);
     return VOXCL_OK;
