@@ -1,14 +1,10 @@
 #include "io/deflate_runs.h"
 
-#include <string.h>
-
 #include "io/deflate_block.h"
-#include "io/samples.h"
+#include "io/deflate_match.h"
 
 enum {
-    WINDOW = 32768,
     SHORTEST = 3,
-    LONGEST = 258,
     HASH_BITS = 13,
     TRIES = 3,
 };
@@ -16,27 +12,12 @@ enum {
 typedef struct matcher {
     const unsigned char *in;
     int64_t count, sample, row;
-    int64_t indexed;                  /* the first edge that is not in the tables yet */
-    int32_t by_edge[1 << HASH_BITS];  /* the latest edge with these two values and this run after */
-    int32_t earlier[WINDOW];          /* for each edge, the one like it before that */
-    int32_t by_value[1 << HASH_BITS]; /* the latest run of this value */
+    int64_t indexed;                 /* the first edge that is not in the tables yet */
+    int32_t by_edge[1 << HASH_BITS]; /* the latest edge with these two values and this run after */
+    int32_t earlier[VX_DEFLATE_WINDOW]; /* for each edge, the one like it before that */
+    int32_t by_value[1 << HASH_BITS];   /* the latest run of this value */
     vx_token tokens[];
 } matcher;
-
-/* How many bytes from `at`, up to `most`, repeat those `distance` before them. */
-static inline int64_t match_length(const unsigned char *at, int64_t distance, int64_t most)
-{
-    int64_t length = 0;
-    for (uint64_t a, b; length + 8 <= most; length += 8) {
-        memcpy(&a, at + length, 8);
-        memcpy(&b, at + length - distance, 8);
-        if (a != b)
-            return length + (VX_BIG_ENDIAN ? __builtin_clzll(a ^ b) : __builtin_ctzll(a ^ b)) / 8;
-    }
-    while (length < most && at[length] == at[length - distance])
-        length++;
-    return length;
-}
 
 /* These three need 8 bytes of input from `at`. */
 static inline uint64_t value_at(const matcher *m, int64_t at)
@@ -49,7 +30,8 @@ static inline uint64_t value_at(const matcher *m, int64_t at)
 static inline int64_t run_end(const matcher *m, int64_t at)
 {
     const int64_t next = at + m->sample;
-    return (next + match_length(m->in + next, m->sample, vx_min(LONGEST, m->count - next))) &
+    return (next +
+            vx_match_length(m->in + next, m->sample, vx_min(VX_LONGEST_MATCH, m->count - next))) &
            -m->sample;
 }
 
@@ -69,41 +51,31 @@ static void index_edges(matcher *m, int64_t up_to)
     for (int64_t edge; (edge = m->indexed) <= up_to;) {
         m->indexed = run_end(m, edge);
         int32_t *latest = &m->by_edge[hash_edge(m, edge, m->indexed)];
-        m->earlier[edge % WINDOW] = *latest;
+        m->earlier[edge % VX_DEFLATE_WINDOW] = *latest;
         *latest = (int32_t)edge;
         if (edge < up_to)
             m->by_value[hash(value_at(m, edge))] = (int32_t)edge;
     }
 }
 
-static inline void consider(const matcher *m, int64_t at, int64_t distance, vx_token *best)
-{
-    const int64_t most = vx_min(LONGEST, m->count - at);
-    if (distance < 1 || distance > vx_min(at, WINDOW) || best->length == most ||
-        m->in[at + best->length] != m->in[at + best->length - distance])
-        return;
-    const int64_t length = match_length(m->in + at, distance, most);
-    if (length > best->length)
-        *best = (vx_token){(uint16_t)length, (uint16_t)distance};
-}
-
 /* Tries the run itself, the row above, and places where the run's next edge has been seen. */
 static vx_token find_match(matcher *m, int64_t at)
 {
     vx_token best = {0};
-    consider(m, at, m->sample, &best);
-    consider(m, at, m->row, &best);
-    if (best.length == LONGEST || m->count - at < LONGEST + 32)
+    vx_consider_match(m->in, m->count, at, m->sample, &best);
+    vx_consider_match(m->in, m->count, at, m->row, &best);
+    if (best.length == VX_LONGEST_MATCH || m->count - at < VX_LONGEST_MATCH + 32)
         return best;
     index_edges(m, at);
     const int64_t edge = run_end(m, at), start = at & -m->sample;
     int64_t seen = m->by_edge[hash_edge(m, edge, run_end(m, edge))];
-    for (int i = 0; i < TRIES && seen > 0 && edge - seen <= WINDOW; i++) {
-        consider(m, at, edge - seen, &best);
-        seen = m->earlier[seen % WINDOW];
+    for (int i = 0; i < TRIES && seen > 0 && edge - seen <= VX_DEFLATE_WINDOW; i++) {
+        vx_consider_match(m->in, m->count, at, edge - seen, &best);
+        seen = m->earlier[seen % VX_DEFLATE_WINDOW];
     }
     if (best.length < edge - at)
-        consider(m, at, start - m->by_value[hash(value_at(m, start))], &best);
+        vx_consider_match(m->in, m->count, at, start - m->by_value[hash(value_at(m, start))],
+                          &best);
     return best;
 }
 

@@ -9,6 +9,7 @@
 #endif
 
 #include "io/deflate_runs.h"
+#include "io/deflate_speckle.h"
 
 /* Both libraries count in 32 bits, and give these fields the same names. */
 #define LEND_FLOW(codec, flow)                                                                     \
@@ -163,10 +164,12 @@ uint32_t vx_checksum(vx_wrapper wrapper, const void *bytes, size_t count)
 
 #endif
 
-/* The first soon gives up on anything but masks and labels, which it packs in half the size. */
+/* The first two soon give up on anything but masks and labels, which they pack far better. */
 voxcl_status vx_deflate_blocks(vx_flow *flow, vx_grain grain)
 {
-    VX_TRY(vx_deflate_runs(flow, grain));
+    VX_TRY(vx_deflate_speckle(flow, grain));
+    if (flow->in_left > 0)
+        VX_TRY(vx_deflate_runs(flow, grain));
     return flow->in_left > 0 ? deflate_any(flow) : VOXCL_OK;
 }
 

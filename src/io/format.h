@@ -23,10 +23,10 @@ typedef struct vx_source vx_source;
 /* An image that is being read. A format's `open` fills in `info`, then `layout` or `read`. */
 struct vx_source {
     const struct vx_format *format;
-    const char *name;           /* borrowed; for notes and warnings */
-    voxcl_info info;            /* with empty `axes`, they are y, x and those longer than 1 */
-    bool unsure_axes;           /* the user must name them */
-    bool may_fit_int16;         /* scaled to int32, and raw, so that the values are quick to check */
+    const char *name;   /* borrowed; for notes and warnings */
+    voxcl_info info;    /* with empty `axes`, they are y, x and those longer than 1 */
+    bool unsure_axes;   /* the user must name them */
+    bool may_fit_int16; /* scaled to int32, and raw, so that the values are quick to check */
     voxcl_read_options options; /* the user's; valid only while opening */
     vx_file *file;              /* NULL for a folder */
     vx_file *data_file;         /* that of a detached header */

@@ -5,6 +5,7 @@
 
 #include "io/deflate_block.h"
 #include "io/deflate_runs.h"
+#include "io/deflate_speckle.h"
 
 static uint32_t random_below(uint32_t limit)
 {
@@ -55,6 +56,33 @@ static void runs_of_every_kind_come_back(void **state)
     assert_in_range(by_runs, 100, 500);
 }
 
+static void speckle_comes_back(void **state)
+{
+    (void)state;
+    int as_speckle = 0;
+    for (int round = 0; round < 300; round++) {
+        const size_t count = 1 + random_below(1U << (8 + random_below(12)));
+        const vx_grain grain = {1 << random_below(4), 1 + random_below(1U << random_below(17))};
+        const uint32_t values = 2 + random_below(1U << random_below(6));
+        unsigned char *bytes = vx_alloc(count, 1), *out = vx_alloc(vx_deflate_room(count), 1);
+        uint64_t value = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (i % (size_t)grain.sample == 0)
+                value = random_below(values) * UINT64_C(0xd1342543de82ef95);
+            bytes[i] = (unsigned char)(value >> 8 * (i % (size_t)grain.sample));
+        }
+        vx_flow flow = {bytes, count, out, vx_deflate_room(count)};
+        assert_ok(vx_deflate_speckle(&flow, grain));
+        as_speckle += flow.in_left == 0;
+        assert_in_range(flow.out - out, 0, vx_deflate_room(count));
+        if (flow.in_left == 0)
+            assert_inflates_to(out, (size_t)(flow.out - out), bytes, count);
+        free(bytes);
+        free(out);
+    }
+    assert_in_range(as_speckle, 100, 280);
+}
+
 /* Counts that double make the deepest Huffman tree. */
 static void codes_keep_within_their_limit(void **state)
 {
@@ -76,6 +104,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_of_every_kind_come_back),
+        cmocka_unit_test(speckle_comes_back),
         cmocka_unit_test(codes_keep_within_their_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
