@@ -58,7 +58,7 @@ static voxcl_status list_names(const char *folder, entries *list)
         return vx_fail_errno(errno, "cannot list %s", folder);
     voxcl_status status = VOXCL_OK;
     for (const struct dirent *found; status == VOXCL_OK && (found = readdir(open));) {
-        if (found->d_name[0] == '.' || vx_same_word(found->d_name, "DICOMDIR"))
+        if (found->d_name[0] == '.')
             continue;
         vx_text text = {0};
         vx_text_printf(&text, "%s%s%s", folder, vx_ends_with(folder, "/") ? "" : "/",
@@ -74,8 +74,8 @@ static voxcl_status list_names(const char *folder, entries *list)
     return status;
 }
 
-/* Lists `folder`, and if it holds no images, as on a CD, then all that is below it. `top` is how
- * many entries are its own. */
+/* Lists `folder`, and if it holds no images or is the top of a DICOM disc, then all that is below
+ * it. `top` is how many entries are its own. */
 static voxcl_status find_images(const char *folder, entries *list, size_t *top)
 {
     VX_TRY(list_names(folder, list));
@@ -83,13 +83,15 @@ static voxcl_status find_images(const char *folder, entries *list, size_t *top)
     for (size_t depth = 0, from = 0; depth < DEEPEST && from < list->count; depth++) {
         const size_t to = list->count;
         struct stat found;
-        bool any = false;
+        bool any = false, disc = false;
         for (entry *e = list->items + from; e < list->items + to; e++) {
-            if (stat(e->path, &found) == 0 && S_ISREG(found.st_mode))
+            if (vx_same_word(vx_base_name(e->path), "DICOMDIR"))
+                disc = true;
+            else if (stat(e->path, &found) == 0 && S_ISREG(found.st_mode))
                 VX_TRY(identify(e));
             any |= e->format != NULL;
         }
-        if (any && depth == 0)
+        if (any && !disc && depth == 0)
             break;
         for (; from < to; from++)
             if (lstat(list->items[from].path, &found) == 0 && S_ISDIR(found.st_mode))

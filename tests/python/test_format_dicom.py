@@ -270,3 +270,29 @@ def test_gantry_tilt_is_named_and_kept(voxcl, tmp_path):
 def test_an_unknown_syntax_is_named(voxcl, tmp_path):
     found = dataset(VOLUME[0], PixelData=encapsulate([b"video"]))
     assert uid.MPEG2MPML in refusal(voxcl, save(found, tmp_path / "a", uid.MPEG2MPML))
+
+
+def test_an_unreadable_file_spoils_only_its_own_series(voxcl, tmp_path):
+    folder = save_series(tmp_path / "study")
+    blank = dataset(VOLUME[0], SeriesInstanceUID="1.2.3.3")
+    del blank.PixelData
+    save(blank, folder / "blank")
+    assert_reads(voxcl, folder, VOLUME, **GEOMETRY)
+    assert "1 damaged files of other series, such as blank" in voxcl("info", folder).stderr
+
+    film = dataset(VOLUME[0], SeriesInstanceUID="1.2.3.2", SeriesNumber=2)
+    film.PixelData = encapsulate([bytes(100)])
+    save(film, folder / "film", uid.MPEG4HP41)
+    assert_reads(voxcl, folder, VOLUME, "--series", "1", **GEOMETRY)
+    assert "film: voxcl does not read its transfer" in refusal(voxcl, folder, "--series", "2")
+
+    blank.SeriesInstanceUID = "1.2.3.1"
+    save(blank, folder / "blank")
+    assert "blank: the file is cut short" in refusal(voxcl, folder, "--series", "1")
+
+
+def test_a_disc_with_a_logo_at_its_top(voxcl, tmp_path):
+    save_series(tmp_path / "disc" / "DICOM" / "1")
+    (tmp_path / "disc" / "DICOMDIR").write_bytes(bytes(128) + b"DICM")
+    sitk.WriteImage(sitk.GetImageFromArray(noise((5, 7), "uint8")), tmp_path / "disc" / "logo.png")
+    assert_reads(voxcl, "disc", VOLUME, **GEOMETRY)

@@ -79,7 +79,7 @@ static voxcl_status list_choices(const vx_dicom_file *files, size_t count, choic
             return vx_fail_unsupported("it holds more than the limit of %d series", MOST_SERIES);
         if (i == all->count)
             VX_TRY(VX_PUSH(*all, (choice){.model = d}));
-        all->items[i].frames += d->frame_count;
+        all->items[i].frames += vx_clamp(d->frame_count, 1, VX_DICOM_MOST_FRAMES);
     }
     if (all->count == 0)
         return vx_fail_format("the folder's DICOM files hold no images");

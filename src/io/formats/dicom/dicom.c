@@ -189,14 +189,49 @@ static voxcl_status open_dicom(vx_source *source)
     return assemble(source, s);
 }
 
+/* A file that cannot be read matters only if its series is chosen, so its fault is kept till then.
+ */
 static voxcl_status parse_listed(void *user, size_t index)
 {
     const series *s = user;
+    vx_dicom_file *d = &s->files[index];
+    const char *name = vx_base_name(s->paths[index]);
     vx_file *file = vx_file_open(s->paths[index]);
-    voxcl_status status = file ? vx_dicom_parse(&s->files[index], file) : vx_failed();
-    if (status == VOXCL_OK)
-        status = vx_file_suspend(file);
-    return vx_blame(status, vx_base_name(s->paths[index]));
+    const voxcl_status status = vx_blame(file ? vx_dicom_parse(d, file) : vx_failed(), name);
+    if (status == VOXCL_ERROR_MEMORY || (status != VOXCL_OK && !*d->series_uid))
+        return status;
+    vx_sticky_note(&d->fault, status);
+    return vx_blame(vx_file_suspend(file), name);
+}
+
+/* One that ends before its pixels may not have said all that tells series apart. */
+static voxcl_status check_faults(const series *s, const vx_dicom_file *model)
+{
+    for (vx_dicom_file *d = s->files; d < s->files + s->file_count; d++)
+        if (!model || (d->has_pixels ? vx_dicom_same_series(d, model)
+                                     : strcmp(d->series_uid, model->series_uid) == 0))
+            VX_TRY(vx_sticky_note(&d->fault, VOXCL_OK));
+    return VOXCL_OK;
+}
+
+/* Those with pixels have been listed as series. */
+static void warn_of_faults(const vx_source *source, const series *s)
+{
+    size_t count = 0, first = 0;
+    for (size_t i = 0; i < s->file_count; i++)
+        if (s->files[i].fault.status != VOXCL_OK && !s->files[i].has_pixels && count++ == 0)
+            first = i;
+    if (count > 0)
+        vx_log(VOXCL_LOG_WARNING, "%s: passed over %zu damaged files of other series, such as %s",
+               source->name, count, vx_base_name(s->paths[first]));
+}
+
+static bool has_images(const series *s)
+{
+    for (size_t i = 0; i < s->file_count; i++)
+        if (s->files[i].has_pixels)
+            return true;
+    return false;
 }
 
 static voxcl_status open_many(vx_source *source, const char *const *paths, size_t count)
@@ -207,8 +242,12 @@ static voxcl_status open_many(vx_source *source, const char *const *paths, size_
     s->owns_files = true;
     s->paths = paths;
     VX_TRY(vx_parallel(count, parse_listed, s));
+    if (!has_images(s))
+        VX_TRY(check_faults(s, NULL));
     const vx_dicom_file *model;
     VX_TRY(vx_dicom_choose(s->files, count, source->options.series, &model));
+    VX_TRY(check_faults(s, model));
+    warn_of_faults(source, s);
     for (const vx_dicom_file *d = s->files; d < s->files + count; d++)
         if (vx_dicom_same_series(d, model))
             VX_TRY(add_slices(s, d));

@@ -73,6 +73,7 @@ typedef struct vx_dicom_file {
     int palette_form[3];            /* entries, the first value, bits */
     vx_extent palette[3];
     bool has_modality_table, is_spectrum;
+    vx_sticky fault; /* why a file in a folder cannot be read */
     bool has_pixels;
     bool in_words; /* native pixels have the VR OW */
     vx_extent pixels;

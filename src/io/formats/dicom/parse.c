@@ -378,6 +378,7 @@ voxcl_status vx_dicom_parse(vx_dicom_file *d, vx_file *file)
 
 void vx_dicom_file_free(vx_dicom_file *d)
 {
+    vx_sticky_free(&d->fault);
     free(d->frames.items);
     free(d->frame_offsets.items);
     free(d->fragments.items);
