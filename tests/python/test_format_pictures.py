@@ -151,6 +151,37 @@ def test_an_ome_file_with_several_images(voxcl):
     assert "1 to 2" in refusal(voxcl, "in.ome.tif", "--series", "3", status=2)
 
 
+@pytest.mark.parametrize(
+    ("shape", "names", "order", "axes"),
+    [
+        ((2, 5, 6, 7), None, (0, 1, 2, 3), "tzyx"),
+        ((5, 6, 7), None, (0, 1, 2), "zyx"),
+        ((5, 6, 7), "TYX", (0, 1, 2), "tyx"),
+        ((2, 6, 7), "CYX", (1, 2, 0), "yxc"),
+        ((5, 3, 2, 6, 7), "ZCTYX", (2, 0, 3, 4, 1), "tzyxc"),
+        ((2, 5, 6, 7, 3), "TZYXS", (0, 1, 2, 3, 4), "tzyxc"),
+    ],
+)
+@pytest.mark.parametrize("truncate", [False, True])
+def test_an_array_from_tifffile_keeps_its_axes(voxcl, shape, names, order, axes, truncate):
+    data = noise(shape, "uint8")
+    tifffile.imwrite(
+        "in.tif",
+        data,
+        photometric="rgb" if shape[-1] == 3 else "minisblack",
+        metadata={"axes": names} if names else {},
+        truncate=truncate,
+    )
+    assert_reads(voxcl, "in.tif", data.transpose(order), axes=axes)
+
+
+def test_pages_that_outnumber_the_shape_are_z(voxcl):
+    data = noise((3, 2, 6, 7))
+    for part in data:
+        tifffile.imwrite("in.tif", part, append=True, metadata={"axes": "TYX"}, **GREY)
+    assert_reads(voxcl, "in.tif", data.reshape(6, 6, 7), axes="zyx")
+
+
 def test_thumbnails_and_odd_pages_are_passed_over(voxcl):
     with tifffile.TiffWriter("in.tif") as file:
         file.write(PHOTO[::4, ::4], subfiletype=1)

@@ -134,8 +134,12 @@ static voxcl_status open_pages(vx_tiff_pages *pages, vx_tiff_first *first)
     TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
     pages->description = vx_strdup(description);
     pages->swapped = TIFFIsByteSwapped(tiff);
-    *first = (vx_tiff_first){pages->description, {x, y}, unit == RESUNIT_CENTIMETER};
-    return pages->description ? list_pages(pages) : VOXCL_ERROR_MEMORY;
+    VX_TRY(pages->description ? list_pages(pages) : VOXCL_ERROR_MEMORY);
+    *first = (vx_tiff_first){pages->description, 0, {x, y}, unit == RESUNIT_CENTIMETER};
+    const form *f = &pages->list.items->form;
+    if (!vx_multiply((int64_t)f->width * f->samples, f->height, &first->samples))
+        first->samples = 0;
+    return VOXCL_OK;
 }
 
 vx_tiff_pages *vx_tiff_pages_open(vx_file *file, vx_tiff_first *first, int64_t *count)

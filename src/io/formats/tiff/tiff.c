@@ -85,7 +85,9 @@ static voxcl_status open_tiff(vx_source *source)
     const bool described = t->planes.strides[VOXCL_Z] != 0;
     VX_TRY(vx_tiff_pages_describe(t->pages, t->planes.page_of ? t->planes.page_of[0] : 0,
                                   !described, &page));
-    VX_TRY(described ? check_planes(info, t) : stack_pages(source, t));
+    const bool shaped =
+        !described && vx_shaped_read(first.description, first.samples, info, &t->planes);
+    VX_TRY(described || shaped ? check_planes(info, t) : stack_pages(source, t));
     info->type = page.type;
     info->role = info->shape[VOXCL_C] == 1 ? page.role : VOXCL_INTENSITY;
     info->shape[VOXCL_X] = page.shape[VOXCL_X];

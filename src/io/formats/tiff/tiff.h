@@ -8,6 +8,7 @@
 /* What the first page says of itself. */
 typedef struct vx_tiff_first {
     const char *description; /* borrowed; may be empty */
+    int64_t samples;         /* in the whole page; 0 if too many to count */
     double resolution[2];    /* pixels to a unit; 0 if not given */
     bool per_centimetre;
 } vx_tiff_first;
@@ -25,6 +26,10 @@ bool vx_is_ome(const char *description);
 /* These set the lengths along z, t and c, the geometry, and `planes`. */
 voxcl_status vx_imagej_read(const vx_tiff_first *first, voxcl_info *info, vx_tiff_planes *planes);
 voxcl_status vx_ome_read(const char *description, vx_source *source, vx_tiff_planes *planes);
+
+/* The same for tifffile's description. Changes nothing unless it is one, and fits the pages. */
+bool vx_shaped_read(const char *description, int64_t page_samples, voxcl_info *info,
+                    vx_tiff_planes *planes);
 
 /* These describe pages in the order t, z, c, each with `samples` of the channels. */
 void vx_imagej_write(vx_text *text, const voxcl_info *info, int64_t samples);
