@@ -40,6 +40,7 @@ def test_errors_carry_the_users_line_numbers(run, tmp_path):
     assert "code:3:12" in done.stderr
     assert "missing" in done.stderr
     assert not (tmp_path / "out.npy").exists()
+    assert "code:2:" in run("custom", "code=1 +\n2 *\n", status=1).stderr
     assert "either code= or file=" in run("custom", status=2).stderr
 
 

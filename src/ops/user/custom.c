@@ -48,7 +48,14 @@ static voxcl_status take_code(custom *c, const char *code, const char *path)
     if (!code)
         return vx_failed();
     VX_TRY(vx_source_assemble(&c->body, code, path, &(voxcl_program_options){0}));
-    return vx_check_body(c->body.text.data, &c->is_expression);
+    VX_TRY(vx_check_body(c->body.text.data, &c->is_expression));
+
+    /* Code that stops short is found out at the tokens that close it: call those its last line. */
+    size_t last = 1;
+    for (const char *at = code; *at; at++)
+        last += *at == '\n' && at[1];
+    vx_source_add_line_mark(&c->body.text, last, path);
+    return vx_text_string(&c->body.text) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
 
 static voxcl_status infer(vx_node *node, const vx_args *args)
@@ -89,7 +96,7 @@ static voxcl_status run(vx_job *job)
     vx_code_define(&code, "CUSTOM_RADIUS_Y", radius[1]);
     vx_code_define(&code, "CUSTOM_RADIUS_Z", radius[2]);
     /* The user's code comes last, so that its macros and pragmas change none of ours. */
-    vx_text_printf(&code.defines, "#include \"ops/user/custom.cl\"\nCUSTOM_FUNCTION {{%s%s\n%s}\n",
+    vx_text_printf(&code.defines, "#include \"ops/user/custom.cl\"\nCUSTOM_FUNCTION {{%s%s%s}\n",
                    c->is_expression ? " return" : "", c->body.text.data,
                    c->is_expression ? ";" : "");
 
