@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 DATA = np.arange(5 * 23, dtype=np.int16).reshape(5, 23) ** 2
 
@@ -10,8 +11,8 @@ DATA = np.arange(5 * 23, dtype=np.int16).reshape(5, 23) ** 2
 def run(voxcl, tmp_path):
     np.save(tmp_path / "in.npy", DATA)
 
-    def run(*words, status=0):
-        done = voxcl("run", "in.npy", *words, "-o", "out.npy", status=status)
+    def run(*words, status=0, source="in.npy"):
+        done = voxcl("run", source, *words, "-o", "out.npy", status=status)
         return done if status or "--explain" in words else np.load(tmp_path / "out.npy")
 
     return run
@@ -62,3 +63,20 @@ def test_the_users_macros_stay_in_the_users_code(run):
 )
 def test_code_that_is_no_function_body_is_refused(run, code, message):
     assert message in run("custom", f"code={code}", status=2).stderr
+
+
+def test_x_is_right_in_the_remainder_of_a_vectorised_row(run, tmp_path):
+    data = np.random.default_rng(0).integers(0, 256, (6, 19, 3), dtype=np.uint8)
+    Image.fromarray(data).save(tmp_path / "in.png")
+    words = [
+        "invert",
+        "custom",
+        "code=at(2, -1, 0) + x",
+        "radius=2",
+        "border=reflect",
+        "type=uint16",
+    ]
+    wide = np.pad(255 - data, [(2, 2), (2, 2), (0, 0)], "symmetric")
+    np.testing.assert_array_equal(
+        run(*words, source="in.png"), wide[1:7, 4:] + np.arange(19)[:, None]
+    )

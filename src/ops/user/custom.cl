@@ -11,6 +11,10 @@
 #endif
 #endif
 
+/* From 16 lanes up, LLVM vectorises a loop's remainder too, and version 15 can start the counter's
+ * lanes there at the wrong value. */
+#define CUSTOM_EIGHT_WIDE _Pragma("clang loop vectorize_width(8)")
+
 #define CUSTOM_REACH (CUSTOM_RADIUS_X * CUSTOM_CHANNELS)
 
 INLINE bool custom_is_inside(const Ports *io, idx x, idx y, idx z)
@@ -33,12 +37,14 @@ kernel void custom(PORTS)
             for (idx y = box.start.y; y < box.stop.y; y++)
                 for (idx x = box.start.x; x < box.stop.x; x++) {
                     /* A plain loop over the row's inside, for the compiler to vectorise. */
-                    if (custom_is_inside(io, x, y, z))
-                        for (const idx end = lesser(box.stop.x, io->src_stop.x - CUSTOM_REACH);
-                             x < end; x++) {
+                    if (custom_is_inside(io, x, y, z)) {
+                        const idx end = lesser(box.stop.x, io->src_stop.x - CUSTOM_REACH);
+                        CUSTOM_EIGHT_WIDE
+                        for (; x < end; x++) {
                             CUSTOM_ASSUME(x + 1 <= io->stop.x); /* spares store() its test */
                             store(dst, x, y, z, custom_sample(io, true, x, y, z));
                         }
+                    }
                     if (x < box.stop.x)
                         store(dst, x, y, z, custom_sample(io, false, x, y, z));
                 }
