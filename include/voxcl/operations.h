@@ -58,6 +58,42 @@ static inline void voxcl_give_shape_choice(voxcl_call *call, const char *param,
     voxcl_give_text(call, param, index < 3 ? names[index] : "?");
 }
 
+typedef struct voxcl_black_hat_options {
+    /* How far the shape reaches. Give this or footprint. */
+    voxcl_tuple radius;
+    /* A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches floor(radius).
+     * Default: ball. */
+    voxcl_shape_choice shape;
+    /* Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0, centred
+     * at size / 2. */
+    voxcl_operand footprint;
+    /* What lies outside the image, by SciPy's names. Without it, voxels outside are ignored. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_black_hat_options;
+
+/* Keep dark details that the shape does not fit in. */
+static inline voxcl_image *voxcl_black_hat(voxcl_image *input,
+                                           const voxcl_black_hat_options *options)
+{
+    voxcl_call *call = voxcl_call_create("black_hat", input);
+    if (options) {
+        voxcl_give_tuple(call, "radius", options->radius);
+        voxcl_give_shape_choice(call, "shape", options->shape);
+        voxcl_give_operand(call, "footprint", options->footprint);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_cast_options {
     char unused; /* the struct is here so that options can be added */
 } voxcl_cast_options;
@@ -70,6 +106,24 @@ static inline voxcl_image *voxcl_cast(voxcl_image *input, voxcl_type type,
     voxcl_call *call = voxcl_call_create("cast", input);
     voxcl_give_type(call, "type", type);
     (void)options;
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_channel_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_channel_options;
+
+/* Pick one channel.
+ * `index`: Which one, from 0. */
+static inline voxcl_image *voxcl_channel(voxcl_image *input, int64_t index,
+                                         const voxcl_channel_options *options)
+{
+    voxcl_call *call = voxcl_call_create("channel", input);
+    voxcl_call_set_int(call, "index", index);
+    if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
     return voxcl_finish_image(call);
 }
 
@@ -268,6 +322,24 @@ static inline voxcl_image *voxcl_erode(voxcl_image *input, const voxcl_erode_opt
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_frame_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_frame_options;
+
+/* Pick one time point.
+ * `index`: Which one, from 0. */
+static inline voxcl_image *voxcl_frame(voxcl_image *input, int64_t index,
+                                       const voxcl_frame_options *options)
+{
+    voxcl_call *call = voxcl_call_create("frame", input);
+    voxcl_call_set_int(call, "index", index);
+    if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_gaussian_options {
     /* The radius, in standard deviations. Default: 4. */
     voxcl_number truncate;
@@ -296,6 +368,21 @@ static inline voxcl_image *voxcl_gaussian(voxcl_image *input, voxcl_tuple sigma,
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_gray_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_gray_options;
+
+/* Mix a colour image into one channel. */
+static inline voxcl_image *voxcl_gray(voxcl_image *input, const voxcl_gray_options *options)
+{
+    voxcl_call *call = voxcl_call_create("gray", input);
+    if (options) {
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
@@ -462,6 +549,41 @@ static inline voxcl_image *voxcl_threshold(voxcl_image *input,
         voxcl_give_number(call, "below", options->below);
         voxcl_give_number(call, "inside", options->inside);
         voxcl_give_number(call, "outside", options->outside);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_top_hat_options {
+    /* How far the shape reaches. Give this or footprint. */
+    voxcl_tuple radius;
+    /* A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches floor(radius).
+     * Default: ball. */
+    voxcl_shape_choice shape;
+    /* Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0, centred
+     * at size / 2. */
+    voxcl_operand footprint;
+    /* What lies outside the image, by SciPy's names. Without it, voxels outside are ignored. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_top_hat_options;
+
+/* Keep bright details that the shape does not fit in. */
+static inline voxcl_image *voxcl_top_hat(voxcl_image *input, const voxcl_top_hat_options *options)
+{
+    voxcl_call *call = voxcl_call_create("top_hat", input);
+    if (options) {
+        voxcl_give_tuple(call, "radius", options->radius);
+        voxcl_give_shape_choice(call, "shape", options->shape);
+        voxcl_give_operand(call, "footprint", options->footprint);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);

@@ -19,6 +19,18 @@ bool vx_has_axis(const voxcl_info *info, voxcl_axis axis)
     return strchr(info->axes, VX_AXIS_LETTERS[axis]) != NULL;
 }
 
+void vx_info_drop_axis(voxcl_info *info, voxcl_axis axis)
+{
+    char *letter = strchr(info->axes, VX_AXIS_LETTERS[axis]);
+    if (letter)
+        memmove(letter, letter + 1, strlen(letter));
+    info->shape[axis] = 1;
+    if (axis == VOXCL_T)
+        info->time_step = 0;
+    if (axis == VOXCL_C && (info->role == VOXCL_COLOUR || info->role == VOXCL_VECTOR))
+        info->role = VOXCL_INTENSITY;
+}
+
 static voxcl_status settle_axes(voxcl_info *info)
 {
     info->axes[sizeof info->axes - 1] = '\0';

@@ -18,6 +18,9 @@ voxcl_status vx_info_settle(voxcl_info *info);
 
 bool vx_has_axis(const voxcl_info *info, voxcl_axis axis);
 
+/* Takes away the t or c axis, and what only it gave a meaning to. */
+void vx_info_drop_axis(voxcl_info *info, voxcl_axis axis);
+
 /* Samples and bytes in all. */
 int64_t vx_info_samples(const voxcl_info *info);
 int64_t vx_info_bytes(const voxcl_info *info);

@@ -24,7 +24,7 @@ typedef struct vx_node vx_node;
 
 typedef enum vx_kind {
     VX_POINT,     /* a formula for each sample; fuses into its neighbours */
-    VX_STENCIL,   /* each sample from those around it */
+    VX_STENCIL,   /* each sample from a few others, which `region` names */
     VX_REDUCTION, /* a table from whole images */
     VX_GLOBAL,    /* any sample may depend on any other */
     VX_COMPOSITE, /* made of other operations */

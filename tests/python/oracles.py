@@ -28,6 +28,7 @@ class Oracle:
     one_channel: bool = False
     whole: bool = False
     data: str = "noise"
+    needs: str = ""  # an axis, t or c, that the input must have
 
 
 def per_axis(value, ndim):
@@ -152,6 +153,18 @@ erode = extreme(ndi.grey_erosion, 1)
 dilate = extreme(ndi.grey_dilation, 0)
 
 
+def difference(a, b):
+    return a - b if a.dtype.kind == "f" else cast(a.astype(object) - b.astype(object), a.dtype)
+
+
+def opening(a, **params):
+    return dilate(erode(a, **params), **params)
+
+
+def closing(a, **params):
+    return erode(dilate(a, **params), **params)
+
+
 def otsu_level(a):
     values = a[np.isfinite(a)]
     if values.min() == values.max():
@@ -258,6 +271,10 @@ def no_params(rng, ndim, dtype):
     return {}
 
 
+def draw_index(rng, ndim, dtype):
+    return {"index": rng.integers(2)}
+
+
 def draw_type(rng, ndim, dtype):
     return {"type": rng.choice(["uint8", "int16", "uint32", "int64", "float16", "float32"])}
 
@@ -272,8 +289,19 @@ ORACLES = {
     "custom": Oracle(custom, draw_custom),
     "erode": Oracle(erode, draw_shape),
     "dilate": Oracle(dilate, draw_shape),
-    "opening": Oracle(lambda a, **p: dilate(erode(a, **p), **p), draw_shape),
-    "closing": Oracle(lambda a, **p: erode(dilate(a, **p), **p), draw_shape),
+    "opening": Oracle(opening, draw_shape),
+    "closing": Oracle(closing, draw_shape),
+    "top_hat": Oracle(lambda a, **p: difference(a, opening(a, **p)), draw_shape),
+    "black_hat": Oracle(lambda a, **p: difference(closing(a, **p), a), draw_shape),
+    "channel": Oracle(lambda a, index: a[..., index], draw_index, whole=True, needs="c"),
+    "frame": Oracle(lambda a, index: a[index], draw_index, whole=True, needs="t"),
+    "gray": Oracle(
+        lambda a: real(a[..., :3] @ [0.299, 0.587, 0.114], a),
+        no_params,
+        1e-6,
+        whole=True,
+        needs="c",
+    ),
     "otsu": Oracle(lambda a: threshold(a, above=otsu_level(a)), no_params, one_channel=True),
     "label": Oracle(
         label,

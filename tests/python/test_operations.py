@@ -47,6 +47,10 @@ class Case:
         self.spatial = str(rng.choice(["x", "yx", "zyx"], p=[0.1, 0.35, 0.55]))
         self.frames = int(rng.choice([0, 2], p=[0.75, 0.25]))
         self.channels = 0 if self.oracle.one_channel else int(rng.choice([0, 0, 0, 2, 3]))
+        if self.oracle.needs == "t":
+            self.frames = 3
+        if self.oracle.needs == "c":
+            self.channels = int(rng.choice([3, 4]))
         self.axes = "t" * bool(self.frames) + self.spatial + "c" * bool(self.channels)
         self.params = self.oracle.draw(rng, len(self.spatial), self.dtype)
         if has_param(name, "border"):
@@ -106,7 +110,10 @@ def test_against_oracle(name, shape, number):
         assert_close(found, expected, case.oracle.tolerance, np.abs(a.astype(float)).max())
 
         # A box alone has the same bits, though only its region is computed.
-        corners = [sorted(case.rng.integers(0, n, 2)) for n in a.shape[: len(case.axes.strip("c"))]]
+        corners = [
+            sorted(case.rng.integers(0, n, 2))
+            for n in found.shape[: len(result.info.axes.strip(b"c"))]
+        ]
         box = tuple(slice(low, high + 1) for low, high in corners)
         assert_same_bits(on.get(case.apply(image(a, case.axes)), box), found[box])
 

@@ -5,6 +5,6 @@
 #include "ops/op.h"
 
 extern const voxcl_param_info vx_morphology_params[];
-extern const vx_op vx_op_erode, vx_op_dilate;
+extern const vx_op vx_op_erode, vx_op_dilate, vx_op_opening, vx_op_closing;
 
 #endif

@@ -1,0 +1,50 @@
+#include <inttypes.h>
+
+#include "ops/op.h"
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    (void)args;
+    const voxcl_info *input = vx_node_input(node, 0);
+    const int64_t channels = input->shape[VOXCL_C];
+    if (channels > 4 || (channels == 2 && input->role != VOXCL_COLOUR))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "it takes RGB or grey, with or without alpha, and the image has %" PRId64
+                       " other channels; pick one with channel",
+                       channels);
+    vx_give_real(node);
+    vx_info_drop_axis(vx_node_output(node), VOXCL_C);
+    return VOXCL_OK;
+}
+
+static vx_region region(const vx_node *node, int input, const vx_box *output)
+{
+    (void)node, (void)input;
+    return (vx_region){.box = *output};
+}
+
+static voxcl_status run(vx_job *job)
+{
+    const vx_port from = vx_job_input(job, 0), to = vx_job_output(job, 0);
+    vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : 4);
+    vx_code_read(&code, "src", &from, to.type);
+    vx_code_write(&code, "dst", &to, to.type);
+    vx_code_define_type(&code, "T", to.type);
+    vx_code_define(&code, "CHANNELS", from.channels);
+    vx_code_scalar(&code, "red", to.type, vx_double(0.299));
+    vx_code_scalar(&code, "green", to.type, vx_double(0.587));
+    vx_code_scalar(&code, "blue", to.type, vx_double(0.114));
+    return vx_launch_vectors(job, &code, "ops/point/gray.cl", "gray", vx_cover_of(&job->box, 1));
+}
+
+const vx_op vx_op_gray = {
+    .name = "gray",
+    .family = "point",
+    .summary = "Mix a colour image into one channel",
+    .details = "0.299 R + 0.587 G + 0.114 B. Alpha is ignored, and a grey image keeps its values. "
+               "Gives float32, or float64 from float64.",
+    .kind = VX_STENCIL,
+    .infer = infer,
+    .region = region,
+    .run = run,
+};

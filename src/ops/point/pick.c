@@ -1,0 +1,76 @@
+/* channel and frame. */
+#include <inttypes.h>
+
+#include "ops/op.h"
+
+static const voxcl_param_info params[] = {
+    {.name = "index", .kind = VOXCL_PARAM_INTEGER, .required = true, .help = "Which one, from 0."},
+    {0},
+};
+
+typedef struct state {
+    voxcl_axis axis;
+    int64_t index;
+} state;
+
+extern const vx_op vx_op_channel;
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    state *s = node->state;
+    *s = (state){node->op == &vx_op_channel ? VOXCL_C : VOXCL_T, args->at[0].number.i};
+    const int64_t count = vx_node_input(node, 0)->shape[s->axis];
+    if (s->index < 0 || s->index >= count)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "index: %" PRId64 " is outside the range 0 to %" PRId64, s->index,
+                       count - 1);
+    vx_info_drop_axis(vx_node_output(node), s->axis);
+    return VOXCL_OK;
+}
+
+static vx_region region(const vx_node *node, int input, const vx_box *output)
+{
+    (void)input;
+    const state *s = node->state;
+    vx_region needed = {.box = *output};
+    if (s->axis == VOXCL_T) {
+        needed.box.start[VOXCL_T] = s->index;
+        needed.box.stop[VOXCL_T] = s->index + 1;
+    }
+    return needed;
+}
+
+static voxcl_status run(vx_job *job)
+{
+    const state *s = job->node->state;
+    const vx_port to = vx_job_output(job, 0);
+    if (s->axis == VOXCL_T)
+        job->frame = s->index;
+    vx_port from = vx_job_input(job, 0);
+    if (s->axis == VOXCL_C)
+        from.channel = s->index;
+
+    vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : 4);
+    vx_code_read(&code, "src", &from, vx_value_type(from.type));
+    vx_code_write(&code, "dst", &to, vx_value_type(from.type));
+    return vx_launch_vectors(job, &code, "ops/point/pick.cl", "pick",
+                             vx_cover_of(&job->box, to.channels));
+}
+
+#define SHARED                                                                                     \
+    .family = "point", .params = params, .kind = VX_STENCIL, .state_size = sizeof(state),          \
+    .infer = infer, .region = region, .run = run
+
+const vx_op vx_op_channel = {
+    .name = "channel",
+    .summary = "Pick one channel",
+    .details = "Drops the c axis, and keeps the type.",
+    SHARED,
+};
+
+const vx_op vx_op_frame = {
+    .name = "frame",
+    .summary = "Pick one time point",
+    .details = "Drops the t axis, and keeps the type. The other time points are not computed.",
+    SHARED,
+};
