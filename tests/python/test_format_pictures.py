@@ -182,6 +182,44 @@ def test_pages_that_outnumber_the_shape_are_z(voxcl):
     assert_reads(voxcl, "in.tif", data.reshape(6, 6, 7), axes="zyx")
 
 
+def test_an_ome_set_in_several_files(voxcl, tmp_path):
+    data = noise((2, 3, 4, 45, 70), "uint16")
+    names = {(t, c): f"é t{t} c{c}.ome.tif" for t in range(2) for c in range(3)}
+    runs = "".join(
+        f'<TiffData FirstT="{t}" FirstC="{c}" IFD="0" PlaneCount="4">'
+        f'<UUID FileName="{name}">urn:uuid:{t}{c}</UUID></TiffData>'
+        for (t, c), name in names.items()
+    )
+
+    def save(t, c, pages):
+        xml = (
+            '<OME xmlns="http://www.openmicroscopy.org/Schemas/OME/2016-06" '
+            f'UUID="urn:uuid:{t}{c}">'
+            '<Image ID="Image:0"><Pixels ID="Pixels:0" DimensionOrder="XYZCT" Type="uint16" '
+            f'SizeX="70" SizeY="45" SizeZ="4" SizeC="3" SizeT="2">{runs}</Pixels></Image></OME>'
+        )
+        options = {"compression": "lzw" if c else None, "metadata": None, **GREY}
+        tifffile.imwrite(names[t, c], pages, description=xml.encode(), **options)
+
+    for t, c in names:
+        save(t, c, data[t, c])
+    assert_same(tifffile.imread(names[0, 0]), data)
+    for name in (names[0, 0], names[1, 2]):
+        assert_reads(voxcl, name, np.moveaxis(data, 1, 4), axes="tzyxc")
+
+    names[9, 9] = "not a member.ome.tif"
+    save(9, 9, data[0, 0] // 2)
+    assert_reads(voxcl, names[9, 9], data[0, 0] // 2)
+
+    save(1, 1, data[1, 1, :3])
+    assert f"{names[1, 1]}: the file is cut short" in refusal(voxcl, names[0, 0])
+    save(1, 1, data[1, 1, :, :9])
+    assert f"{names[1, 1]}: its pages differ" in refusal(voxcl, names[0, 0])
+    (tmp_path / names[1, 1]).unlink()
+    assert "taking its pages as z" in voxcl("info", names[0, 1]).stderr
+    assert_reads(voxcl, names[0, 1], data[0, 1])
+
+
 def test_thumbnails_and_odd_pages_are_passed_over(voxcl):
     with tifffile.TiffWriter("in.tif") as file:
         file.write(PHOTO[::4, ::4], subfiletype=1)

@@ -1,5 +1,6 @@
 /* OME-XML, as the OME-TIFF specification places it in a description. Read with Expat. */
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "io/formats/tiff/tiff.h"
 #include "io/header.h"
@@ -21,6 +22,7 @@ typedef struct run {
     int64_t page, count;
     int64_t first[VOXCL_AXES];
     bool elsewhere; /* in another file */
+    size_t name;    /* of that file, in the document's `names` */
 } run;
 
 typedef struct image {
@@ -37,6 +39,7 @@ typedef struct document {
     VX_LIST(run) runs;
     char key[32]; /* of the map entry that is open */
     vx_text content;
+    vx_text names; /* each with its zero */
     bool failed;
 } document;
 
@@ -104,6 +107,17 @@ static run read_run(const char **pairs, size_t index)
     };
 }
 
+/* The files of a set are looked for side by side, whatever folder their writer had them in. */
+static void name_file(document *d, run *r, const char *name)
+{
+    for (const char *part; (part = strpbrk(name, "/\\"));)
+        name = part + 1;
+    r->elsewhere = strcmp(name, d->file_name) != 0;
+    r->name = d->names.length;
+    vx_text_add_bytes(&d->names, name, strlen(name) + 1);
+    d->failed |= d->names.failed;
+}
+
 static void on_start(void *user, const char *name, const char **pairs)
 {
     document *d = user;
@@ -119,8 +133,7 @@ static void on_start(void *user, const char *name, const char **pairs)
     else if (strcmp(name, "TiffData") == 0 && count > 0)
         d->failed |= VX_PUSH(d->runs, read_run(pairs, count - 1)) != VOXCL_OK;
     else if (strcmp(name, "UUID") == 0 && d->runs.count > 0)
-        d->runs.items[d->runs.count - 1].elsewhere =
-            strcmp(attribute(pairs, "FileName", ""), d->file_name) != 0;
+        name_file(d, &d->runs.items[d->runs.count - 1], attribute(pairs, "FileName", ""));
     else if (strcmp(name, "M") == 0)
         strncpy(d->key, attribute(pairs, "K", ""), sizeof d->key - 1);
 }
@@ -188,28 +201,62 @@ static voxcl_status choose_image(const document *d, const vx_source *source, siz
     return VOXCL_OK;
 }
 
-/* Fills in `page_of`. False unless each plane has a page in this file. */
-static bool place_planes(const document *d, size_t index, int64_t count, vx_tiff_planes *planes)
+static bool is_beside(const char *path, const char *name)
 {
-    for (int64_t plane = 0; plane < count; plane++)
-        planes->page_of[plane] = d->runs.count ? -1 : plane;
+    char *other = *name ? vx_path_beside(path, name) : NULL;
+    const bool found = other && access(other, F_OK) == 0;
+    free(other);
+    return found;
+}
+
+/* Fills in `page_of` and `name_of`, and gives how many planes have a page, here or beside. */
+static int64_t place_planes(const document *d, const char *path, size_t index, int64_t count,
+                            vx_tiff_planes *planes)
+{
+    for (int64_t plane = 0; plane < count; plane++) {
+        planes->page_of[plane] = d->runs.count || plane >= planes->page_count ? -1 : plane;
+        planes->name_of[plane] = -1;
+    }
+    /* A file that carries another's XML, and so has no planes in it, must not give that one's. */
+    bool member = false;
+    for (size_t i = 0; i < d->runs.count; i++)
+        member |= !d->runs.items[i].elsewhere;
     int64_t budget = 4 * count; /* runs that overlap without end must not take for ever */
     for (const run *r = d->runs.items; r && r < d->runs.items + d->runs.count; r++) {
+        if (r->image != index ||
+            (r->elsewhere && !(member && is_beside(path, d->names.data + r->name))))
+            continue;
         int64_t first = 0;
         for (int axis = VOXCL_Z; axis < VOXCL_AXES; axis++)
             first += r->first[axis] * planes->strides[axis];
-        const int64_t length =
-            vx_min(r->count, vx_min(count - first, planes->page_count - r->page));
-        for (int64_t i = 0; r->image == index && !r->elsewhere && i < length && budget-- > 0; i++)
+        /* The files of a set are taken to be as long as this one, where a run does not say. */
+        const int64_t pages =
+            r->elsewhere && r->count < INT32_MAX ? r->count : planes->page_count - r->page;
+        const int64_t length = vx_min(r->count, vx_min(count - first, pages));
+        for (int64_t i = 0; i < length && budget-- > 0; i++) {
             planes->page_of[first + i] = r->page + i;
+            planes->name_of[first + i] = r->elsewhere ? (int64_t)r->name : -1;
+        }
     }
+    int64_t placed = 0;
     for (int64_t plane = 0; plane < count; plane++)
-        if (planes->page_of[plane] < 0)
-            return false;
-    return true;
+        placed += planes->page_of[plane] >= 0;
+    return placed;
 }
 
-static voxcl_status arrange(const document *d, vx_source *source, vx_tiff_planes *planes)
+/* Hands the names over if any plane needs them. */
+static void keep_names(document *d, int64_t count, vx_tiff_planes *planes)
+{
+    for (int64_t plane = 0; plane < count && !planes->names; plane++)
+        if (planes->name_of[plane] >= 0)
+            planes->names = vx_text_take(&d->names);
+    if (!planes->names) {
+        free(planes->name_of);
+        planes->name_of = NULL;
+    }
+}
+
+static voxcl_status arrange(document *d, vx_source *source, vx_tiff_planes *planes)
 {
     size_t index;
     VX_TRY(choose_image(d, source, &index));
@@ -217,21 +264,26 @@ static voxcl_status arrange(const document *d, vx_source *source, vx_tiff_planes
     int64_t *n = source->info.shape, count = 1;
     source->info = chosen->info;
     n[VOXCL_C] = vx_max(1, n[VOXCL_C] / chosen->samples);
-    for (const char *letter = chosen->order; *letter && count <= planes->page_count; letter++) {
+    for (const char *letter = chosen->order; *letter && count <= VX_TIFF_MOST_PAGES; letter++) {
         planes->strides[vx_axis_named(*letter)] = count;
         count *= n[vx_axis_named(*letter)];
     }
-    if (count <= planes->page_count) {
+    if (count <= VX_TIFF_MOST_PAGES) {
         planes->page_of = vx_alloc((size_t)count, sizeof *planes->page_of);
-        if (!planes->page_of)
+        planes->name_of = vx_alloc((size_t)count, sizeof *planes->name_of);
+        if (!planes->page_of || !planes->name_of)
             return VOXCL_ERROR_MEMORY;
-        if (place_planes(d, index, count, planes))
+        if (place_planes(d, source->file->path, index, count, planes) == count) {
+            keep_names(d, count, planes);
             return VOXCL_OK;
+        }
     }
     vx_log(VOXCL_LOG_WARNING,
-           "%s: its OME-XML describes planes that are not in this file; taking its pages as z",
+           "%s: its OME-XML describes planes that are neither in this file nor in those beside it; "
+           "taking its pages as z",
            source->name);
     free(planes->page_of);
+    free(planes->name_of);
     *planes = (vx_tiff_planes){.page_count = planes->page_count};
     n[VOXCL_Z] = n[VOXCL_T] = n[VOXCL_C] = 1;
     return VOXCL_OK;
@@ -248,6 +300,7 @@ voxcl_status vx_ome_read(const char *description, vx_source *source, vx_tiff_pla
                source->name);
     XML_ParserFree(d.parser);
     vx_text_free(&d.content);
+    vx_text_free(&d.names);
     free(d.images.items);
     free(d.runs.items);
     return status;

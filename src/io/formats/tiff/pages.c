@@ -6,10 +6,6 @@
 #include "base/parallel.h"
 #include "io/formats/tiff/pages.h"
 
-enum {
-    MOST_PAGES = 1 << 20,
-};
-
 /* The most that each codec can expand its data. */
 static int64_t greatest_ratio(uint16_t compression)
 {
@@ -114,8 +110,9 @@ static voxcl_status list_pages(vx_tiff_pages *pages)
             return vx_fail_cut_short();
         if (last)
             return VOXCL_OK;
-        if (seen == MOST_PAGES)
-            return vx_fail_unsupported("it has more than the limit of %d pages", MOST_PAGES);
+        if (seen == VX_TIFF_MOST_PAGES)
+            return vx_fail_unsupported("it has more than the limit of %d pages",
+                                       VX_TIFF_MOST_PAGES);
         if (!TIFFReadDirectory(handle->tiff))
             return vx_tiff_failure(handle);
     }
@@ -176,7 +173,7 @@ voxcl_status vx_tiff_pages_extend(vx_tiff_pages *pages, int64_t count)
 {
     page next = pages->list.items[0];
     const double bytes = stored_bytes(&next, next.form.width, next.form.height);
-    if (!next.raw || pages->list.count > 1 || count > MOST_PAGES ||
+    if (!next.raw || pages->list.count > 1 || count > VX_TIFF_MOST_PAGES ||
         (double)next.raw + bytes * (double)count > (double)pages->file->stream.most)
         return vx_fail_format("the file is cut short: it has fewer pages than it describes");
     while ((int64_t)pages->list.count < count) {

@@ -15,20 +15,24 @@ static bool recognise(const vx_head *head)
 typedef struct tiff {
     vx_tiff_pages *pages;
     vx_tiff_planes planes;
+    vx_tiff_set *set; /* if the pages are in several files */
 } tiff;
 
 static void free_tiff(void *state)
 {
     tiff *t = state;
     vx_tiff_pages_free(t->pages);
+    vx_tiff_set_free(t->set);
     free(t->planes.page_of);
+    free(t->planes.names);
+    free(t->planes.name_of);
     free(t);
 }
 
 static voxcl_status read_tiff(vx_source *source, const vx_region *to)
 {
     tiff *t = source->state;
-    return vx_tiff_pages_read(t->pages, &t->planes, to);
+    return t->set ? vx_tiff_set_read(t->set, to) : vx_tiff_pages_read(t->pages, &t->planes, to);
 }
 
 /* Without a description, z is the pages that are like the first. */
@@ -51,8 +55,24 @@ static voxcl_status stack_pages(vx_source *source, tiff *t)
     return VOXCL_OK;
 }
 
-static voxcl_status check_planes(const voxcl_info *info, tiff *t)
+/* A page of this file that is in the image, or else its first. */
+static int64_t model_page(const voxcl_info *info, const vx_tiff_planes *planes)
 {
+    if (!planes->name_of)
+        return planes->page_of ? planes->page_of[0] : 0;
+    for (int64_t i = 0; i < info->shape[VOXCL_Z] * info->shape[VOXCL_T] * info->shape[VOXCL_C]; i++)
+        if (planes->name_of[i] < 0)
+            return planes->page_of[i];
+    return 0;
+}
+
+static voxcl_status check_planes(const vx_source *source, tiff *t, const voxcl_info *page)
+{
+    const voxcl_info *info = &source->info;
+    if (t->planes.name_of) {
+        t->set = vx_tiff_set_open(source->file->path, &t->planes, info->shape, page);
+        return t->set ? VOXCL_OK : vx_failed();
+    }
     int64_t count;
     if (!vx_multiply(info->shape[VOXCL_Z], info->shape[VOXCL_T], &count) ||
         !vx_multiply(count, info->shape[VOXCL_C], &count))
@@ -83,11 +103,10 @@ static voxcl_status open_tiff(vx_source *source)
         VX_TRY(vx_imagej_read(&first, info, &t->planes));
     /* In a microscope's file a palette only tints the measurements. */
     const bool described = t->planes.strides[VOXCL_Z] != 0;
-    VX_TRY(vx_tiff_pages_describe(t->pages, t->planes.page_of ? t->planes.page_of[0] : 0,
-                                  !described, &page));
+    VX_TRY(vx_tiff_pages_describe(t->pages, model_page(info, &t->planes), !described, &page));
     const bool shaped =
         !described && vx_shaped_read(first.description, first.samples, info, &t->planes);
-    VX_TRY(described || shaped ? check_planes(info, t) : stack_pages(source, t));
+    VX_TRY(described || shaped ? check_planes(source, t, &page) : stack_pages(source, t));
     info->type = page.type;
     info->role = info->shape[VOXCL_C] == 1 ? page.role : VOXCL_INTENSITY;
     info->shape[VOXCL_X] = page.shape[VOXCL_X];

@@ -5,6 +5,10 @@
 
 #include "io/format.h"
 
+enum {
+    VX_TIFF_MOST_PAGES = 1 << 20,
+};
+
 /* What the first page says of itself. */
 typedef struct vx_tiff_first {
     const char *description; /* borrowed; may be empty */
@@ -18,6 +22,10 @@ typedef struct vx_tiff_planes {
     int64_t page_count;
     int64_t strides[VOXCL_AXES]; /* in planes, along z, t and c */
     int64_t *page_of;            /* for each plane, owned; NULL if they are the pages in order */
+    /* If the pages are in several files: their names, each with its zero, and where each plane's
+     * starts, or -1 for this file. Both are owned. */
+    char *names;
+    int64_t *name_of;
 } vx_tiff_planes;
 
 bool vx_is_imagej(const char *description);
@@ -58,6 +66,15 @@ bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t index);
 /* Reads a region of the image that `planes` makes. */
 voxcl_status vx_tiff_pages_read(vx_tiff_pages *pages, const vx_tiff_planes *planes,
                                 const vx_region *to);
+
+/* An image whose planes are in several files, of which one at a time is open. */
+typedef struct vx_tiff_set vx_tiff_set;
+
+/* `shape` counts planes, and `page` is what each must be. */
+vx_tiff_set *vx_tiff_set_open(const char *path, const vx_tiff_planes *planes,
+                              const int64_t shape[VOXCL_AXES], const voxcl_info *page);
+voxcl_status vx_tiff_set_read(vx_tiff_set *set, const vx_region *to);
+void vx_tiff_set_free(vx_tiff_set *set);
 
 voxcl_status vx_tiff_check(const voxcl_info *info);
 voxcl_status vx_tiff_start(vx_target *target);
