@@ -296,3 +296,10 @@ def test_a_disc_with_a_logo_at_its_top(voxcl, tmp_path):
     (tmp_path / "disc" / "DICOMDIR").write_bytes(bytes(128) + b"DICM")
     sitk.WriteImage(sitk.GetImageFromArray(noise((5, 7), "uint8")), tmp_path / "disc" / "logo.png")
     assert_reads(voxcl, "disc", VOLUME, **GEOMETRY)
+
+
+@pytest.mark.parametrize("aside", [0, 30])
+def test_slices_side_by_side_are_named(voxcl, tmp_path, aside):
+    places = [place(0), place(1, OBLIQUE[:, 0] * aside)]
+    folder = save_series(tmp_path / "tiles", VOLUME[:2], places)
+    assert ("up to 30 mm to the side" in voxcl("info", folder).stderr) == bool(aside)

@@ -97,6 +97,22 @@ static voxcl_status split_times(vx_dicom_slice *slices, size_t count, voxcl_info
     return VOXCL_OK;
 }
 
+/* Slices at one height that lie side by side, as tiles do, are not truly time points. */
+static void check_still(const vx_source *source, const vx_dicom_slice *slices, size_t count)
+{
+    const size_t depth = (size_t)source->info.shape[VOXCL_Z];
+    double worst = 0;
+    for (size_t z = 0; z < depth; z++)
+        for (size_t i = z + depth; i < count; i += depth)
+            worst = fmax(worst, vx_length(vx_minus(vector_at(slices[i].is.position),
+                                                   vector_at(slices[z].is.position))));
+    if (worst > 0.02)
+        vx_log(VOXCL_LOG_WARNING,
+               "%s: slices in one plane are taken as time points, but lie up to %.3g mm to the "
+               "side of the first",
+               source->name, worst);
+}
+
 /* Rounded positions earn a warning at most. A missing slice is at least a third of a step out. */
 static voxcl_status check_even(const vx_source *source, const vx_dicom_slice *slices, size_t depth,
                                vx_vector step)
@@ -172,6 +188,7 @@ static voxcl_status sort_by_position(vx_source *source, vx_dicom_slice *slices, 
     drop_copies(source->name, slices, count);
     voxcl_info *info = &source->info;
     VX_TRY(split_times(slices, *count, info));
+    check_still(source, slices, *count);
     if (info->shape[VOXCL_Z] == 1)
         return VOXCL_OK;
     VX_TRY(find_step(source, slices, (size_t)info->shape[VOXCL_Z], along[2], &along[2]));
