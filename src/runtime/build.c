@@ -180,6 +180,22 @@ static void store(build *b, const char *signatures)
     free(ids);
 }
 
+/* NVIDIA's compiler writes PTX that it cannot assemble when asked to describe the parameters of a
+ * kernel that has none. Such a program does without the description, which is the first flag. */
+static cl_int build_from_source(const build *b)
+{
+    cl_program handle = b->program->handle;
+    const cl_int code = clBuildProgram(handle, b->count, b->ids, b->flags.data, NULL, NULL);
+    vx_text log = {0};
+    if (code != CL_SUCCESS)
+        add_log(&log, handle, b->ids[0]);
+    const bool unassembled = log.data && strstr(log.data, "Parsing error near '}'");
+    vx_text_free(&log);
+    if (!unassembled)
+        return code;
+    return clBuildProgram(handle, b->count, b->ids, strchr(b->flags.data, ' ') + 1, NULL, NULL);
+}
+
 static voxcl_status compile(build *b)
 {
     voxcl_program *program = b->program;
@@ -187,7 +203,7 @@ static voxcl_status compile(build *b)
     program->handle =
         clCreateProgramWithSource(program->context->handle, 1, &b->source, NULL, &code);
     VX_TRY(vx_cl(code, "create a program"));
-    code = clBuildProgram(program->handle, b->count, b->ids, b->flags.data, NULL, NULL);
+    code = build_from_source(b);
     if (code != CL_SUCCESS)
         return fail_build(b, code);
 

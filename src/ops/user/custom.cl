@@ -28,7 +28,7 @@ INLINE float custom_sample(const Ports *io, bool inside, idx x, idx y, idx z)
     return custom_value(io, inside, x, y, z, x / CUSTOM_CHANNELS, y, z);
 }
 
-kernel void custom(PORTS)
+kernel void your_code(PORTS)
 {
     OPEN_PORTS;
 #if CPU_SHAPE
