@@ -1,8 +1,8 @@
 /* Finds the command, and prints how to use each. */
 #include <errno.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "commands.h"
@@ -168,8 +168,8 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
-    /* PoCL would compile each kernel twice, for its binary and for its launch, and ours gain nothing
-     * from the second. */
+    /* PoCL would compile each kernel twice, for its binary and for its launch, and ours gain
+     * nothing from the second. */
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 
     arguments args;

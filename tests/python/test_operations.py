@@ -19,11 +19,11 @@ from oracles import ORACLES, PAD_MODES
 
 from bench.library import BUILD, TYPES, Request, image
 
-CASES = int(os.environ.get("VOXCL_TEST_CASES", 5))
 SEED = int(os.environ.get("VOXCL_TEST_SEED", 0))
 REGISTRY = {
     op["name"]: op for op in json.loads(subprocess.check_output([BUILD / "voxcl", "ops", "--json"]))
 }
+CASES = int(os.environ.get("VOXCL_TEST_CASES", max(100 // len(REGISTRY), 3)))
 
 # In array order. All lengths differ, so that a swap shows, and they straddle vectors and blocks.
 SIZES = {

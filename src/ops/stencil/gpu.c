@@ -9,6 +9,7 @@ enum {
     PARTIAL_BYTES = 560, /* of registers in a work-item, for its partial results */
     MARCH_GROUP = 64,
     BATCH_ROWS = 4,        /* loads in flight for each work-item */
+    MOST_FOLDS = 600,      /* in a batch, whose code must fit the instruction cache */
     ITEMS_PER_UNIT = 1024, /* that keep a compute unit busy */
     TAPS_ROWS = 4,         /* ROWS in taps.cl */
 };
@@ -108,7 +109,8 @@ static voxcl_status launch_march(vx_job *job, const vx_pass *pass)
         {"BEFORE", s->before[along]},
         {"DEPTH", depth},
         {"FRONT", s->before[across]},
-        {"BATCH", vx_max(BATCH_ROWS / depth, 1)},
+        {"BATCH",
+         vx_clamp(MOST_FOLDS / vx_pass_weight_count(pass), 1, vx_max(BATCH_ROWS / depth, 1))},
         {"ALONG_WEIGHTS", along == VOXCL_Y ? width : width + depth},
     };
     for (size_t i = 0; i < VX_COUNT(defines); i++)

@@ -22,6 +22,10 @@
 #define HALO ((greater(LEFT, WIDTH - 1 - LEFT) * CHANNELS + LANES - 1) / LANES) /* in vectors */
 #define SPAN (GROUP + 2 * HALO)
 
+/* The lanes that must be inside the image. With no taps along x, those in a row's padding go
+ * nowhere but to the output's padding. */
+#define NEEDED (PADDED && WIDTH == 1 ? 1 : LANES)
+
 /* Row `r` of the batch that starts at `along` and `across`. */
 #define ROW_AT(access, x, r)                                                                       \
     access(src, x, ON_Y(along + (r) / DEPTH, across + (r) % DEPTH),                                \
@@ -68,7 +72,7 @@ kernel GROUP_OF(GROUP) void march(PORTS)
 
     for (idx along = box.start.ALONG - BEFORE; along < box.stop.ALONG + after; along += BATCH) {
         vec(T) rows[ROWS];
-        if (holds(src, x, ON_Y(along, across), ON_Z(along, across), LANES, ON_Y(BATCH, DEPTH),
+        if (holds(src, x, ON_Y(along, across), ON_Z(along, across), NEEDED, ON_Y(BATCH, DEPTH),
                   ON_Z(BATCH, DEPTH))) {
             UNROLL
             for (int r = 0; r < ROWS; r++)
