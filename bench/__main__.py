@@ -3,12 +3,13 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from bench.bandwidth import copy_bandwidth
+from bench.bandwidth import Copier
 from bench.cases import CASES, make_data
 from bench.library import BUILD, Engine
 from bench.operations import Row, measure
@@ -27,9 +28,9 @@ def default_device() -> dict[str, Any]:
     return next(device for device in devices if device["name"] == name)
 
 
-def cells(row: Row, kind: str, bandwidth: float) -> list[str]:
+def cells(row: Row, kind: str) -> list[str]:
     ahead = min(row.peers.values()) / row.seconds if row.peers else None
-    copies = sum(row.kernels.values()) * bandwidth / row.least_bytes
+    copies = sum(row.kernels.values()) / row.copy_seconds
     target = ""
     if goal := row.case.copy_share.get(kind):
         target = f"{1 / copies:.0%} of copy; {goal:.0%} {'met' if copies * goal <= 1 else 'missed'}"
@@ -66,7 +67,8 @@ def main() -> None:
     device = default_device()
     gpu = "gpu" in device["type"].lower()
     peers = [] if options.no_peers else installed(gpu)
-    bandwidth = copy_bandwidth(make_data("volume", gpu).nbytes, gpu, options.repeats)
+    copier = Copier(make_data("volume", gpu).nbytes, gpu)
+    bandwidth = statistics.median(copier.bandwidth() for _ in range(options.repeats))
     print(f"{device['name']}: a copy moves {bandwidth / 1e9:.1f} GB/s")
     print(
         "peers:", ", ".join(f"{peer.name} {peer.version()}".strip() for peer in peers), end="\n\n"
@@ -77,8 +79,8 @@ def main() -> None:
     for case in CASES:
         if options.words and not any(word in case.title for word in options.words):
             continue
-        row = measure(case, engines, peers, gpu, options.repeats)
-        print_row(cells(row, "gpu" if gpu else "cpu", bandwidth))
+        row = measure(case, engines, copier, peers, gpu, options.repeats)
+        print_row(cells(row, "gpu" if gpu else "cpu"))
         if options.kernels:
             print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
     if not options.no_peers and find_spec("SimpleITK"):

@@ -1,7 +1,6 @@
 """The bandwidth of a plain OpenCL copy kernel, through the runtime layer."""
 
 import ctypes as c
-import statistics
 from pathlib import Path
 
 import numpy as np
@@ -36,26 +35,32 @@ class Range(c.Structure):
     )
 
 
-def copy_bandwidth(size: int, gpu: bool, repeats: int) -> float:
-    """Bytes read plus bytes written for each second on the device's clock."""
-    options = ContextOptions(c.sizeof(ContextOptions), True)
-    context = Handle("context", "context_open", None, c.byref(options))
-    source = Path(__file__).with_name("copy.cl").read_text()
-    program = Handle("program", "program_create", context, source, None)
-    kernel = Handle("kernel", "kernel_create", program, "copy_gpu" if gpu else "copy_cpu")
-    buffers = [Handle("buffer", "buffer_create", context, c.c_size_t(size)) for _ in range(2)]
-    noise = np.random.default_rng(0).bytes(size)
-    c.memmove(call("buffer_host", c.c_void_p, buffers[0], WRITE), noise, size)
+class Copier:
+    """Copies `size` bytes of noise."""
 
-    args = (Arg * 2)(*(call("arg_buffer", Arg, buffer) for buffer in buffers))
-    span = Range((size // BYTES_FOR_EACH_ITEM[gpu], 0, 0), (256 if gpu else 1, 0, 0))
-    times = []
-    for _ in range(repeats + 1):
+    def __init__(self, size: int, gpu: bool) -> None:
+        options = ContextOptions(c.sizeof(ContextOptions), True)
+        context = Handle("context", "context_open", None, c.byref(options))
+        source = Path(__file__).with_name("copy.cl").read_text()
+        program = Handle("program", "program_create", context, source, None)
+        self.kernel = Handle("kernel", "kernel_create", program, "copy_gpu" if gpu else "copy_cpu")
+        self.buffers = [
+            Handle("buffer", "buffer_create", context, c.c_size_t(size)) for _ in range(2)
+        ]
+        self.range = Range((size // BYTES_FOR_EACH_ITEM[gpu], 0, 0), (256 if gpu else 1, 0, 0))
+        self.size = size
+
+        noise = np.random.default_rng(0).bytes(size)
+        c.memmove(call("buffer_host", c.c_void_p, self.buffers[0], WRITE), noise, size)
+        self.bandwidth()
+        if c.string_at(call("buffer_host", c.c_void_p, self.buffers[1], READ), size) != noise:
+            raise RuntimeError("the copy kernel did not copy")
+
+    def bandwidth(self) -> float:
+        """Of one copy: bytes read plus bytes written, for each second on the device's clock."""
+        args = (Arg * 2)(*(call("arg_buffer", Arg, buffer) for buffer in self.buffers))
         event, seconds = c.c_void_p(), c.c_double()
-        check("kernel_run", kernel, args, c.c_size_t(2), c.byref(span), c.byref(event))
+        check("kernel_run", self.kernel, args, c.c_size_t(2), c.byref(self.range), c.byref(event))
         check("event_seconds", event, c.byref(seconds))
         call("event_release", None, event)
-        times.append(seconds.value)
-    if c.string_at(call("buffer_host", c.c_void_p, buffers[1], READ), size) != noise:
-        raise RuntimeError("the copy kernel did not copy")
-    return 2 * size / statistics.median(times[1:])
+        return 2 * self.size / seconds.value

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bench.bandwidth import Copier
 from bench.cases import Case, make_data
 from bench.library import Array, Engine, Image, Request, Table, image
 from bench.peers import Peer
@@ -21,7 +22,7 @@ class Row:
     case: Case
     seconds: float
     kernels: dict[str, float]  # seconds of each, on the device's clock
-    least_bytes: int
+    copy_seconds: float  # for as many bytes as the input and output have
     peers: dict[str, float] = field(default_factory=dict)
 
 
@@ -57,21 +58,30 @@ def time_peer(case: Case, peer: Peer, data: Array, ours: Array, repeats: int) ->
     return median_time(work, repeats)
 
 
-def time_kernels(case: Case, source: Image, engine: Engine, repeats: int) -> dict[str, float]:
-    found = defaultdict(list)
-    for _ in range(repeats + 1):
+def time_kernels(
+    case: Case, source: Image, engine: Engine, copier: Copier, repeats: int
+) -> tuple[dict[str, float], float]:
+    """Each kernel's seconds, and the copy's bandwidth. They take turns: a shared machine's speed
+    drifts, and the copy leaves none of the case's data in the cache."""
+    found, bandwidths = defaultdict(list), []
+    for _ in range(3 * repeats):
+        bandwidths.append(copier.bandwidth())
         request = Request(engine, [case.ours(source)])
         request.run()
         for index, (name, seconds) in enumerate(request.kernel_times()):
             found[f"{index + 1}:{name}"].append(seconds)
-    return {name: statistics.median(times[1:]) for name, times in found.items()}
+    return {name: statistics.median(times) for name, times in found.items()}, statistics.median(
+        bandwidths
+    )
 
 
-def measure(case: Case, engines: list[Engine], peers: list[Peer], gpu: bool, repeats: int) -> Row:
+def measure(
+    case: Case, engines: list[Engine], copier: Copier, peers: list[Peer], gpu: bool, repeats: int
+) -> Row:
     """`engines` are a plain one, for the wall clock, and one that profiles."""
     data = make_data(case.data, gpu)
     source, (plain, profiling) = image(data), engines
-    kernels = time_kernels(case, source, profiling, repeats)
+    kernels, bandwidth = time_kernels(case, source, profiling, copier, repeats)
 
     result = case.ours(source)
     plain.run(result)
@@ -80,7 +90,10 @@ def measure(case: Case, engines: list[Engine], peers: list[Peer], gpu: bool, rep
     # The steps are made beforehand: that part is mostly ctypes.
     waiting = [Request(plain, [case.ours(source)]) for _ in range(repeats)]
     row = Row(
-        case, median_time(lambda: waiting.pop().run(), repeats), kernels, data.nbytes + ours.nbytes
+        case,
+        median_time(lambda: waiting.pop().run(), repeats),
+        kernels,
+        (data.nbytes + ours.nbytes) / bandwidth,
     )
     for peer in peers:
         if case.peer and peer.can(case.peer, data, case.args):
