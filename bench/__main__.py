@@ -10,7 +10,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from bench.bandwidth import Copier
-from bench.cases import CASES, make_data
+from bench.case import make_data
+from bench.cases import CASES
 from bench.library import BUILD, Engine
 from bench.operations import Row, measure
 from bench.peers import installed

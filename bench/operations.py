@@ -7,10 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from bench.bandwidth import Copier
-from bench.cases import Case, make_data
+from bench.case import Case
 from bench.library import Array, Engine, Image, Request, Table, image
 from bench.peers import Peer
 
@@ -35,38 +33,33 @@ def median_time(work: Callable[[], Any], repeats: int) -> float:
     return statistics.median(times)
 
 
-def check(case: Case, peer: Peer, ours: Array, theirs: Array) -> None:
-    tolerance = peer.approximate.get(case.peer, case.tolerance)
-    if case.peer == "chain":
-        # Blurs that differ in their last bit flip a few voxels, and that renumbers the objects.
-        error, tolerance = float(np.mean((ours > 0) != (theirs > 0))), max(tolerance, 1e-4)
-    else:
-        error = float(np.abs(ours.astype(float) - theirs).max() / np.abs(theirs).max())
-    if not error <= tolerance:
-        raise RuntimeError(f"{case.title}: {peer.name} differs by {error:.3g}")
-
-
-def time_peer(case: Case, peer: Peer, data: Array, ours: Array, repeats: int) -> float:
-    placed = peer.put(data)
+def time_peer(
+    case: Case, peer: Peer, arrays: tuple[Array, ...], ours: Array, repeats: int
+) -> float:
+    placed = [peer.put(array) for array in arrays]
 
     def work() -> Any:
-        result = getattr(peer, case.peer)(placed, *case.args)
+        result = case.theirs[peer.dialect](peer, *placed)
         peer.wait()
         return result
 
-    check(case, peer, ours, peer.get(work()))
-    return median_time(work, repeats)
+    start = time.perf_counter()
+    result = work()
+    first = time.perf_counter() - start
+    case.check(peer, ours, peer.get(result))
+    # A warm-up is lost in so long a run, unless the peer compiles.
+    return first if first > LONGEST and not peer.on_gpu else median_time(work, repeats)
 
 
 def time_kernels(
-    case: Case, source: Image, engine: Engine, copier: Copier, repeats: int
+    case: Case, sources: list[Image], engine: Engine, copier: Copier, repeats: int
 ) -> tuple[dict[str, float], float]:
     """Each kernel's seconds, and the copy's bandwidth. They take turns: a shared machine's speed
     drifts, and the copy leaves none of the case's data in the cache."""
     found, bandwidths = defaultdict(list), []
     for _ in range(3 * repeats):
         bandwidths.append(copier.bandwidth())
-        request = Request(engine, [case.ours(source)])
+        request = Request(engine, [case.ours(*sources)])
         request.run()
         for index, (name, seconds) in enumerate(request.kernel_times()):
             found[f"{index + 1}:{name}"].append(seconds)
@@ -79,23 +72,24 @@ def measure(
     case: Case, engines: list[Engine], copier: Copier, peers: list[Peer], gpu: bool, repeats: int
 ) -> Row:
     """`engines` are a plain one, for the wall clock, and one that profiles."""
-    data = make_data(case.data, gpu)
-    source, (plain, profiling) = image(data), engines
-    kernels, bandwidth = time_kernels(case, source, profiling, copier, repeats)
+    arrays = case.arrays(gpu)
+    sources, (plain, profiling) = [image(array, case.axes) for array in arrays[:1]], engines
+    sources += [image(array, case.other_axes) for array in arrays[1:]]
+    kernels, bandwidth = time_kernels(case, sources, profiling, copier, repeats)
 
-    result = case.ours(source)
+    result = case.ours(*sources)
     plain.run(result)
     ours = plain.columns(result)[case.column] if isinstance(result, Table) else plain.get(result)
     del result
     # The steps are made beforehand: that part is mostly ctypes.
-    waiting = [Request(plain, [case.ours(source)]) for _ in range(repeats)]
+    waiting = [Request(plain, [case.ours(*sources)]) for _ in range(repeats)]
     row = Row(
         case,
         median_time(lambda: waiting.pop().run(), repeats),
         kernels,
-        (data.nbytes + ours.nbytes) / bandwidth,
+        sum(array.nbytes for array in (*arrays, ours)) / bandwidth,
     )
     for peer in peers:
-        if case.peer and peer.can(case.peer, data, case.args):
-            row.peers[peer.name] = time_peer(case, peer, data, ours, repeats)
+        if peer.dialect in case.theirs:
+            row.peers[peer.name] = time_peer(case, peer, arrays, ours, repeats)
     return row

@@ -196,6 +196,11 @@ voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view)
     return vx_run_view(job->run, job->task->inputs[input], view);
 }
 
+const vx_rows *vx_job_table(const vx_job *job, int input)
+{
+    return vx_run_rows(job->run, job->task->inputs[input]);
+}
+
 vx_rows *vx_job_rows(vx_job *job)
 {
     return &job->run->slots[(size_t)job->task->outputs + job->node->images.count].rows;
@@ -230,13 +235,57 @@ static void free_scratch(vx_job *job)
         free(job->memory.items[--job->memory.count]);
 }
 
+typedef struct vx_shelves {
+    vx_job_buffer_use at[VX_SHELVES];
+} vx_shelves;
+
+voxcl_status vx_tile_keep(vx_job *tile, int shelf, voxcl_buffer *buffer, int64_t bytes)
+{
+    (void)bytes;
+    for (size_t i = 0; i < tile->buffers.count; i++) {
+        if (tile->buffers.items[i].buffer == buffer) {
+            tile->shelves->at[shelf] = tile->buffers.items[i];
+            tile->buffers.items[i].bytes = 0;
+        }
+    }
+    return voxcl_buffer_retain(buffer) ? VOXCL_OK : vx_failed();
+}
+
+voxcl_buffer *vx_tile_kept(vx_job *tile, int shelf)
+{
+    const vx_job_buffer_use use = tile->shelves->at[shelf];
+    if (VX_PUSH(tile->buffers, use) != VOXCL_OK)
+        return NULL;
+    tile->shelves->at[shelf] = (vx_job_buffer_use){0};
+    return use.buffer;
+}
+
+voxcl_status vx_job_sweep(vx_job *job, unsigned uses, vx_visit_fn *visit, void *context)
+{
+    (void)uses;
+    vx_job tile = *job;
+    tile.buffers.items = NULL, tile.buffers.count = tile.buffers.capacity = 0;
+    tile.memory.items = NULL, tile.memory.count = tile.memory.capacity = 0;
+    tile.tiles = job->node->op->spans_time ? vx_box_size(&job->box, VOXCL_T) : 1;
+    voxcl_status status = VOXCL_OK;
+    for (; status == VOXCL_OK && tile.tile < tile.tiles; tile.tile++, tile.frame++) {
+        status = visit(&tile, context);
+        free_scratch(&tile);
+    }
+    free(tile.buffers.items);
+    free(tile.memory.items);
+    return status;
+}
+
 voxcl_status vx_run_jobs(vx_run *run)
 {
     const vx_stage *stage = &run->plan->stages.items[run->stage];
     const vx_task *task = stage->core != VX_NONE ? &run->plan->tasks.items[stage->core]
                                                  : vx_stage_last(run->plan, stage);
     const vx_op *op = task->node->op;
+    vx_shelves shelves = {0};
     vx_job job = {
+        .shelves = &shelves,
         .node = task->node,
         .target = &run->engine->target,
         .box = task->box,
@@ -250,6 +299,8 @@ voxcl_status vx_run_jobs(vx_run *run)
         status = vx_run_stage_progress(run, (double)i / (double)frames);
         if (status == VOXCL_OK)
             status = op->kind == VX_POINT ? run_points(&job) : op->run(&job);
+        for (int shelf = 0; shelf < VX_SHELVES; shelf++)
+            vx_tile_kept(&job, shelf);
         free_scratch(&job);
     }
     free(job.buffers.items);

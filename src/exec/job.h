@@ -21,7 +21,10 @@ struct vx_job {
     vx_box box;    /* to compute */
     int64_t frame; /* an operation that spans time sets this itself */
 
+    int64_t tile, tiles; /* in a sweep: which this is, from 0, and how many there are */
+
     /* The executor's. */
+    struct vx_shelves *shelves;
     struct vx_run *run;
     const struct vx_task *task;
     VX_LIST(vx_job_buffer_use) buffers;
@@ -34,6 +37,9 @@ vx_port vx_job_output(vx_job *job, int output);
 
 /* An input that the node marked `on_host`. */
 voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view);
+
+/* The rows of an input that is a table. */
+const vx_rows *vx_job_table(const vx_job *job, int input);
 
 /* The node's table, to which each time point adds its rows. */
 vx_rows *vx_job_rows(vx_job *job);
@@ -55,5 +61,31 @@ vx_port vx_job_image(vx_job *job, voxcl_type type, int64_t channels, const vx_bo
 
 /* A copy of part of a buffer, once the launches so far are done. */
 void *vx_job_download(vx_job *job, voxcl_buffer *buffer, int64_t offset, int64_t bytes);
+
+/* What a sweep's visits use: vx_job_input, vx_job_output, or both. */
+enum {
+    VX_READS = 1,
+    VX_WRITES = 2,
+};
+
+typedef voxcl_status vx_visit_fn(vx_job *tile, void *context);
+
+/* Calls `visit` for each tile of the job's time point, or of every time point if the operation
+ * spans time. An operation that sweeps reaches its images only so, and its own job gives it only
+ * host memory, host inputs, tables and rows.
+ *
+ * Every sweep of a job has the same tiles. Each is a stretch of the raster order: whole planes,
+ * or else whole rows of one plane. Visits come in that order, one at a time, but each may be on
+ * another thread or device, and what it takes from `tile` is freed when it returns. */
+voxcl_status vx_job_sweep(vx_job *job, unsigned uses, vx_visit_fn *visit, void *context);
+
+enum {
+    VX_SHELVES = 4,
+};
+
+/* Puts the first `bytes` of a buffer on one of this tile's shelves, from where a later sweep's
+ * visit to the same tile gets them back, once. With one tile nothing moves. */
+voxcl_status vx_tile_keep(vx_job *tile, int shelf, voxcl_buffer *buffer, int64_t bytes);
+voxcl_buffer *vx_tile_kept(vx_job *tile, int shelf);
 
 #endif

@@ -91,6 +91,11 @@ typedef struct vx_op {
     bool bare; /* its kernel takes plain buffers, so nothing fuses into it; it may have no input */
     size_t state_size;
 
+    /* A reduction or global operation that can work a tile at a time does so through vx_job_sweep,
+     * and says here how many of its sweeps read its inputs, at most. `region` and `scratch` are
+     * then asked about a tile. With 0 and no `region`, it needs each time point whole. */
+    int sweeps;
+
     /* Checks the arguments, and fills in the node's state, further inputs and outputs. The node
      * starts with the current image as its one input, and an output just like it or a table. */
     voxcl_status (*infer)(vx_node *node, const vx_args *args);
@@ -102,7 +107,8 @@ typedef struct vx_op {
     voxcl_image *(*compose)(voxcl_image *input, const vx_args *args);
 
     /* What `output`, a box of the result, needs of an input. NULL means the same box for a point
-     * operation, and the whole of every input for the rest. */
+     * operation or one that sweeps, and the whole of every input for the rest. A result never
+     * depends on the box that it is computed in. */
     vx_region (*region)(const vx_node *node, int input, const vx_box *output);
 
     /* A point operation's code for time point `frame`. `table` is its table input, if it has one.

@@ -126,7 +126,8 @@ static void choose_box(vx_plan *plan, vx_task *task)
     const vx_node *node = task->node;
     vx_value *outputs = &plan->values.items[task->outputs];
     const bool local = node->op->kind == VX_POINT || node->op->region;
-    if (local && !node->has_table) { /* its images share one grid, and are made together */
+    if (local && !node->has_table &&
+        !node->op->sweeps) { /* its images share one grid, and are made together */
         for (size_t i = 0; i < node->images.count; i++)
             if (vx_box_voxels(&outputs[i].box) > 0)
                 task->box = vx_box_join(task->box, &outputs[i].box);

@@ -15,7 +15,8 @@ import zlib
 import numpy as np
 import pytest
 from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
-from oracles import ORACLES, PAD_MODES
+from oracles import ORACLES
+from oracles.common import PAD_MODES
 
 from bench.library import BUILD, TYPES, Request, image
 

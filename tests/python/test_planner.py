@@ -3,11 +3,13 @@
 import re
 
 import numpy as np
-import oracles
 import pytest
 from engines import SHAPES, assert_close, engine, make_data
+from oracles.linear import gaussian
+from oracles.morphology import erode
 
-from bench.cases import chain, ten_points
+from bench.cases.points import ten_points
+from bench.cases.whole_chain import chain
 from bench.library import Request, image
 
 rng = np.random.default_rng(0)
@@ -118,9 +120,7 @@ def test_a_chain_of_filters_keeps_two_intermediates(shape):
 
 def test_a_box_of_a_chain_needs_only_its_region():
     a = make_data(rng, (2, 30, 50, 90), "float32")
-    expected = np.stack(
-        [oracles.erode(oracles.gaussian(frame, 0.5, border="wrap"), radius=1) for frame in a]
-    )
+    expected = np.stack([erode(gaussian(frame, 0.5, border="wrap"), radius=1) for frame in a])
     for shape in SHAPES:
         for box in [np.s_[1:2, 10:14, 20:30, 40:70], np.s_[0:2, 0:3, 47:50, 85:90]]:
             result = image(a).op("gaussian", sigma=0.5, border="wrap").op("erode", radius=1)

@@ -1,9 +1,12 @@
 """otsu, label and the tables, on inputs that strain them."""
 
 import numpy as np
-import oracles
 import pytest
 from engines import SHAPES, assert_close, engine, make_data
+from oracles.components import label
+from oracles.linear import gaussian
+from oracles.morphology import dilate
+from oracles.tables import describe, histogram, otsu_level
 from skimage.measure import regionprops_table
 
 from bench.library import Error, image
@@ -30,7 +33,7 @@ def test_otsu_skips_nan_and_gives_each_time_point_a_level():
     a[2] = 5
     a[3] = np.nan
     mask = image(a, "tyx").op("otsu")
-    levels = [oracles.otsu_level(frame) for frame in a[:3]] + [np.inf]
+    levels = [otsu_level(frame) for frame in a[:3]] + [np.inf]
     assert_close(engine().get(mask), a > np.reshape(levels, (4, 1, 1)))
     assert chosen(mask, "threshold") == levels
 
@@ -51,11 +54,11 @@ def test_label_numbers_as_scipy_does(shape, connectivity):
     for a in [*hard, *noise]:
         labels, expected = (
             image(a.astype(np.uint8)).op("label", connectivity=connectivity),
-            oracles.label(a, connectivity),
+            label(a, connectivity),
         )
         assert_close(engine(shape).get(labels), expected)
         assert chosen(labels, "count", engine(shape)) == [expected.max()]
-    assert oracles.label(hard[0]).max() == 1
+    assert label(hard[0]).max() == 1
 
 
 @each_shape
@@ -65,14 +68,14 @@ def test_a_checkerboard_keeps_all_its_labels(shape):
     table = engine(shape).columns(labels.table("measure"))
     assert_close(table["label"], np.arange(1, 180001))
     assert_close(table["start_x"], np.nonzero(board)[1])
-    expected = oracles.dilate(oracles.label(board), radius=1)
+    expected = dilate(label(board), radius=1)
     assert_close(engine(shape).get(labels.op("dilate", radius=1)), expected)
 
 
 @each_shape
 def test_measure_agrees_with_scikit_image(shape):
     intensity = make_data(rng, (20, 70, 150), "int16")
-    labels = oracles.label(oracles.gaussian(intensity, 1.5) > 1500)
+    labels = label(gaussian(intensity, 1.5) > 1500)
     spacing, origin, turn = np.array([0.5, 0.8, 3]), [10, -20, 5], np.roll(np.eye(3), 1, 0)
     source = image(labels, spacing=spacing, origin=origin, direction=turn.ravel(), unit="micron")
     found = engine(shape).columns(source.table("measure", intensity=intensity))
@@ -116,7 +119,7 @@ def test_measure_is_exact_for_each_object(shape, dtype):
         intensity[labels == 3] += 1e9  # and from its own spread
     found = engine(shape).columns(image(labels).table("measure", intensity=intensity))
     for row, value in enumerate(found["label"]):
-        for name, expected in oracles.describe(intensity[labels == value]).items():
+        for name, expected in describe(intensity[labels == value]).items():
             assert_close(
                 found[name][row], expected, 0 if name in ("min", "max") else 1e-12, name=name
             )
@@ -164,7 +167,7 @@ def test_histogram_on_edges_and_past_local_memory(shape):
     a = np.concatenate([on_edges, np.nextafter(on_edges, 9), [np.nan, np.inf]], dtype=np.float32)
     for params in [{"bins": 300, "range": "-1,2"}, {"bins": 100000}, {"range": "1,1"}]:
         found = engine(shape).columns(image(a).table("histogram", **params))
-        for name, column in oracles.histogram(a, **params).items():
+        for name, column in histogram(a, **params).items():
             assert_close(found[name], column, name=name)
 
 
@@ -190,10 +193,10 @@ def test_images_on_different_grids_do_not_combine():
 def test_a_small_spread_of_large_integers(force, offset, dtype):
     a = (rng.integers(0, 20, (30, 40)) + offset).astype(dtype)
     found = engine(force).columns(image(a).table("stats"))
-    assert_close(found["std"], [oracles.describe(a.ravel())["std"]], 1e-6)
+    assert_close(found["std"], [describe(a.ravel())["std"]], 1e-6)
 
 
 def test_otsu_at_any_scale():
     a = np.concatenate([rng.normal(0, 1, 500), rng.normal(6, 1, 500)])
     for scale in (2.0**-600, 2.0**600):
-        assert_close(engine().get(image(a * scale).op("otsu")), a > oracles.otsu_level(a))
+        assert_close(engine().get(image(a * scale).op("otsu")), a > otsu_level(a))

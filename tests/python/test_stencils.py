@@ -1,9 +1,11 @@
 """Stencils where they change kernel or method, and where other libraries have gone wrong."""
 
 import numpy as np
-import oracles
 import pytest
 from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
+from oracles import ORACLES
+from oracles.linear import gaussian, linear
+from oracles.morphology import erode
 from scipy import ndimage as ndi
 from skimage import morphology
 
@@ -23,14 +25,14 @@ def test_radii_past_the_unrolled_kernels_and_the_image(shape, sigma, border):
     for size in [(3, 5, 7), (41, 43, 150)]:
         a = make_data(rng, size, "float32")
         found = engine(shape).get(image(a).op("gaussian", **params))
-        assert_close(found, oracles.gaussian(a, **params), 1e-5)
+        assert_close(found, gaussian(a, **params), 1e-5)
 
 
 @each_shape
 def test_large_windows(shape):
     a, kernel = make_data(rng, (50, 300), "float32"), rng.normal(size=(22, 25))
     found = engine(shape).get(image(a).op("convolve", kernel=kernel))
-    assert_close(found, oracles.linear(ndi.convolve)(a, kernel), 1e-5)
+    assert_close(found, linear(ndi.convolve)(a, kernel), 1e-5)
 
     a = make_data(rng, (40, 37, 45), "uint8")
     expected = ndi.grey_dilation(a, footprint=morphology.ball(5), mode="constant")
@@ -45,7 +47,7 @@ def test_both_shapes_give_the_same_bits():
     for name, params in [("gaussian", {"sigma": 1}), ("correlate", {"kernel": kernel})]:
         cpu, gpu = (engine(shape).get(image(a).op(name, **params)) for shape in SHAPES)
         assert_same_bits(cpu, gpu)
-        assert_close(cpu, oracles.ORACLES[name].expect(a, **params), 1e-5)
+        assert_close(cpu, ORACLES[name].expect(a, **params), 1e-5)
 
 
 def test_long_work_is_cut_into_launches():
@@ -72,9 +74,9 @@ def test_lengths_and_derivatives_follow_the_spacing():
     a = make_data(rng, x.shape, "float32")
     for sigma, voxels in [("1000nm", "2,1,0.5"), ("x:1,z:2µm", "2,0,1")]:
         found = engine().get(image(a, **geometry).op("gaussian", sigma=sigma))
-        assert_close(found, oracles.gaussian(a, voxels), 1e-5)
+        assert_close(found, gaussian(a, voxels), 1e-5)
     found = engine().get(image(a, **geometry).op("gaussian", sigma=1, slices=True))
-    assert_close(found, oracles.gaussian(a, "1,1,0"), 1e-5)
+    assert_close(found, gaussian(a, "1,1,0"), 1e-5)
 
     field = image(3 * (0.5 * x) + (2 * z) ** 2 / 2 + y, **geometry)
     for sigma in (1, 0):
@@ -96,7 +98,7 @@ def test_the_constant_border_comes_after_fused_steps(shape):
 def test_nan_spoils_only_its_own_windows(shape):
     a = make_data(rng, (15, 21), "float32")
     a[0, 0] = a[7, 16] = np.nan
-    assert_close(engine(shape).get(image(a).op("erode", radius=1)), oracles.erode(a, radius=1))
+    assert_close(engine(shape).get(image(a).op("erode", radius=1)), erode(a, radius=1))
     cross = np.array([[0.0, 1, 0], [1, 1, 1], [0, 1, 0]])
     found = engine(shape).get(image(a).op("correlate", kernel=cross))
     assert np.isnan(found).sum() == 8
@@ -109,7 +111,7 @@ def test_erosion_does_not_eat_the_border_and_is_exact(shape):
     a[7, 9] = 2**24
     found, expected = image(a), a
     for _ in range(4):
-        found, expected = found.op("erode", radius=1), oracles.erode(expected, radius=1)
+        found, expected = found.op("erode", radius=1), erode(expected, radius=1)
     assert_close(engine(shape).get(found), expected)
     assert expected[0, 0] == 2**24 + 1
 
@@ -142,4 +144,4 @@ def test_both_shapes_give_the_same_bits_on_long_axes():
     params = {"sigma": "49,51,0.5", "order": "0,0,1", "border": "constant", "fill": 70}
     cpu, gpu = (engine(shape).get(image(a).op("gaussian", **params)) for shape in SHAPES)
     assert_same_bits(cpu, gpu)
-    assert_close(cpu, oracles.gaussian(a, **params), 1e-5, np.abs(a).max())
+    assert_close(cpu, gaussian(a, **params), 1e-5, np.abs(a).max())

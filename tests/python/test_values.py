@@ -1,9 +1,10 @@
 """Point operations at the edges of every type."""
 
 import numpy as np
-import oracles
 import pytest
 from engines import assert_close, assert_same_bits, engine
+from oracles.common import cast, limits_of
+from oracles.points import threshold
 
 from bench.library import TYPES, Error, image
 
@@ -17,7 +18,7 @@ def edge_values(dtype):
         for d in (-1, 0, 1)
     ]
     if np.dtype(dtype).kind != "f":
-        low, high = oracles.limits_of(dtype)
+        low, high = limits_of(dtype)
         return np.array([v for v in whole if low <= v <= high], dtype)
     halves = [0.5, 1.5, 2.5, -0.5, -1.5, 126.5, 127.5, 254.5, 255.5, 32767.5, 65519.9, 65520]
     tiny = [1e-46, 1e-45, 2.1e-45, 1e-39, 2**-25, 3 * 2**-25, 1 + 2**-11 + 2**-40, 1 + 2**-24]
@@ -41,9 +42,7 @@ def edge_values(dtype):
 def test_cast_rounds_and_saturates(source, targets):
     a = edge_values(source)
     for target in targets.split():
-        assert_close(
-            engine().get(image(a).op("cast", type=target)), oracles.cast(a, target), name=target
-        )
+        assert_close(engine().get(image(a).op("cast", type=target)), cast(a, target), name=target)
 
 
 @pytest.mark.parametrize("dtype", ["uint8", "uint32", "int64", "uint64", "float16", "float32"])
@@ -65,7 +64,7 @@ def test_threshold_compares_real_numbers(dtype):
     ):
         for name in ("lower", "upper", "above", "below"):
             found = engine().get(image(a).op("threshold", **{name: limit}))
-            assert_close(found, oracles.threshold(a, **{name: limit}), name=f"{name}={limit}")
+            assert_close(found, threshold(a, **{name: limit}), name=f"{name}={limit}")
 
 
 def test_invert_leaves_alpha_and_negates_masks():
@@ -79,7 +78,7 @@ def test_invert_leaves_alpha_and_negates_masks():
 def test_a_device_without_float64_can_only_narrow_it():
     on, a = engine("no-double"), edge_values("float64")
     found = on.get(image(a).op("cast", type="float32"))
-    assert_same_bits(found, oracles.cast(a, "float32"))
+    assert_same_bits(found, cast(a, "float32"))
     with pytest.raises(Error, match="cast type=float32"):
         on.get(image(a).op("gaussian", sigma=1))
 

@@ -1,0 +1,44 @@
+"""Tables."""
+
+from typing import Any
+
+from bench.case import Case
+from bench.peers import Peer
+
+
+def itk_sizes(peer: Peer, labels: Any) -> Any:
+    shapes = peer.lib.LabelShapeStatisticsImageFilter()
+    shapes.ComputePerimeterOff()
+    shapes.Execute(labels)
+    return [shapes.GetNumberOfPixels(label) for label in shapes.GetLabels()]
+
+
+CASES = [
+    Case(
+        "histogram, 256 bins",
+        "volume",
+        lambda x: x.table("histogram", range="0,1"),
+        {"ndimage": lambda p, a: p.xp.histogram(a, 256, (0, 1))[0]},
+        column="count",
+        targets={"gpu": 6},
+    ),
+    Case(
+        "stats",
+        "volume",
+        lambda x: x.table("stats"),
+        {"ndimage": lambda p, a: p.xp.stack([a.min(), a.max(), a.mean(), a.std()])[3:]},
+        1e-5,
+        {"CuPy": 1e-3},
+        column="std",
+    ),
+    Case(
+        "measure, labels",
+        "labels",
+        lambda x: x.table("measure"),
+        {
+            "itk": itk_sizes,
+            "cc3d": lambda p, a: p.lib.statistics(a, no_slice_conversion=True)["voxel_counts"][1:],
+        },
+        column="count",
+    ),
+]

@@ -1,0 +1,72 @@
+"""What the oracles of several families share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+PAD_MODES = {
+    "nearest": "edge",
+    "constant": "constant",
+    "reflect": "symmetric",
+    "mirror": "reflect",
+    "wrap": "wrap",
+}
+
+
+@dataclass
+class Oracle:
+    expect: Any  # (array, **params) -> array, or dict of columns
+    draw: Any  # (rng, ndim, dtype) -> params
+    tolerance: float = 0
+    one_channel: bool = False
+    whole: bool = False
+    data: str = "noise"
+    needs: str = ""  # an axis, t or c, that the input must have
+
+
+def per_axis(value, ndim):
+    """A parameter's text, x first, as a list in array order."""
+    values = [float(v) for v in str(value).split(",")]
+    return values * ndim if len(values) == 1 else values[:ndim][::-1]
+
+
+def draw_per_axis(rng, ndim, choices):
+    return ",".join(str(rng.choice(choices)) for _ in range(ndim))
+
+
+def padded(a, widths, border, fill):
+    """SciPy's own borders go wrong at radii several times the image's size."""
+    extra = {"constant_values": np.array(fill).astype(a.dtype)} if border == "constant" else {}
+    return np.pad(a, [(w, w) for w in widths], PAD_MODES[border], **extra)
+
+
+def cropped(a, widths):
+    return a[tuple(slice(w, n - w) for w, n in zip(widths, a.shape, strict=True))]
+
+
+def real(a, like):
+    return a.astype(np.float64 if like.dtype == np.float64 else np.float32)
+
+
+def cast(a, type):
+    if np.dtype(type).kind == "f":
+        with np.errstate(over="ignore"):
+            return a.astype(type)
+    limits = np.iinfo(type)
+    whole = np.rint(np.nan_to_num(a.astype(float), posinf=1e30, neginf=-1e30))
+    values = (whole if a.dtype.kind == "f" else a).ravel().tolist()
+    clipped = [min(max(int(v), limits.min), limits.max) for v in values]
+    return np.array(clipped, type).reshape(a.shape)
+
+
+def with_ndim(kernel, ndim):
+    return kernel.reshape((1,) * (ndim - kernel.ndim) + kernel.shape)
+
+
+def limits_of(dtype):
+    return np.iinfo(dtype).min, np.iinfo(dtype).max
+
+
+def no_params(rng, ndim, dtype):
+    return {}
