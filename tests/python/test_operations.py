@@ -66,22 +66,32 @@ class Case:
             shape = [n for n in (self.frames, *size, self.channels) if n]
             yield make_data(self.rng, shape, self.dtype, self.oracle.data)
 
+    def params_for(self, size):
+        return {key: v(tuple(size)) if callable(v) else v for key, v in self.params.items()}
+
     def apply(self, source):
         step = source.table if REGISTRY[self.name]["gives_table"] else source.op
-        return step(self.name, **self.params)
+        params = self.params_for(source.info.shape[: len(self.spatial)][::-1])
+        for key, value in params.items():
+            if np.ndim(value) > len(self.spatial):
+                params[key] = image(value, self.spatial + "c")
+        return step(self.name, **params)
 
     def expect(self, a):
+        params = self.params_for(a.shape[bool(self.frames) :][: len(self.spatial)])
         if self.oracle.whole:
-            return self.oracle.expect(a, **self.params)
+            told = {"axes": self.axes} if self.oracle.told_axes else {}
+            return self.oracle.expect(a, **told, **params)
         frames = a if self.frames else a[None]
         parts = [
-            [self.oracle.expect(part, **self.params) for part in np.moveaxis(frame, -1, 0)]
+            [self.oracle.expect(part, **params) for part in np.moveaxis(frame, -1, 0)]
             for frame in (frames if self.channels else frames[..., None])
         ]
         if REGISTRY[self.name]["gives_table"]:
             rows = [part for frame in parts for part in frame]
             return {key: np.concatenate([row[key] for row in rows]) for key in rows[0]}
-        return np.stack([np.stack(frame, -1) for frame in parts]).reshape(a.shape)
+        result = np.stack([np.stack(frame, -1) if self.channels else frame[0] for frame in parts])
+        return result if self.frames else result[0]
 
 
 def test_every_operation_has_an_oracle():

@@ -17,10 +17,11 @@ PAD_MODES = {
 @dataclass
 class Oracle:
     expect: Any  # (array, **params) -> array, or dict of columns
-    draw: Any  # (rng, ndim, dtype) -> params
+    draw: Any  # (rng, ndim, dtype) -> params, any of which may be a function of the spatial shape
     tolerance: float = 0
     one_channel: bool = False
     whole: bool = False
+    told_axes: bool = False  # a whole oracle also gets `axes`
     data: str = "noise"
     needs: str = ""  # an axis, t or c, that the input must have
 
