@@ -39,7 +39,7 @@ voxcl_status vx_node_add_input(vx_node *node, vx_result *result, bool on_host)
         return vx_failed();
     if (node->input_count == VX_MAX_INPUTS)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "an operation takes at most %d inputs", VX_MAX_INPUTS);
-    node->inputs[node->input_count++] = (vx_input){vx_result_retain(result), on_host};
+    node->inputs[node->input_count++] = (vx_input){vx_result_retain(result), .on_host = on_host};
     return VOXCL_OK;
 }
 

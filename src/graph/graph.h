@@ -61,6 +61,7 @@ struct voxcl_table {
 typedef struct vx_input {
     vx_result *result;
     bool on_host; /* the operation reads it there, not in a kernel */
+    bool plain;   /* a kernel indexes its array directly, so nothing fuses into the load */
 } vx_input;
 
 /* One use of an operation. Once made it does not change, but for `mark`. Its outputs are its images

@@ -116,10 +116,12 @@ static voxcl_status place(fusion *f, int index, bool fuse)
     used->loads += where.chain != STORE;
     used->side_images += side_images(task);
 
-    for (int i = 0; i < task->node->input_count; i++)
+    for (int i = 0; i < task->node->input_count; i++) {
+        const vx_input *input = &task->node->inputs[i];
         add_user(&f->sinks[task->inputs[i]],
-                 task->node->inputs[i].on_host || task->node->op->bare ? SCATTERED : where.stage,
+                 input->on_host || input->plain || task->node->op->bare ? SCATTERED : where.stage,
                  is_point(task) ? where.chain : i);
+    }
     return VOXCL_OK;
 }
 
