@@ -144,6 +144,9 @@ typedef struct {
 #define peek(port, x, y, z) port##_peek(io, x, y, z)
 #define holds(port, x, y, z, width, height, depth) port##_holds(io, x, y, z, width, height, depth)
 
+/* A sample for each lane of `x`, all of which the port holds. */
+#define pluck(port, x, y, z) port##_pluck(io, x, y, z)
+
 /* Says that a vector will soon be loaded. It need not exist. */
 #define expect(port, x, y, z) port##_expect(io, x, y, z)
 

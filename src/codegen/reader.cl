@@ -35,6 +35,13 @@ INLINE void OWN(_expect)(const Ports *io, idx x, idx y, idx z)
     CHAIN(READ_AHEAD)
 }
 
+INLINE vec(T) OWN(_pluck)(const Ports *io, vec(idx) x, idx y, idx z)
+{
+    const Place at = {SAMPLE(x), y, z};
+    CHAIN(READ_LANES)
+    return LAST;
+}
+
 /* A vector that crosses the end of its row. The border rule moves voxels, and keeps channels. */
 INLINE vec(T) OWN(_gather)(const Ports *io, idx x, idx y, idx z)
 {

@@ -1,0 +1,148 @@
+/* slice, and flip, which is a slice with a step of -1. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "ops/geometry/selection.h"
+
+#define FAR (INT64_C(1) << 60) /* past the end of any axis, and safe to add to */
+
+static const char *const axis_names[] = {"x", "y", "z", "t", "c", NULL};
+
+static const voxcl_param_info flip_params[] = {
+    {.name = "axis",
+     .kind = VOXCL_PARAM_CHOICE,
+     .choices = axis_names,
+     .required = true,
+     .help = "The axis to reverse."},
+    {0},
+};
+
+static const voxcl_param_info slice_params[] = {
+    [VOXCL_X] = {.name = "x", .kind = VOXCL_PARAM_TEXT, .help = "An index or start:stop:step."},
+    [VOXCL_Y] = {.name = "y", .kind = VOXCL_PARAM_TEXT, .help = "The same for rows."},
+    [VOXCL_Z] = {.name = "z", .kind = VOXCL_PARAM_TEXT, .help = "The same for planes."},
+    [VOXCL_T] = {.name = "t", .kind = VOXCL_PARAM_TEXT, .help = "The same for time points."},
+    [VOXCL_C] = {.name = "c", .kind = VOXCL_PARAM_TEXT, .help = "The same for channels."},
+    {0},
+};
+
+static voxcl_status require_axis(const voxcl_info *image, voxcl_axis axis)
+{
+    if (vx_has_axis(image, axis))
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_ARGUMENT, "the image has no %c axis; its axes are %s",
+                   VX_AXIS_LETTERS[axis], image->axes);
+}
+
+static voxcl_status infer_flip(vx_node *node, const vx_args *args)
+{
+    const voxcl_info *input = vx_node_input(node, 0);
+    const voxcl_axis axis = (voxcl_axis)args->at[0].number.i;
+    VX_TRY(require_axis(input, axis));
+    vx_selection selection = vx_select_all(input);
+    selection.along[axis].start = input->shape[axis] - 1;
+    selection.along[axis].step = -1;
+    return vx_select(node, &selection);
+}
+
+/* Up to three integers with colons between them, any of which may be left out. */
+typedef struct fields {
+    int64_t value[3];
+    bool given[3];
+    int count;
+} fields;
+
+static bool scan_fields(const char *cursor, fields *f)
+{
+    for (*f = (fields){0}; f->count < 3; cursor++) {
+        char *end;
+        f->value[f->count] = vx_clamp(strtoll(cursor, &end, 10), -FAR, FAR);
+        f->given[f->count++] = end != cursor;
+        cursor = end + strspn(end, " ");
+        if (*cursor != ':')
+            return !*cursor && (f->count > 1 || f->given[0]);
+    }
+    return false;
+}
+
+static int64_t from_start(int64_t index, int64_t length)
+{
+    return index < 0 ? index + length : index;
+}
+
+static voxcl_status take_index(int64_t index, int64_t length, vx_stride *stride)
+{
+    if (index < -length || index >= length)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "%" PRId64 " is outside the range %" PRId64 " to %" PRId64, index, -length,
+                       length - 1);
+    *stride = (vx_stride){from_start(index, length), .step = 1, .count = 1, .dropped = true};
+    return VOXCL_OK;
+}
+
+/* Python's rules: an end that lies outside the axis is moved to just past it. */
+static voxcl_status take_range(const fields *f, int64_t length, vx_stride *stride)
+{
+    const int64_t step = f->given[2] ? f->value[2] : 1;
+    if (step == 0)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the step cannot be 0");
+    const int64_t low = step < 0 ? -1 : 0, high = low + length;
+    int64_t ends[2] = {step < 0 ? high : low, step < 0 ? low : high};
+    for (int i = 0; i < 2; i++)
+        if (f->given[i])
+            ends[i] = vx_clamp(from_start(f->value[i], length), low, high);
+    const int64_t span = step < 0 ? ends[0] - ends[1] : ends[1] - ends[0];
+    if (span < 1)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "it selects none of the axis's %" PRId64 ", and an image cannot be empty",
+                       length);
+    *stride = (vx_stride){ends[0], vx_clamp(step, -length, length),
+                          .count = vx_divide_up(span, llabs(step))};
+    return VOXCL_OK;
+}
+
+static voxcl_status read_stride(const char *text, const voxcl_info *image, voxcl_axis axis,
+                                vx_stride *stride)
+{
+    fields f;
+    VX_TRY(require_axis(image, axis));
+    if (!scan_fields(text, &f))
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "'%s' is not an index such as 5, or a range such as 10:20 or ::-2", text);
+    return f.count == 1 ? take_index(f.value[0], image->shape[axis], stride)
+                        : take_range(&f, image->shape[axis], stride);
+}
+
+static voxcl_status infer_slice(vx_node *node, const vx_args *args)
+{
+    const voxcl_info *input = vx_node_input(node, 0);
+    vx_selection selection = vx_select_all(input);
+    for (voxcl_axis axis = 0; axis < VOXCL_AXES; axis++)
+        if (args->at[axis].text)
+            VX_TRY(vx_blame(read_stride(args->at[axis].text, input, axis, &selection.along[axis]),
+                            axis_names[axis]));
+    return vx_select(node, &selection);
+}
+
+const vx_op vx_op_flip = {
+    .name = "flip",
+    .summary = "Reverse an axis",
+    .details = "Keeps the type. The direction and the origin change with the voxels, so that each "
+               "keeps its place in the world; to mirror the world itself, resample with a "
+               "transform.",
+    .params = flip_params,
+    .infer = infer_flip,
+    VX_SELECTION_OP,
+};
+
+const vx_op vx_op_slice = {
+    .name = "slice",
+    .summary = "Index any axes as Python does",
+    .details = "Each axis takes an index or a range, as in x=10:-10 y=::2 z=5. Negative numbers "
+               "count from the end, and a negative step runs backwards. An index drops its axis, "
+               "and the spatial axes that remain become x and y; if none does, x stays, with a "
+               "length of 1. Keeps the type, and every voxel keeps its place in the world.",
+    .params = slice_params,
+    .infer = infer_slice,
+    VX_SELECTION_OP,
+};
