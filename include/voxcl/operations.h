@@ -12,6 +12,23 @@
 
 /* clang-format off */
 
+typedef enum voxcl_axis_choice {
+    VOXCL_AXIS_DEFAULT,
+    VOXCL_AXIS_X,
+    VOXCL_AXIS_Y,
+    VOXCL_AXIS_Z,
+    VOXCL_AXIS_T,
+    VOXCL_AXIS_C,
+} voxcl_axis_choice;
+
+static inline void voxcl_give_axis_choice(voxcl_call *call, const char *param,
+                                          voxcl_axis_choice choice)
+{
+    static const char *const names[] = {NULL, "x", "y", "z", "t", "c"};
+    const size_t index = (size_t)choice;
+    voxcl_give_text(call, param, index < 6 ? names[index] : "?");
+}
+
 typedef enum voxcl_border_choice {
     VOXCL_BORDER_DEFAULT,
     VOXCL_BORDER_NEAREST,
@@ -218,6 +235,27 @@ static inline voxcl_image *voxcl_correlate(voxcl_image *input, voxcl_operand ker
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_crop_options {
+    /* The first voxel that is kept, from 0. Default: 0. */
+    voxcl_tuple start;
+    /* How many are kept. 0 keeps the rest of an axis. Default: 0. */
+    voxcl_tuple size;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_crop_options;
+
+/* Keep a box of voxels. */
+static inline voxcl_image *voxcl_crop(voxcl_image *input, const voxcl_crop_options *options)
+{
+    voxcl_call *call = voxcl_call_create("crop", input);
+    if (options) {
+        voxcl_give_tuple(call, "start", options->start);
+        voxcl_give_tuple(call, "size", options->size);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_custom_options {
     /* The body of an OpenCL C function that returns a float, or just an expression. Give this or
      * file. */
@@ -317,6 +355,24 @@ static inline voxcl_image *voxcl_erode(voxcl_image *input, const voxcl_erode_opt
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_flip_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_flip_options;
+
+/* Reverse an axis.
+ * `axis`: The axis to reverse. */
+static inline voxcl_image *voxcl_flip(voxcl_image *input, voxcl_axis_choice axis,
+                                      const voxcl_flip_options *options)
+{
+    voxcl_call *call = voxcl_call_create("flip", input);
+    voxcl_give_axis_choice(call, "axis", axis);
+    if (options) {
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
@@ -500,6 +556,63 @@ static inline voxcl_image *voxcl_otsu(voxcl_image *input, const voxcl_otsu_optio
 {
     voxcl_call *call = voxcl_call_create("otsu", input);
     if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_pad_options {
+    /* How many voxels to add before the first. Default: 0. */
+    voxcl_tuple before;
+    /* How many to add after the last. Default: 0. */
+    voxcl_tuple after;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_pad_options;
+
+/* Add voxels around the image. */
+static inline voxcl_image *voxcl_pad(voxcl_image *input, const voxcl_pad_options *options)
+{
+    voxcl_call *call = voxcl_call_create("pad", input);
+    if (options) {
+        voxcl_give_tuple(call, "before", options->before);
+        voxcl_give_tuple(call, "after", options->after);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_slice_options {
+    /* An index or start:stop:step. */
+    const char *x;
+    /* The same for rows. */
+    const char *y;
+    /* The same for planes. */
+    const char *z;
+    /* The same for time points. */
+    const char *t;
+    /* The same for channels. */
+    const char *c;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_slice_options;
+
+/* Index any axes as Python does. */
+static inline voxcl_image *voxcl_slice(voxcl_image *input, const voxcl_slice_options *options)
+{
+    voxcl_call *call = voxcl_call_create("slice", input);
+    if (options) {
+        voxcl_give_text(call, "x", options->x);
+        voxcl_give_text(call, "y", options->y);
+        voxcl_give_text(call, "z", options->z);
+        voxcl_give_text(call, "t", options->t);
+        voxcl_give_text(call, "c", options->c);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
