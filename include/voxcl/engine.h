@@ -52,6 +52,12 @@ VOXCL_API voxcl_status voxcl_request_write_image(voxcl_request *request, voxcl_i
 VOXCL_API voxcl_status voxcl_request_write_table(voxcl_request *request, voxcl_table *table,
                                                  const char *path);
 
+/* Asks for a box in the caller's memory, as voxcl_image_get_box gives it. The memory must last as
+ * long as the request. A box that is not inside the image fails now, and is left out. */
+VOXCL_API voxcl_status voxcl_request_get_box(voxcl_request *request, voxcl_image *image,
+                                             const int64_t start[4], const int64_t size[4],
+                                             void *pixels, const int64_t strides[VOXCL_AXES]);
+
 /* Called on the running thread with the fraction done and the step at hand. False cancels. */
 typedef bool voxcl_progress_fn(void *user, double done, const char *step);
 

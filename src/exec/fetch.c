@@ -52,9 +52,9 @@ voxcl_status voxcl_image_get(voxcl_engine *engine, voxcl_image *image, void *pix
                  : vx_failed();
 }
 
-voxcl_status voxcl_image_get_box(voxcl_engine *engine, voxcl_image *image, const int64_t start[4],
-                                 const int64_t size[4], void *pixels,
-                                 const int64_t strides[VOXCL_AXES])
+voxcl_status voxcl_request_get_box(voxcl_request *request, voxcl_image *image,
+                                   const int64_t start[4], const int64_t size[4], void *pixels,
+                                   const int64_t strides[VOXCL_AXES])
 {
     if (!image)
         return vx_failed();
@@ -74,9 +74,18 @@ voxcl_status voxcl_image_get_box(voxcl_engine *engine, voxcl_image *image, const
     vx_view view = vx_packed_view(pixels, info, &box);
     if (strides)
         memcpy(view.strides, strides, sizeof view.strides);
+    return vx_request_copy(request, image, &box, &view);
+}
+
+voxcl_status voxcl_image_get_box(voxcl_engine *engine, voxcl_image *image, const int64_t start[4],
+                                 const int64_t size[4], void *pixels,
+                                 const int64_t strides[VOXCL_AXES])
+{
     voxcl_request *request = voxcl_request_create(engine);
-    vx_request_copy(request, image, &box, &view);
-    return run_once(request);
+    if (voxcl_request_get_box(request, image, start, size, pixels, strides) == VOXCL_OK)
+        return run_once(request);
+    voxcl_request_release(request);
+    return vx_failed();
 }
 
 static const vx_rows *computed_rows(voxcl_engine *engine, voxcl_table *table)
