@@ -325,6 +325,29 @@ static inline voxcl_image *voxcl_dilate(voxcl_image *input, const voxcl_dilate_o
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_distance_options {
+    /* Give the distance outside objects minus that inside them, which is negative inside.
+     * Default: false. */
+    bool both_sides;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_distance_options;
+
+/* The distance from each voxel of an object to the nearest background. */
+static inline voxcl_image *voxcl_distance(voxcl_image *input,
+                                          const voxcl_distance_options *options)
+{
+    voxcl_call *call = voxcl_call_create("distance", input);
+    if (options) {
+        voxcl_give_bool(call, "both_sides", options->both_sides);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_erode_options {
     /* How far the shape reaches. Give this or footprint. */
     voxcl_tuple radius;
