@@ -1,0 +1,135 @@
+#include "ops/nonlinear/median.h"
+
+#include <math.h>
+
+enum {
+    RADIUS,
+    SHAPE,
+    BORDER,
+    FILL,
+    SLICES,
+};
+
+enum {
+    BOX,
+    BALL,
+};
+
+static const char *const shapes[] = {[BOX] = "box", [BALL] = "ball", NULL};
+
+static const voxcl_param_info params[] = {
+    [RADIUS] = {.name = "radius",
+                .kind = VOXCL_PARAM_LENGTHS,
+                .required = true,
+                .maximum = VX_MAX_RADIUS,
+                .help = "How far the window reaches. 0 leaves an axis alone."},
+    [SHAPE] = {.name = "shape",
+               .kind = VOXCL_PARAM_CHOICE,
+               .choices = shapes,
+               .fallback = "box",
+               .help = "A box reaches floor(radius); a ball holds the offsets d with "
+                       "sum((d / radius)^2) <= 1."},
+    [BORDER] = VX_BORDER_PARAM,
+    [FILL] = VX_FILL_PARAM,
+    [SLICES] = VX_SLICES_PARAM,
+    {0},
+};
+
+/* So that a radius that comes out of a division as 1.9999999 still reaches 2. */
+#define SLACK 1e-6
+
+bool vx_median_holds(const vx_median *median, const int64_t offset[3])
+{
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double d = (double)offset[axis], r = median->radius[axis];
+        if (llabs(offset[axis]) > median->stencil.before[axis])
+            return false;
+        sum += median->ball && d != 0 ? d * d / (r * r) : 0;
+    }
+    return sum <= 1 + SLACK;
+}
+
+static int64_t count_cells(const vx_median *median)
+{
+    const int64_t *reach = median->stencil.before;
+    int64_t cells = 0, d[3];
+    for (d[2] = -reach[2]; d[2] <= reach[2]; d[2]++)
+        for (d[1] = -reach[1]; d[1] <= reach[1]; d[1]++)
+            for (d[0] = -reach[0]; d[0] <= reach[0]; d[0]++)
+                cells += vx_median_holds(median, d);
+    return cells;
+}
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    vx_median *median = node->state;
+    vx_stencil *stencil = &median->stencil;
+    const voxcl_info *input = vx_node_input(node, 0);
+    VX_TRY(vx_stencil_set_border(stencil, args, BORDER));
+    stencil->fill = vx_number_cast(stencil->fill, input->type);
+
+    VX_TRY(vx_args_per_axis(args, RADIUS, input, median->radius));
+    if (args->at[SLICES].number.i)
+        median->radius[VOXCL_Z] = 0;
+    median->ball = args->at[SHAPE].number.i == BALL;
+    for (int axis = 0; axis < 3; axis++) {
+        const double r = median->radius[axis];
+        stencil->before[axis] = stencil->after[axis] =
+            (int64_t)(median->ball ? r * sqrt(1 + SLACK) : r + SLACK);
+    }
+    VX_TRY(vx_stencil_check_cells(stencil));
+    median->cells = count_cells(median);
+    return vx_median_write_network(median, vx_is_float(input->type));
+}
+
+static void free_state(void *state)
+{
+    free(((vx_median *)state)->network);
+}
+
+vx_code vx_median_code(vx_job *job, voxcl_type type, int lanes)
+{
+    const vx_median *median = job->node->state;
+    vx_port from = vx_job_input(job, 0);
+    const vx_port to = vx_job_output(job, 0);
+    from.border = median->stencil.border;
+    from.fill = median->stencil.fill;
+
+    vx_code code = vx_job_code(job, lanes);
+    vx_code_read(&code, "src", &from, type);
+    vx_code_write(&code, "dst", &to, type);
+    vx_code_define_type(&code, "T", type);
+    vx_code_define(&code, "FLOAT_BITS", vx_is_float(type) ? 8 * (int64_t)voxcl_type_size(type) : 0);
+    vx_code_define(&code, "CHANNELS", from.channels);
+    return code;
+}
+
+static voxcl_status run(vx_job *job)
+{
+    return vx_median_can_select(job->node, job->target) ? vx_median_select(job)
+                                                        : vx_median_slide(job);
+}
+
+static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)
+{
+    return vx_median_can_select(node, target) ? 0 : vx_median_slide_scratch(node, target, output);
+}
+
+const vx_op vx_op_median = {
+    .name = "median",
+    .family = "nonlinear",
+    .summary = "Remove speckle and keep edges: the middle value of each neighbourhood",
+    .details = "SciPy's median_filter. Exact, and keeps the type. A NaN in the window gives NaN. "
+               "Windows of up to 125 voxels are much the fastest; the cost of a larger one grows "
+               "with its cross-section, not its volume.",
+    .params = params,
+    .kind = VX_STENCIL,
+    .state_size = sizeof(vx_median),
+    .infer = infer,
+    .free_state = free_state,
+    .region = vx_stencil_region,
+    .run = run,
+    .scratch = scratch,
+    .explain = vx_stencil_explain,
+};
