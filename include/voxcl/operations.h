@@ -534,6 +534,37 @@ static inline voxcl_table *voxcl_measure(voxcl_image *input, const voxcl_measure
     return voxcl_finish_table(call);
 }
 
+typedef struct voxcl_median_options {
+    /* A box reaches floor(radius); a ball holds the offsets d with sum((d / radius)^2) <= 1.
+     * Default: box. */
+    voxcl_shape_choice shape;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_median_options;
+
+/* Remove speckle and keep edges: the middle value of each neighbourhood.
+ * `radius`: How far the window reaches. 0 leaves an axis alone. */
+static inline voxcl_image *voxcl_median(voxcl_image *input, voxcl_tuple radius,
+                                        const voxcl_median_options *options)
+{
+    voxcl_call *call = voxcl_call_create("median", input);
+    voxcl_give_tuple(call, "radius", radius);
+    if (options) {
+        voxcl_give_shape_choice(call, "shape", options->shape);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_opening_options {
     /* How far the shape reaches. Give this or footprint. */
     voxcl_tuple radius;
