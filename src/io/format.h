@@ -20,13 +20,15 @@ typedef struct vx_head {
 
 typedef struct vx_source vx_source;
 
-/* An image that is being read. A format's `open` fills in `info`, then `layout` or `read`. */
+/* An image that is being read. A format's `open` fills in `info`, then `layout` or `read`.
+ * With `read`, the layout has only an order: that in which the image is cheapest to go through. */
 struct vx_source {
     const struct vx_format *format;
     const char *name;   /* borrowed; for notes and warnings */
     voxcl_info info;    /* with empty `axes`, they are y, x and those longer than 1 */
     bool unsure_axes;   /* the user must name them */
     bool may_fit_int16; /* scaled to int32, and raw, so that the values are quick to check */
+    bool seeks;         /* `read` takes any region at about the cost of its own bytes */
     voxcl_read_options options; /* the user's; valid only while opening */
     vx_file *file;              /* NULL for a folder */
     vx_file *data_file;         /* that of a detached header */
@@ -57,6 +59,7 @@ voxcl_status vx_source_open_stack(vx_source *source, const char *const *paths, s
 /* Opens a file or folder into a source that is zero but for `options`. Close it on failure too. */
 voxcl_status vx_source_open(vx_source *source, const char *path);
 voxcl_status vx_source_read(vx_source *source, const vx_region *to);
+voxcl_status vx_source_check_unchanged(const vx_source *source);
 void vx_source_close(vx_source *source);
 
 /* Makes an int32 source int16 if all its values fit, which takes a pass over them. */

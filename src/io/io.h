@@ -15,6 +15,10 @@ typedef struct vx_reader vx_reader;
 vx_reader *vx_reader_open(const char *path, const voxcl_read_options *options);
 const voxcl_info *vx_reader_info(const vx_reader *reader);
 
+/* Whether any box can be read, in any order, at about the cost of its own bytes. If not, the file
+ * is best read once, in slabs along the slowest axis, which takes linear time and little memory. */
+bool vx_reader_seeks(const vx_reader *reader);
+
 /* Reads `box`, packed, into `pixels`. Fails if the file has changed since it was opened. */
 voxcl_status vx_reader_read(vx_reader *reader, const vx_box *box, void *pixels);
 void vx_reader_close(vx_reader *reader);

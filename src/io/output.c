@@ -35,11 +35,9 @@ static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, s
     return VOXCL_OK;
 }
 
-voxcl_status vx_output_read(vx_output *output, int64_t offset, void *bytes, size_t count)
+vx_file vx_output_so_far(const vx_output *output)
 {
-    if (pread(output->descriptor, bytes, count, offset) == (ssize_t)count)
-        return VOXCL_OK;
-    return vx_fail(VOXCL_ERROR_FILE, "cannot read back its scratch file");
+    return vx_file_borrow(output->descriptor, output->sink.end);
 }
 
 voxcl_status vx_output_reserve(vx_output *output, int64_t size)
@@ -128,7 +126,7 @@ static voxcl_status open_output(vx_output *output, const char *path)
     return VOXCL_OK;
 }
 
-vx_output *vx_output_create(const char *path)
+static vx_output *create(voxcl_status (*open)(vx_output *, const char *), const char *path)
 {
     static const vx_sink_kind kind = {.write = write_at};
     vx_output *output = vx_sink_create(&kind, sizeof *output, NULL);
@@ -136,10 +134,15 @@ vx_output *vx_output_create(const char *path)
         return NULL;
     output->sink.file = output;
     output->descriptor = -1;
-    if (open_output(output, path) == VOXCL_OK)
+    if (open(output, path) == VOXCL_OK)
         return output;
     vx_output_free(output);
     return NULL;
+}
+
+vx_output *vx_output_create(const char *path)
+{
+    return create(open_output, path);
 }
 
 vx_sink *vx_output_sink(vx_output *output)
@@ -163,12 +166,22 @@ static void drop_name(char **name)
     *name = NULL;
 }
 
-vx_output *vx_output_scratch(const vx_output *output)
+static voxcl_status open_scratch(vx_output *output, const char *beside)
 {
-    vx_output *scratch = vx_output_create(output->final);
-    if (scratch)
-        drop_name(&scratch->temporary);
-    return scratch;
+    const char *folder = getenv("TMPDIR");
+    vx_text path = {0};
+    vx_text_add(&path, beside ? beside : folder && *folder ? folder : "/tmp");
+    vx_text_add(&path, beside ? "" : "/scratch");
+    output->final = vx_text_string(&path) ? vx_strdup(path.data) : NULL;
+    vx_text_free(&path);
+    VX_TRY(output->final ? vx_blame(open_temporary(output), output->final) : VOXCL_ERROR_MEMORY);
+    drop_name(&output->temporary);
+    return VOXCL_OK;
+}
+
+vx_output *vx_output_scratch(const vx_output *beside)
+{
+    return create(open_scratch, beside ? beside->final : NULL);
 }
 
 /* Does all that a full disk can make fail. A network file system reports one only on closing. */

@@ -1,11 +1,15 @@
 /* A source as the user asked to see it: with their axes, spacing and role. */
 #include "io/format.h"
+#include "io/spool.h"
 
 struct vx_reader {
     char *path;
     vx_source source;
     voxcl_info info;
     voxcl_axis from[VOXCL_AXES]; /* for each axis of `info`, the source's */
+    char order[8];               /* the file's order, in the letters of `info` */
+    int64_t spanned;             /* the samples of the file that reading boxes has gone over */
+    vx_spool *spool;             /* a copy, once that has proved too slow */
 };
 
 /* Leaves out t, z and c where their length is 1. */
@@ -55,6 +59,14 @@ static void move_geometry(voxcl_info *info, const voxcl_info *file, const voxcl_
         info->role = VOXCL_INTENSITY;
 }
 
+static void find_order(vx_reader *reader)
+{
+    for (const char *letter = reader->source.layout.order; *letter; letter++)
+        for (int axis = 0; axis < VOXCL_AXES; axis++)
+            if (reader->from[axis] == vx_axis_named(*letter) && reader->info.shape[axis] > 1)
+                reader->order[strlen(reader->order)] = VX_AXIS_LETTERS[axis];
+}
+
 static voxcl_status name_axes(vx_reader *reader, const char *axes)
 {
     const voxcl_info *file = &reader->source.info;
@@ -77,6 +89,7 @@ static voxcl_status name_axes(vx_reader *reader, const char *axes)
     move_geometry(info, file, reader->from);
     if (reader->source.unsure_axes && reader->from[VOXCL_C] == VOXCL_X)
         info->role = VOXCL_COLOUR;
+    find_order(reader);
     return vx_info_settle(info);
 }
 
@@ -117,27 +130,86 @@ const voxcl_info *vx_reader_info(const vx_reader *reader)
     return &reader->info;
 }
 
-voxcl_status vx_reader_read(vx_reader *reader, const vx_box *box, void *pixels)
+bool vx_reader_seeks(const vx_reader *reader)
+{
+    const char *x = strchr(reader->order, 'x');
+    return reader->source.seeks && !(x && strpbrk(x, "yzt"));
+}
+
+static voxcl_status read_file(vx_reader *reader, const vx_region *region)
+{
+    vx_region to = *region;
+    for (int axis = 0; axis < VOXCL_AXES; axis++) {
+        to.view.shape[reader->from[axis]] = region->view.shape[axis];
+        to.view.strides[reader->from[axis]] = region->view.strides[axis];
+        to.start[reader->from[axis]] = region->start[axis];
+    }
+    return vx_source_read(&reader->source, &to);
+}
+
+static voxcl_status copy_slab(void *user, const vx_region *slab)
+{
+    vx_reader *reader = user;
+    VX_TRY(read_file(reader, slab));
+    return vx_spool_add(reader->spool, slab);
+}
+
+/* The samples of the file from a view's first to its last. */
+static int64_t span_of(const vx_reader *reader, const vx_view *view)
+{
+    int64_t span = 0;
+    for (const char *letter = reader->order; *letter; letter++) {
+        const voxcl_axis axis = vx_axis_named(*letter);
+        span = span * reader->info.shape[axis] + view->shape[axis] - 1;
+    }
+    return span + 1;
+}
+
+/* Boxes that cut across the file's order each cost much of a pass over it. Once they have cost two,
+ * a third copies it to a spool, which serves the rest. Without room for one, they stay slow. */
+static void spool_if_due(vx_reader *reader, const vx_view *next)
+{
+    const int64_t due = 2 * vx_info_samples(&reader->info);
+    if (vx_reader_seeks(reader) || reader->spanned > due ||
+        vx_view_bytes(next) == vx_info_bytes(&reader->info))
+        return;
+    reader->spanned += span_of(reader, next);
+    if (reader->spanned <= due)
+        return;
+    reader->spool = vx_spool_create(NULL);
+    if (reader->spool && vx_each_slab(&reader->info, reader->order, copy_slab, reader) == VOXCL_OK)
+        return;
+    vx_log(VOXCL_LOG_DEBUG, "%s: no scratch copy: %s", reader->path, voxcl_last_error());
+    vx_spool_free(reader->spool);
+    reader->spool = NULL;
+}
+
+static voxcl_status read_box(vx_reader *reader, const vx_box *box, void *pixels)
 {
     const vx_box whole = vx_whole_box(&reader->info);
     if (!vx_box_holds(&whole, box))
-        return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: the box is outside the image", reader->path);
-    const vx_view packed = vx_packed_view(pixels, &reader->info, box);
-    vx_region to = {.view = packed};
-    for (int axis = 0; axis < VOXCL_AXES; axis++) {
-        if (packed.shape[axis] <= 0)
-            return VOXCL_OK;
-        to.view.shape[reader->from[axis]] = packed.shape[axis];
-        to.view.strides[reader->from[axis]] = packed.strides[axis];
-        to.start[reader->from[axis]] = axis < VX_BOX_AXES ? box->start[axis] : 0;
-    }
-    return vx_blame(vx_source_read(&reader->source, &to), reader->path);
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the box is outside the image");
+    vx_region to = {.view = vx_packed_view(pixels, &reader->info, box)};
+    memcpy(to.start, box->start, sizeof box->start);
+    if (vx_box_voxels(box) == 0)
+        return VOXCL_OK;
+    spool_if_due(reader, &to.view);
+    if (!reader->spool)
+        return read_file(reader, &to);
+    VX_TRY(vx_source_check_unchanged(&reader->source));
+    return vx_spool_read(reader->spool, &to);
+}
+
+voxcl_status vx_reader_read(vx_reader *reader, const vx_box *box, void *pixels)
+{
+    return vx_blame(read_box(reader, box, pixels), reader->path);
 }
 
 void vx_reader_close(vx_reader *reader)
 {
     if (!reader)
         return;
+    vx_spool_free(reader->spool);
     vx_source_close(&reader->source);
     free(reader->path);
     free(reader);

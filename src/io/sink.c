@@ -41,7 +41,7 @@ voxcl_status vx_sink_write(vx_sink *sink, int64_t offset, const void *bytes, siz
             sink->early = vx_output_scratch(sink->file);
         if (!sink->early)
             return vx_failed();
-        sink = vx_output_sink(sink->early);
+        return vx_sink_write(vx_output_sink(sink->early), offset, bytes, count);
     }
     return sink->kind->write(sink, offset, bytes, count);
 }
@@ -60,11 +60,12 @@ voxcl_status vx_sink_append_text(vx_sink *sink, const vx_text *text)
 /* Whatever the encoder has not seen came early, because each byte is written once. */
 static voxcl_status replay(vx_sink *sink)
 {
+    vx_file early = vx_output_so_far(sink->early);
     void *bytes = vx_alloc_pixels(REPLAY_BYTES);
     voxcl_status status = bytes ? VOXCL_OK : VOXCL_ERROR_MEMORY;
     while (status == VOXCL_OK && sink->position < sink->end) {
         const size_t count = (size_t)vx_min(REPLAY_BYTES, sink->end - sink->position);
-        status = vx_output_read(sink->early, sink->position, bytes, count);
+        status = vx_stream_read(&early.stream, sink->position, bytes, count);
         if (status == VOXCL_OK)
             status = encode(sink, bytes, count);
     }

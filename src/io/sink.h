@@ -58,9 +58,11 @@ vx_sink *vx_output_sink(vx_output *output);
 /* A second file, such as a header's data, that is committed and freed with `output`. */
 vx_output *vx_output_add(vx_output *output, const char *path);
 
-/* A file that is never committed, on the same disk as `output`. */
-vx_output *vx_output_scratch(const vx_output *output);
-voxcl_status vx_output_read(vx_output *output, int64_t offset, void *bytes, size_t count);
+/* A file that is never committed: on the disk of `beside`, or with NULL in $TMPDIR. */
+vx_output *vx_output_scratch(const vx_output *beside);
+
+/* What has been written, for reading back. It borrows the output, and needs no closing. */
+vx_file vx_output_so_far(const vx_output *output);
 
 /* Claims the disk space for a file of `size` bytes now, where the system can. */
 voxcl_status vx_output_reserve(vx_output *output, int64_t size);

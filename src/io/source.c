@@ -110,17 +110,18 @@ voxcl_status vx_source_open(vx_source *source, const char *path)
     const bool folder = stat(path, &found) == 0 && S_ISDIR(found.st_mode);
     VX_TRY(folder ? vx_source_open_folder(source, path) : open_file(source, path));
     VX_TRY(vx_source_settle_info(source));
+    vx_layout_settle(&source->layout, &source->info);
     if (source->read)
         return VOXCL_OK;
-    vx_layout_settle(&source->layout, &source->info);
-    source->may_fit_int16 = source->info.type == VOXCL_INT32 &&
-                            vx_is_scaled(source->layout.scale) && source->stream->kind->read;
+    source->seeks = source->stream->kind->read;
+    source->may_fit_int16 =
+        source->info.type == VOXCL_INT32 && vx_is_scaled(source->layout.scale) && source->seeks;
     const int64_t size = (int64_t)voxcl_type_size(source->layout.type);
     return vx_stream_expect(source->stream, source->layout.offset,
                             vx_info_samples(&source->info) * size);
 }
 
-static voxcl_status check_unchanged(const vx_source *source)
+voxcl_status vx_source_check_unchanged(const vx_source *source)
 {
     if (source->file)
         VX_TRY(vx_file_check_unchanged(source->file));
@@ -129,11 +130,11 @@ static voxcl_status check_unchanged(const vx_source *source)
 
 voxcl_status vx_source_read(vx_source *source, const vx_region *to)
 {
-    VX_TRY(check_unchanged(source));
+    VX_TRY(vx_source_check_unchanged(source));
     const voxcl_status status =
         source->read ? source->read(source, to)
                      : vx_layout_read(&source->layout, source->info.shape, source->stream, to);
-    VX_TRY(check_unchanged(source)); /* which explains any other failure too */
+    VX_TRY(vx_source_check_unchanged(source)); /* which explains any other failure too */
     return status;
 }
 

@@ -1,15 +1,17 @@
 /* Writing an image of any format, whole or a box at a time. */
 #include "io/narrow.h"
+#include "io/spool.h"
 
 struct vx_writer {
     char *path;
     const vx_format *format;
     voxcl_info info;
-    voxcl_type source_type;
     vx_target target;
     bool started;
     int64_t voxels_left;
-    vx_view held; /* the image so far, while the file's type waits on its values */
+    /* The image so far, while the file's type waits on its values. */
+    vx_survey survey;
+    vx_spool *held;
 };
 
 voxcl_status vx_target_use(vx_target *target, vx_sink *sink)
@@ -60,7 +62,7 @@ vx_writer *vx_writer_open(const char *path, const voxcl_info *info, voxcl_type s
     *writer = (vx_writer){
         .path = vx_strdup(path),
         .info = *info,
-        .source_type = source_type,
+        .survey = vx_survey_start(source_type),
         .target.encoding = encoding != VX_USUAL ? encoding
                            : sparse             ? VX_COMPRESSED
                                                 : VX_RAW,
@@ -100,25 +102,30 @@ static voxcl_status put(vx_writer *writer, const vx_region *region)
     return vx_layout_write(&target->layout, writer->info.shape, target->sink, region);
 }
 
-static voxcl_status put_narrowed(vx_writer *writer, const vx_view *whole)
+static voxcl_status put_held(void *user, const vx_region *slab)
 {
-    voxcl_type type;
-    VX_TRY(vx_narrow_type(writer->format, writer->path, whole, writer->source_type, &type));
-    VX_TRY(start(writer, type));
-    return put(writer, &(vx_region){.view = *whole});
+    vx_writer *writer = user;
+    VX_TRY(vx_spool_read(writer->held, slab));
+    return put(writer, slab);
 }
 
-static voxcl_status hold(vx_writer *writer, const vx_region *region)
+static voxcl_status put_narrowed(vx_writer *writer, const vx_region *region)
 {
-    if (!writer->held.data) {
-        const vx_box whole = vx_whole_box(&writer->info);
-        void *pixels = vx_alloc_pixels((size_t)vx_info_bytes(&writer->info));
-        if (!pixels)
-            return VOXCL_ERROR_MEMORY;
-        writer->held = vx_packed_view(pixels, &writer->info, &whole);
+    VX_TRY(vx_survey_add(&writer->survey, &region->view));
+    if (writer->voxels_left > 0 && !writer->held) {
+        writer->held = vx_spool_create(writer->target.output);
+        if (!writer->held)
+            return vx_failed();
     }
-    vx_region_copy(&(vx_region){.view = writer->held}, region);
-    return writer->voxels_left == 0 ? put_narrowed(writer, &writer->held) : VOXCL_OK;
+    if (writer->held)
+        VX_TRY(vx_spool_add(writer->held, region));
+    if (writer->voxels_left > 0)
+        return VOXCL_OK;
+    voxcl_type type;
+    VX_TRY(vx_narrow_type(writer->format, writer->path, &writer->survey, writer->info.type, &type));
+    VX_TRY(start(writer, type));
+    return writer->held ? vx_each_slab(&writer->info, writer->target.layout.order, put_held, writer)
+                        : put(writer, region);
 }
 
 static voxcl_status write_box(vx_writer *writer, const vx_box *box, const vx_view *pixels)
@@ -134,7 +141,7 @@ static voxcl_status write_box(vx_writer *writer, const vx_box *box, const vx_vie
 
     const voxcl_type own = writer->info.type, type = vx_type_that_holds(writer->format, own);
     if (!type)
-        return vx_box_holds(box, &whole) ? put_narrowed(writer, pixels) : hold(writer, &region);
+        return put_narrowed(writer, &region);
     if (!writer->started && type != own)
         vx_log(VOXCL_LOG_NOTE, "%s: %s cannot hold %s; written as %s, which loses nothing",
                writer->path, writer->format->name, voxcl_type_name(own), voxcl_type_name(type));
@@ -175,7 +182,7 @@ void vx_writer_free(vx_writer *writer)
         vx_sink_close(target->owned.items[--target->owned.count]);
     free(target->owned.items);
     vx_output_free(target->output);
-    free(writer->held.data);
+    vx_spool_free(writer->held);
     free(writer->path);
     free(writer);
 }

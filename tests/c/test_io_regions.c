@@ -124,6 +124,65 @@ static void real_files_read_the_same_by_region(void **state)
     globfree(&found);
 }
 
+static void only_raw_files_in_our_order_seek(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *path, *axes;
+        vx_encoding encoding;
+        bool seeks;
+    } cases[] = {
+        {"a.nii", "yx", VX_RAW, true},     {"a.nii", "xy", VX_RAW, false},
+        {"a.nii.gz", "yx", VX_RAW, false}, {"a.nrrd", "yx", VX_TEXT, false},
+        {"a.tif", "yx", VX_RAW, true},     {"a.tif", "yx", VX_COMPRESSED, false},
+        {"a.png", "yx", VX_RAW, false},
+    };
+    const picture p = make_picture(VOXCL_UINT8, "yx", (int64_t[]){5, 7});
+    for (size_t i = 0; i < VX_COUNT(cases); i++) {
+        write_tiles(&(struct example){cases[i].path, .encoding = cases[i].encoding}, &p, false);
+        const voxcl_read_options options = {.size = sizeof options, .axes = cases[i].axes};
+        vx_reader *reader = vx_reader_open(cases[i].path, &options);
+        assert_int_equal(vx_reader_seeks(reader), cases[i].seeks);
+        vx_reader_close(reader);
+    }
+    free(p.view.data);
+}
+
+/* Each slab crosses the whole file, so all but the first two come from a spool of several pieces.
+ */
+static void slabs_across_the_files_order_are_right(void **state)
+{
+    (void)state;
+    const picture p = make_picture(VOXCL_UINT32, "zyx", (int64_t[]){301, 130, 129});
+    assert_ok(save(&p, "a.nii.gz"));
+    const voxcl_read_options options = {.size = sizeof options, .axes = "xyz"};
+    const picture turned = load("a.nii.gz", &options);
+    vx_reader *reader = vx_reader_open("a.nii.gz", &options);
+    char *found = vx_alloc(3, (size_t)turned.view.strides[VOXCL_Z]);
+    for (int64_t z = 0; z < 129; z += 3) {
+        const vx_box box = {{0, 0, z, 0}, {301, 130, z + 3, 1}};
+        const vx_view expected = vx_view_part(&turned.view, &box);
+        assert_ok(vx_reader_read(reader, &box, found));
+        assert_memory_equal(found, expected.data, vx_view_bytes(&expected));
+    }
+    vx_reader_close(reader);
+    free(found);
+    free(turned.view.data);
+    free(p.view.data);
+}
+
+static void tiles_are_narrowed_as_a_whole_image_is(void **state)
+{
+    (void)state;
+    const int64_t lengths[] = {1500, 1501};
+    const picture wide = make_picture(VOXCL_FLOAT32, "yx", lengths);
+    const picture narrow = make_picture(VOXCL_UINT8, "yx", lengths);
+    write_tiles(&(struct example){"a.png", .type = VOXCL_FLOAT32}, &wide, true);
+    assert_file_holds("a.png", &narrow);
+    free(wide.view.data);
+    free(narrow.view.data);
+}
+
 static void axes_are_renamed_and_permuted(void **state)
 {
     (void)state;
@@ -161,6 +220,9 @@ int main(void)
         cmocka_unit_test(whole_images_come_back),
         cmocka_unit_test(tiles_come_back_in_any_order),
         cmocka_unit_test(real_files_read_the_same_by_region),
+        cmocka_unit_test(only_raw_files_in_our_order_seek),
+        cmocka_unit_test(slabs_across_the_files_order_are_right),
+        cmocka_unit_test(tiles_are_narrowed_as_a_whole_image_is),
         cmocka_unit_test(axes_are_renamed_and_permuted),
     };
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);

@@ -152,6 +152,7 @@ static voxcl_status assemble(vx_source *source, series *s)
         raw &= !slice->file->syntax->decode && !slice->file->syntax->deflated;
     }
     info->type = type;
+    source->seeks = raw && vx_dicom_is_plain(s->slices.items->file);
     source->may_fit_int16 = type == VOXCL_INT32 && scaled && raw;
     if (s->slices.items->file->has_modality_table)
         vx_log(VOXCL_LOG_WARNING, "%s: its modality look-up table is not applied", source->name);

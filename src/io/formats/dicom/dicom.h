@@ -94,6 +94,9 @@ voxcl_status vx_dicom_index_pixels(vx_dicom_file *d, vx_stream *stream);
 /* The type, role, and x, y and c of a frame once it is read with `scale`. */
 void vx_dicom_describe(const vx_dicom_file *d, vx_scale scale, voxcl_info *info);
 
+/* Whether the stored bytes are an array of the samples. */
+bool vx_dicom_is_plain(const vx_dicom_file *d);
+
 /* Reads part of a frame, converting to the region's type. */
 voxcl_status vx_dicom_read_frame(const vx_dicom_file *d, vx_stream *stream, int64_t index,
                                  vx_scale scale, const vx_region *to);

@@ -296,15 +296,19 @@ static voxcl_status read_whole_frame(const vx_dicom_file *d, vx_stream *stream, 
     return read_through(&f->form, &memory.stream, 0, false, scale, to);
 }
 
+bool vx_dicom_is_plain(const vx_dicom_file *d)
+{
+    return !d->syntax->decode && !swaps_bytes(d) && d->form.bits_allocated > 1 &&
+           !is(&d->form, "PALETTE COLOR") && strncmp(d->form.photometric, "YBR", 3) != 0;
+}
+
 voxcl_status vx_dicom_read_frame(const vx_dicom_file *d, vx_stream *stream, int64_t index,
                                  vx_scale scale, const vx_region *to)
 {
     const vx_dicom_pixels *form = &d->form;
     if (has_own_values(form))
         scale = VX_UNSCALED;
-    const bool plain = !d->syntax->decode && !swaps_bytes(d) && form->bits_allocated > 1 &&
-                       !is(form, "PALETTE COLOR") && strncmp(form->photometric, "YBR", 3) != 0;
-    if (plain)
+    if (vx_dicom_is_plain(d))
         return read_through(form, stream, d->pixels.offset + index * vx_dicom_frame_bytes(form),
                             d->syntax->big_endian != VX_BIG_ENDIAN, scale, to);
     frame f = {.form = *form};

@@ -191,6 +191,14 @@ bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t index)
            (!ycbcr || (p->compression == model->compression && p->planar == model->planar));
 }
 
+void vx_tiff_pages_access(const vx_tiff_pages *pages, vx_source *source)
+{
+    const page *p = &pages->model;
+    source->seeks = p->tiled ? !is_large(p) : p->raw && pages->conversion == AS_STORED;
+    const bool apart = p->planar || source->info.shape[VOXCL_C] > pages->info.shape[VOXCL_C];
+    memcpy(source->layout.order, apart ? "tzcyx" : "tzyxc", 6);
+}
+
 voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t index, bool expand_palette,
                                     voxcl_info *info)
 {

@@ -50,4 +50,10 @@ static inline int64_t row_bytes(const page *p, int64_t width)
     return vx_divide_up(width * (p->planar ? 1 : p->form.samples) * p->form.bits, 8);
 }
 
+/* Whether a chunk is too large for each core to hold one. */
+static inline bool is_large(const page *p)
+{
+    return p->chunk_height > (2 << 20) / row_bytes(p, p->chunk_width);
+}
+
 #endif

@@ -112,6 +112,8 @@ static voxcl_status open_tiff(vx_source *source)
     info->shape[VOXCL_X] = page.shape[VOXCL_X];
     info->shape[VOXCL_Y] = page.shape[VOXCL_Y];
     info->shape[VOXCL_C] *= page.shape[VOXCL_C];
+    vx_tiff_pages_access(t->pages, source);
+    source->seeks &= !t->set; /* only one of its files is open at a time */
     return VOXCL_OK;
 }
 

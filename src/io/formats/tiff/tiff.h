@@ -63,6 +63,9 @@ voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t index, bool ex
                                     voxcl_info *info);
 bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t index);
 
+/* Sets `seeks` and the order of a source whose pages are like the model. */
+void vx_tiff_pages_access(const vx_tiff_pages *pages, vx_source *source);
+
 /* Reads a region of the image that `planes` makes. */
 voxcl_status vx_tiff_pages_read(vx_tiff_pages *pages, const vx_tiff_planes *planes,
                                 const vx_region *to);

@@ -1,0 +1,98 @@
+#include "io/spool.h"
+
+enum {
+    SLAB_BYTES = 8 << 20,
+};
+
+typedef struct piece {
+    int64_t start[VOXCL_AXES], shape[VOXCL_AXES];
+    vx_layout layout;
+} piece;
+
+struct vx_spool {
+    vx_output *file;
+    VX_LIST(piece) pieces;
+};
+
+vx_spool *vx_spool_create(const vx_output *beside)
+{
+    vx_spool *spool = vx_alloc(1, sizeof *spool);
+    if (spool)
+        spool->file = vx_output_scratch(beside);
+    if (spool && spool->file)
+        return spool;
+    free(spool);
+    return NULL;
+}
+
+void vx_spool_free(vx_spool *spool)
+{
+    if (!spool)
+        return;
+    vx_output_free(spool->file);
+    free(spool->pieces.items);
+    free(spool);
+}
+
+voxcl_status vx_spool_add(vx_spool *spool, const vx_region *from)
+{
+    vx_sink *sink = vx_output_sink(spool->file);
+    piece p = {.layout = {"tzyxc", sink->end, from->view.type, .scale = VX_UNSCALED}};
+    memcpy(p.start, from->start, sizeof p.start);
+    memcpy(p.shape, from->view.shape, sizeof p.shape);
+    VX_TRY(vx_layout_write(&p.layout, p.shape, sink, &(vx_region){.view = from->view}));
+    return VX_PUSH(spool->pieces, p);
+}
+
+voxcl_status vx_spool_read(const vx_spool *spool, const vx_region *to)
+{
+    vx_file file = vx_output_so_far(spool->file);
+    for (size_t i = 0; i < spool->pieces.count; i++) {
+        const piece *p = &spool->pieces.items[i];
+        vx_region part = *to;
+        if (!vx_region_clip(&part, p->start, p->shape))
+            continue;
+        for (int axis = 0; axis < VOXCL_AXES; axis++)
+            part.start[axis] -= p->start[axis];
+        VX_TRY(vx_layout_read(&p->layout, p->shape, &file.stream, &part));
+    }
+    return VOXCL_OK;
+}
+
+/* Moves `start` on to the next slab. False after the last. */
+static bool advance(int64_t *start, const int64_t *steps, const int64_t *shape, const char *order)
+{
+    for (size_t i = strlen(order); i-- > 0;) {
+        const voxcl_axis axis = vx_axis_named(order[i]);
+        start[axis] += steps[axis];
+        if (start[axis] < shape[axis])
+            return true;
+        start[axis] = 0;
+    }
+    return false;
+}
+
+voxcl_status vx_each_slab(const voxcl_info *info, const char *order, vx_slab_fn *visit, void *user)
+{
+    int64_t steps[VOXCL_AXES] = {1, 1, 1, 1, 1}, bytes = (int64_t)voxcl_type_size(info->type);
+    for (size_t i = strlen(order); i-- > 0;) {
+        const voxcl_axis axis = vx_axis_named(order[i]);
+        steps[axis] = vx_clamp(SLAB_BYTES / bytes, 1, info->shape[axis]);
+        bytes *= steps[axis];
+    }
+    void *pixels = vx_alloc_pixels((size_t)bytes);
+    if (!pixels)
+        return VOXCL_ERROR_MEMORY;
+    vx_region slab = {0};
+    voxcl_status status;
+    do {
+        voxcl_info part = *info;
+        for (int axis = 0; axis < VOXCL_AXES; axis++)
+            part.shape[axis] = vx_min(steps[axis], info->shape[axis] - slab.start[axis]);
+        const vx_box box = vx_whole_box(&part);
+        slab.view = vx_packed_view(pixels, &part, &box);
+        status = visit(user, &slab);
+    } while (status == VOXCL_OK && advance(slab.start, steps, info->shape, order));
+    free(pixels);
+    return status;
+}
