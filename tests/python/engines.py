@@ -16,10 +16,10 @@ def engine(force="", fuse=True):
 
 
 def make_data(rng, shape, dtype, kind="noise"):
-    """Noise over the type's whole range, small values, or a few values among zeros."""
+    """Noise over the type's whole range, small values, or a few values among many or few zeros."""
     dtype = np.dtype(dtype)
-    if kind == "sparse":
-        return (rng.integers(1, 6, shape) * (rng.random(shape) < 0.35)).astype(dtype)
+    if share := {"sparse": 0.35, "dense": 0.65}.get(kind):
+        return (rng.integers(1, 6, shape) * (rng.random(shape) < share)).astype(dtype)
     if kind == "small":
         return (rng.integers(0, 480, shape) / 4).astype(dtype)
     if dtype.kind == "f":

@@ -1,4 +1,4 @@
-"""otsu, label and the tables, on inputs that strain them."""
+"""otsu and the tables, on inputs that strain them."""
 
 import numpy as np
 import pytest
@@ -36,29 +36,6 @@ def test_otsu_skips_nan_and_gives_each_time_point_a_level():
     levels = [otsu_level(frame) for frame in a[:3]] + [np.inf]
     assert_close(engine().get(mask), a > np.reshape(levels, (4, 1, 1)))
     assert chosen(mask, "threshold") == levels
-
-
-def spiral(n):
-    a = np.zeros((n, n), np.uint8)
-    for k in range(0, n // 2 - 1, 2):
-        a[k, max(k - 2, 0) : n - k] = a[k : n - k, n - k - 1] = 1
-        a[n - k - 1, k : n - k] = a[k + 2 : n - k, k] = 1
-    return a
-
-
-@each_shape
-@pytest.mark.parametrize("connectivity", ["face", "edge", "full"])
-def test_label_numbers_as_scipy_does(shape, connectivity):
-    hard = [spiral(501), np.indices((7, 9, 65)).sum(0) % 2, np.ones((5, 64)), np.zeros((3, 32))]
-    noise = [rng.random((31, 47, width)) < p for width, p in [(95, 0.1), (96, 0.3), (97, 0.8)]]
-    for a in [*hard, *noise]:
-        labels, expected = (
-            image(a.astype(np.uint8)).op("label", connectivity=connectivity),
-            label(a, connectivity),
-        )
-        assert_close(engine(shape).get(labels), expected)
-        assert chosen(labels, "count", engine(shape)) == [expected.max()]
-    assert label(hard[0]).max() == 1
 
 
 @each_shape

@@ -7,7 +7,7 @@ enum {
 
 int64_t vx_rank_scratch(int64_t words)
 {
-    return (2 * words + MOST_CHUNKS) * (int64_t)sizeof(uint32_t);
+    return (2 * words + vx_min(vx_divide_up(words, LEAST_CHUNK), MOST_CHUNKS)) * VX_WORD_BYTES;
 }
 
 voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs)
@@ -18,8 +18,8 @@ voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs)
         .group = job->target->group,
     };
     const int64_t chunks = vx_cover_groups(&cover);
-    voxcl_buffer *sums = vx_job_buffer(job, chunks * (int64_t)sizeof(uint32_t));
-    ranks->before = vx_job_buffer(job, ranks->words * (int64_t)sizeof(uint32_t));
+    voxcl_buffer *sums = vx_job_buffer(job, chunks * VX_WORD_BYTES);
+    ranks->before = vx_job_buffer(job, ranks->words * VX_WORD_BYTES);
 
     static const char *const kernels[] = {"sum_chunks", "rank_chunks"};
     for (size_t i = 0; i < VX_COUNT(kernels); i++) {
@@ -31,13 +31,14 @@ voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs)
         VX_TRY(vx_launch_blocks(job, &code, "ops/segmentation/rank.cl", kernels[i], cover));
     }
 
-    const uint32_t *found = vx_job_download(job, sums, 0, chunks * (int64_t)sizeof *found);
+    const uint32_t *found = vx_job_download(job, sums, 0, chunks * VX_WORD_BYTES);
     if (!found)
         return vx_failed();
     ranks->total = 0;
     for (int64_t i = 0; i < chunks; i++)
         ranks->total += found[i];
     if (ranks->total >= UINT32_MAX)
-        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the foreground has 2^32 or more runs along x");
+        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the foreground has 2^32 or more runs along x in "
+                                                "one tile; a lower --memory makes smaller tiles");
     return VOXCL_OK;
 }

@@ -4,6 +4,11 @@
 
 #include "ops/op.h"
 
+enum {
+    VX_WORD_BITS = 32,
+    VX_WORD_BYTES = 4,
+};
+
 /* Kernels read these through bits.cl. */
 typedef struct vx_ranks {
     voxcl_buffer *bits;   /* `words` of 32, the lowest bit first */

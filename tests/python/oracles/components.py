@@ -1,21 +1,67 @@
 """Operations on connected components."""
 
 import numpy as np
+import pytest
 from scipy import ndimage as ndi
 
 from oracles.common import Oracle
 
+CONNECTIVITIES = ["face", "edge", "full"]
 
-def label(a, connectivity="face"):
-    reach = min(["face", "edge", "full"].index(connectivity) + 1, a.ndim)
-    return ndi.label(a != 0, ndi.generate_binary_structure(a.ndim, reach))[0].astype(np.uint32)
+
+def structure(ndim, connectivity="face", slices=False):
+    near = ndi.generate_binary_structure(ndim, CONNECTIVITIES.index(connectivity) + 1)
+    if slices and ndim == 3:
+        near[0] = near[2] = False
+    return near
+
+
+def label(a, connectivity="face", slices=False):
+    return ndi.label(a != 0, structure(a.ndim, connectivity, slices))[0].astype(np.uint32)
+
+
+def fill_holes(a, slices=False):
+    return ndi.binary_fill_holes(a != 0, structure(a.ndim, slices=slices)).astype(np.uint8)
+
+
+def hysteresis(a, lower, upper, connectivity="face", slices=False):
+    a = a.astype(float)
+    if connectivity == "face" and not slices:
+        filters = pytest.importorskip("skimage.filters")
+        return filters.apply_hysteresis_threshold(a, lower, upper).astype(np.uint8)
+    near = structure(a.ndim, connectivity, slices)
+    return ndi.binary_propagation(a > upper, near, a > lower).astype(np.uint8)
+
+
+def canny(a, lower, upper):
+    """OpenCV takes uint8 alone, so the data must be whole numbers in its range."""
+    cv = pytest.importorskip("cv2")
+    planes = np.atleast_2d(a).astype(np.uint8)
+    assert (planes == a).all()
+    planes = planes.reshape(-1, *planes.shape[-2:])
+    edges = [cv.Canny(plane, lower, upper, L2gradient=True) for plane in planes]
+    return (np.reshape(edges, a.shape) > 0).astype(np.uint8)
+
+
+def draw_slices(rng, ndim, dtype):
+    return {"slices": bool(rng.random() < 0.3)}
+
+
+def draw_links(rng, ndim, dtype):
+    return {"connectivity": rng.choice(CONNECTIVITIES), **draw_slices(rng, ndim, dtype)}
+
+
+def draw_hysteresis(rng, ndim, dtype):
+    return {"lower": rng.choice([70, 90.5]), "upper": 115, **draw_links(rng, ndim, dtype)}
+
+
+def draw_canny(rng, ndim, dtype):
+    return {"lower": float(rng.choice([0, 4.5])), "upper": float(rng.choice([10, 13.5]))}
 
 
 ORACLES = {
-    "label": Oracle(
-        label,
-        lambda rng, ndim, dtype: {"connectivity": rng.choice(["face", "edge", "full"])},
-        one_channel=True,
-        data="sparse",
-    ),
+    "label": Oracle(label, draw_links, one_channel=True, data="sparse"),
+    "fill_holes": Oracle(fill_holes, draw_slices, data="dense"),
+    "hysteresis": Oracle(hysteresis, draw_hysteresis, one_channel=True, data="small"),
+    "canny": Oracle(canny, draw_canny, data="sparse"),
 }

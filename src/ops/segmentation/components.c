@@ -1,0 +1,115 @@
+/* A first sweep labels the runs of each tile and joins the seams. A second paints from those runs,
+ * so the input is read, and labelled, once. */
+#include <inttypes.h>
+
+#include "ops/segmentation/seams.h"
+
+const char *const vx_connectivity_names[] = {"face", "edge", "full", NULL};
+
+enum {
+    BITS_SHELF,
+    RANKS_SHELF,
+    LABELS_SHELF,
+};
+
+typedef struct sweeping {
+    vx_seams seams;
+    VX_LIST(int64_t) runs; /* in each tile */
+    int64_t count;         /* of components */
+} sweeping;
+
+static voxcl_status label_tile(vx_job *tile, void *context)
+{
+    sweeping *s = context;
+    vx_forest f = vx_forest_lay_out(tile->node, &tile->box);
+    VX_TRY(vx_forest_grow(tile, &f));
+    VX_TRY(VX_PUSH(s->runs, f.runs.total));
+    s->count = f.count;
+    if (tile->tiles > 1)
+        VX_TRY(vx_seams_add(&s->seams, tile, &f));
+    VX_TRY(vx_tile_keep(tile, BITS_SHELF, f.runs.bits, f.runs.words * VX_WORD_BYTES));
+    VX_TRY(vx_tile_keep(tile, RANKS_SHELF, f.runs.before, f.runs.words * VX_WORD_BYTES));
+    return vx_tile_keep(tile, LABELS_SHELF, f.labels, (f.runs.total + 1) * VX_WORD_BYTES);
+}
+
+static voxcl_status paint_tile(vx_job *tile, void *context)
+{
+    const sweeping *s = context;
+    vx_forest f = vx_forest_lay_out(tile->node, &tile->box);
+    f.runs.total = s->runs.items[tile->tile];
+    f.runs.bits = vx_tile_kept(tile, BITS_SHELF);
+    f.runs.before = vx_tile_kept(tile, RANKS_SHELF);
+    f.labels = vx_tile_kept(tile, LABELS_SHELF);
+    if (tile->tiles > 1)
+        VX_TRY(vx_seams_apply(&s->seams, tile, &f));
+    return vx_forest_paint(tile, &f);
+}
+
+static voxcl_status report_count(vx_job *job, int64_t count)
+{
+    if (count > UINT32_MAX)
+        return vx_fail(VOXCL_ERROR_UNSUPPORTED,
+                       "there are %" PRId64 " objects, more than uint32 labels can number; "
+                       "remove specks with opening, or crop the image",
+                       count);
+    vx_rows_put(vx_job_rows(job), "count", vx_int(count));
+    return vx_rows_end_row(vx_job_rows(job), true);
+}
+
+static voxcl_status sweep_twice(vx_job *job, sweeping *s)
+{
+    const bool numbers = vx_rule_of(job->node)->painting == VX_NUMBERS;
+    VX_TRY(vx_job_sweep(job, VX_READS, label_tile, s));
+    if (s->runs.count > 1)
+        s->count = vx_seams_settle(&s->seams, numbers);
+    if (numbers)
+        VX_TRY(report_count(job, s->count));
+    return vx_job_sweep(job, VX_WRITES, paint_tile, s);
+}
+
+voxcl_status vx_components_run(vx_job *job)
+{
+    sweeping s = {0};
+    const voxcl_status status = sweep_twice(job, &s);
+    vx_seams_free(&s.seams);
+    free(s.runs.items);
+    return status;
+}
+
+int64_t vx_components_scratch(const vx_node *node, const vx_target *target, const vx_box *tile)
+{
+    (void)target;
+    return vx_forest_scratch(node, tile) + vx_seams_scratch(node, tile);
+}
+
+static voxcl_status infer_seeded(vx_node *node, const vx_args *args)
+{
+    *(vx_components *)node->state = (vx_components){
+        .connectivity = (vx_connectivity)args->at[0].number.i,
+        .slices = args->at[1].number.i,
+        .painting = (vx_painting)args->at[2].number.i,
+    };
+    vx_node_output(node)->type = VOXCL_UINT8;
+    vx_node_output(node)->role = VOXCL_MASK;
+    return VOXCL_OK;
+}
+
+static const vx_op seeded_op = {
+    .name = "follow seeds",
+    .kind = VX_GLOBAL,
+    .state_size = sizeof(vx_components),
+    .sweeps = 1,
+    .infer = infer_seeded,
+    .run = vx_components_run,
+    .scratch = vx_components_scratch,
+};
+
+voxcl_image *vx_follow_seeds(vx_result *classes, vx_components rule)
+{
+    const vx_args args = {.at = {{.number = vx_int(rule.connectivity)},
+                                 {.number = vx_int(rule.slices)},
+                                 {.number = vx_int(rule.painting)}}};
+    vx_result *mask = vx_apply(&seeded_op, (voxcl_image *)classes, &args);
+    vx_result_release(classes);
+    return (voxcl_image *)mask;
+}

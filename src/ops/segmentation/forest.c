@@ -1,0 +1,135 @@
+#include "ops/segmentation/forest.h"
+
+static int64_t channels_of(const vx_node *node)
+{
+    return vx_node_input(node, 0)->shape[VOXCL_C];
+}
+
+static bool has_seeds(const vx_node *node)
+{
+    return vx_rule_of(node)->painting != VX_NUMBERS;
+}
+
+vx_forest vx_forest_lay_out(const vx_node *node, const vx_box *tile)
+{
+    vx_forest f = {.channel_words = vx_box_size(tile, VOXCL_X) / VX_WORD_BITS + 1};
+    f.row_words = f.channel_words * channels_of(node);
+    f.plane_words = f.row_words * (vx_box_size(tile, VOXCL_Y) + 1);
+    f.runs.words = f.plane_words * vx_box_size(tile, VOXCL_Z);
+    return f;
+}
+
+static vx_code begin_code(const vx_job *tile, const vx_forest *f, int lanes, bool packs)
+{
+    vx_code code = vx_job_code(tile, lanes);
+    vx_code_scalar(&code, "channel_words", VOXCL_INT64, vx_int(f->channel_words));
+    vx_code_scalar(&code, "row_words", VOXCL_INT64, vx_int(f->row_words));
+    vx_code_scalar(&code, "plane_words", VOXCL_INT64, vx_int(f->plane_words));
+    vx_code_scalar(&code, "first_y", VOXCL_INT64, vx_int(tile->box.start[VOXCL_Y]));
+    vx_code_scalar(&code, "first_z", VOXCL_INT64, vx_int(tile->box.start[VOXCL_Z]));
+    vx_code_buffer(&code, "bits", VOXCL_UINT32, f->runs.bits, packs);
+    vx_code_reach(&code, vx_max(f->runs.words, f->runs.total));
+    return code;
+}
+
+static voxcl_status pack(vx_job *tile, const vx_forest *f, voxcl_buffer *seeds)
+{
+    vx_port image = vx_job_input(tile, 0);
+    image.border = VX_CONSTANT;
+    image.box = tile->box;
+    vx_cover cover = vx_cover_of(&tile->box, 1);
+    cover.stop[VOXCL_X] = f->channel_words * VX_WORD_BITS;
+    cover.stop[VOXCL_Y]++;
+    for (image.channel = 0; image.channel < image.channels; image.channel++) {
+        vx_code code = begin_code(tile, f, 16, true);
+        vx_code_read(&code, "src", &image, vx_value_type(image.type));
+        vx_code_define_type(&code, "T", image.type);
+        vx_code_scalar(&code, "channel", VOXCL_INT32, vx_int(image.channel));
+        vx_code_define(&code, "SEEDS", has_seeds(tile->node));
+        if (has_seeds(tile->node))
+            vx_code_buffer(&code, "seeds", VOXCL_UINT32, seeds, true);
+        VX_TRY(vx_launch_vectors(tile, &code, "ops/segmentation/packed.cl", "pack", cover));
+    }
+    return VOXCL_OK;
+}
+
+/* These kernels take the same arguments, and so share one program. `marks` has the seeds and the
+ * ranks of the runs, or the roots and their own ranks. */
+static voxcl_status launch(vx_job *tile, const vx_forest *f, const char *kernel, int64_t count,
+                           const vx_ranks *marks)
+{
+    const vx_connectivity connectivity = vx_rule_of(tile->node)->connectivity;
+    const int rows = !vx_joins_planes(tile->node) ? 1 : connectivity == VX_FACE ? 2 : 4;
+    vx_code code = begin_code(tile, f, 1, false);
+    vx_code_buffer(&code, "marks", VOXCL_UINT32, marks->bits, true);
+    vx_code_buffer(&code, "before", VOXCL_UINT32, marks->before, false);
+    vx_code_buffer(&code, "parents", VOXCL_UINT32, f->labels, true);
+    vx_code_scalar(&code, "nodes", VOXCL_UINT32, vx_int(f->runs.total + 1));
+    vx_code_scalar(&code, "earlier_rows", VOXCL_INT32, vx_int(rows));
+    vx_code_scalar(&code, "reach", VOXCL_INT32, vx_int(connectivity + 1));
+    return vx_launch_items(tile, &code, "ops/segmentation/forest.cl", kernel, count);
+}
+
+static voxcl_status number_roots(vx_job *tile, vx_forest *f)
+{
+    const int64_t nodes = f->runs.total + 1;
+    vx_ranks roots = {.words = vx_divide_up(nodes, VX_WORD_BITS), .before = f->runs.before};
+    roots.bits = vx_job_buffer(tile, roots.words * VX_WORD_BYTES);
+    VX_TRY(launch(tile, f, "mark_roots", roots.words, &roots));
+    VX_TRY(vx_rank(tile, &roots, false));
+    f->count = roots.total - 1;
+    return launch(tile, f, "name_runs", nodes, &roots);
+}
+
+voxcl_status vx_forest_grow(vx_job *tile, vx_forest *f)
+{
+    const bool seeded = has_seeds(tile->node);
+    const int64_t words = f->runs.words;
+    vx_ranks seeds = {.bits = vx_job_buffer(tile, (seeded ? words : 1) * VX_WORD_BYTES)};
+    f->runs.bits = vx_job_buffer(tile, words * VX_WORD_BYTES);
+    VX_TRY(pack(tile, f, seeds.bits));
+    VX_TRY(vx_rank(tile, &f->runs, true));
+
+    const int64_t nodes = f->runs.total + 1;
+    seeds.before = f->runs.before;
+    f->labels = vx_job_buffer(tile, nodes * VX_WORD_BYTES);
+    f->count = f->runs.total;
+    VX_TRY(launch(tile, f, "separate", nodes, &seeds));
+    if (seeded)
+        VX_TRY(launch(tile, f, "sow", words, &seeds));
+    VX_TRY(launch(tile, f, "join", words, &seeds));
+    VX_TRY(launch(tile, f, "flatten", nodes, &seeds));
+    return seeded ? VOXCL_OK : number_roots(tile, f);
+}
+
+voxcl_status vx_forest_paint(vx_job *tile, const vx_forest *f)
+{
+    const vx_painting painting = vx_rule_of(tile->node)->painting;
+    const vx_port output = vx_job_output(tile, 0);
+    const bool seeded = has_seeds(tile->node);
+    const int lanes = output.channels > 1 ? 1 : seeded || tile->target->cpu_shape ? 16 : 8;
+    vx_code code = begin_code(tile, f, lanes, false);
+    vx_code_buffer(&code, "before", VOXCL_UINT32, f->runs.before, false);
+    vx_code_buffer(&code, "labels", VOXCL_UINT32, f->labels, false);
+    vx_code_scalar(&code, "shows_seeded", VOXCL_INT32, vx_int(painting == VX_SEEDED));
+    vx_code_scalar(&code, "shows_background", VOXCL_INT32, vx_int(painting == VX_ALL_BUT_SEEDED));
+    vx_code_write(&code, "dst", &output, seeded ? VOXCL_UINT8 : VOXCL_UINT32);
+    vx_code_define(&code, "SEEDS", seeded);
+    vx_code_define(&code, "CHANNELS", output.channels);
+    return vx_launch_vectors(tile, &code, "ops/segmentation/packed.cl", "paint",
+                             vx_cover_of(&tile->box, output.channels));
+}
+
+int64_t vx_most_runs(const vx_node *node, int64_t rows)
+{
+    return vx_divide_up(vx_node_input(node, 0)->shape[VOXCL_X], 2) * channels_of(node) * rows;
+}
+
+int64_t vx_forest_scratch(const vx_node *node, const vx_box *tile)
+{
+    const int64_t words = vx_forest_lay_out(node, tile).runs.words;
+    const int64_t nodes =
+        vx_most_runs(node, vx_box_size(tile, VOXCL_Y) * vx_box_size(tile, VOXCL_Z)) + 1;
+    return vx_rank_scratch(words) + vx_rank_scratch(vx_divide_up(nodes, VX_WORD_BITS)) +
+           (nodes + (has_seeds(node) ? words : 1)) * VX_WORD_BYTES;
+}

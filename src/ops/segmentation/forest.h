@@ -1,0 +1,39 @@
+/* The components within one tile. forest.cl describes the method. */
+#ifndef VX_OPS_SEGMENTATION_FOREST_H
+#define VX_OPS_SEGMENTATION_FOREST_H
+
+#include "ops/segmentation/components.h"
+#include "ops/segmentation/rank.h"
+
+typedef struct vx_forest {
+    int64_t channel_words, row_words, plane_words;
+    vx_ranks runs;        /* the packed tile */
+    voxcl_buffer *labels; /* for each run: 0 if its component holds a seed, else 1 to `count` */
+    int64_t count;        /* only VX_NUMBERS uses every label up to this */
+} vx_forest;
+
+/* The sizes in words alone. */
+vx_forest vx_forest_lay_out(const vx_node *node, const vx_box *tile);
+
+/* Reads the tile's input, and labels its runs. */
+voxcl_status vx_forest_grow(vx_job *tile, vx_forest *forest);
+
+/* Writes the tile's output. */
+voxcl_status vx_forest_paint(vx_job *tile, const vx_forest *forest);
+
+/* How many runs `rows` rows can hold. */
+int64_t vx_most_runs(const vx_node *node, int64_t rows);
+
+int64_t vx_forest_scratch(const vx_node *node, const vx_box *tile);
+
+static inline const vx_components *vx_rule_of(const vx_node *node)
+{
+    return node->state;
+}
+
+static inline bool vx_joins_planes(const vx_node *node)
+{
+    return !vx_rule_of(node)->slices && vx_node_input(node, 0)->shape[VOXCL_Z] > 1;
+}
+
+#endif
