@@ -19,7 +19,13 @@
 
 INLINE vec(HELD) PASTE(read_run_, NAME)(global const STORED *from)
 {
+#if IS_HALF && !PADDED
+    /* PoCL's vload_half and vstore_half can fault where a vector is not aligned. */
+    const vec(ushort) bits = *(global const loose(ushort) *)from;
+    return READ_ALL((private const half *)&bits);
+#else
     return READ_ALL(from);
+#endif
 }
 
 INLINE vec(HELD) PASTE(read_lanes_, NAME)(global const STORED *from, vec(idx) indices)
@@ -33,7 +39,13 @@ INLINE vec(HELD) PASTE(read_lanes_, NAME)(global const STORED *from, vec(idx) in
 
 INLINE void PASTE(write_run_, NAME)(global STORED *to, vec(HELD) values)
 {
+#if IS_HALF && !PADDED
+    vec(ushort) bits;
+    WRITE_ALL((private half *)&bits, values);
+    *(global loose(ushort) *)to = bits;
+#else
     WRITE_ALL(to, values);
+#endif
 }
 
 INLINE void PASTE(write_some_, NAME)(global STORED *to, vec(HELD) values, idx count)
