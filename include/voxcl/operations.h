@@ -111,6 +111,26 @@ static inline voxcl_image *voxcl_black_hat(voxcl_image *input,
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_canny_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_canny_options;
+
+/* Mark thin, connected edges.
+ * `lower`: The gradient is above this all along an edge.
+ * `upper`: The gradient is above this somewhere on an edge. */
+static inline voxcl_image *voxcl_canny(voxcl_image *input, double lower, double upper,
+                                       const voxcl_canny_options *options)
+{
+    voxcl_call *call = voxcl_call_create("canny", input);
+    voxcl_call_set_double(call, "lower", lower);
+    voxcl_call_set_double(call, "upper", upper);
+    if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_cast_options {
     char unused; /* the struct is here so that options can be added */
 } voxcl_cast_options;
@@ -383,6 +403,25 @@ static inline voxcl_image *voxcl_erode(voxcl_image *input, const voxcl_erode_opt
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_fill_holes_options {
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_fill_holes_options;
+
+/* Fill the background that objects enclose. */
+static inline voxcl_image *voxcl_fill_holes(voxcl_image *input,
+                                            const voxcl_fill_holes_options *options)
+{
+    voxcl_call *call = voxcl_call_create("fill_holes", input);
+    if (options) {
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_flip_options {
     /* The result's type. It rounds half to even and saturates, once, at the end. */
     voxcl_type type;
@@ -486,6 +525,32 @@ static inline voxcl_table *voxcl_histogram(voxcl_image *input,
     return voxcl_finish_table(call);
 }
 
+typedef struct voxcl_hysteresis_options {
+    /* What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D. Default: face. */
+    voxcl_connectivity_choice connectivity;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_hysteresis_options;
+
+/* Keep what is above one level and connected to what is above another.
+ * `lower`: Every voxel of an object is above this.
+ * `upper`: At least one voxel of an object is above this. */
+static inline voxcl_image *voxcl_hysteresis(voxcl_image *input, double lower, double upper,
+                                            const voxcl_hysteresis_options *options)
+{
+    voxcl_call *call = voxcl_call_create("hysteresis", input);
+    voxcl_call_set_double(call, "lower", lower);
+    voxcl_call_set_double(call, "upper", upper);
+    if (options) {
+        voxcl_give_connectivity_choice(call, "connectivity", options->connectivity);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_invert_options {
     /* The result's type. It rounds half to even and saturates, once, at the end. */
     voxcl_type type;
@@ -504,6 +569,8 @@ static inline voxcl_image *voxcl_invert(voxcl_image *input, const voxcl_invert_o
 typedef struct voxcl_label_options {
     /* What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D. Default: face. */
     voxcl_connectivity_choice connectivity;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
     /* The result's type. It rounds half to even and saturates, once, at the end. */
     voxcl_type type;
 } voxcl_label_options;
@@ -514,6 +581,7 @@ static inline voxcl_image *voxcl_label(voxcl_image *input, const voxcl_label_opt
     voxcl_call *call = voxcl_call_create("label", input);
     if (options) {
         voxcl_give_connectivity_choice(call, "connectivity", options->connectivity);
+        voxcl_give_bool(call, "slices", options->slices);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
