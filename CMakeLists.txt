@@ -60,7 +60,11 @@ foreach(library voxcl voxcl_static)
   target_include_directories(${library} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 
+# In a wheel, the command and the module each hold the library, since pip puts them apart.
+set(library_of_programs $<IF:$<BOOL:${SKBUILD}>,voxcl_static,voxcl>)
+
 add_subdirectory(cli)
+add_subdirectory(python)
 add_subdirectory(bench)
 include(cmake/Install.cmake)
 

@@ -1,49 +1,15 @@
-"""Writes the files that come from the registry of operations, as `voxcl ops --json` gives it."""
+"""Writes the files that come from the registry of operations."""
 
 import argparse
 import json
 import re
-import subprocess
 import sys
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-WIDTH = 100
-NOTICE = "Generated from the registry of operations by `make generate`. Do not edit."
-
-
-@dataclass(frozen=True)
-class Param:
-    name: str
-    help: str
-    kind: str
-    required: bool
-    default: str | None
-    minimum: float | None
-    maximum: float | None
-    choices: list[str] | None
-
-
-@dataclass(frozen=True)
-class Operation:
-    name: str
-    family: str
-    summary: str
-    details: str | None
-    gives_table: bool
-    params: list[Param]
-
-
-def read_registry(command: Path) -> list[Operation]:
-    listing = json.loads(subprocess.check_output([command.resolve(), "ops", "--json"]))
-    return [Operation(**{**op, "params": [Param(**p) for p in op["params"]]}) for op in listing]
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:].removesuffix(".") + "."
-
+import python_api
+from registry import NOTICE, WIDTH, Operation, Param, read_registry, sentence
 
 # docs/operations.md
 
@@ -52,8 +18,9 @@ MANUAL_START = f"""\
 
 # Operations
 
-Each operation is a step of [`voxcl run`](command.md) and a function in [C](c.md), with the same
-names and defaults. [Values](command.md#values) says how each kind of parameter is written.
+Each operation is a step of [`voxcl run`](command.md) and a function in [C](c.md) and
+[Python](python.md), with the same names and defaults. [Values](command.md#values) says how each kind
+of parameter is written.
 """
 
 
@@ -225,6 +192,14 @@ def header(ops: list[Operation]) -> Iterator[str]:
     yield "\n/* clang-format on */\n\n#endif"
 
 
+FILES = {
+    "docs/operations.md": manual,
+    "include/voxcl/operations.h": header,
+    "python/voxcl/operations.py": python_api.module,
+    "python/voxcl/operations.pyi": python_api.stubs,
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", type=Path, help="the voxcl command")
@@ -233,7 +208,7 @@ def main() -> None:
     args = parser.parse_args()
 
     ops = read_registry(args.command)
-    for name, write in {"docs/operations.md": manual, "include/voxcl/operations.h": header}.items():
+    for name, write in FILES.items():
         path = args.root / name
         text = "".join(line + "\n" for line in write(ops))
         if path.exists() and path.read_text(encoding="utf-8") == text:

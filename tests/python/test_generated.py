@@ -5,7 +5,12 @@ import sys
 
 import pytest
 
-GENERATED = ["docs/operations.md", "include/voxcl/operations.h"]
+GENERATED = [
+    "docs/operations.md",
+    "include/voxcl/operations.h",
+    "python/voxcl/operations.py",
+    "python/voxcl/operations.pyi",
+]
 
 
 def check(root, build, *words):
@@ -22,7 +27,7 @@ def test_the_generated_files_are_current(root, build):
 def test_drift_is_seen(root, build, tmp_path, changed):
     for name in GENERATED:
         text = (root / name).read_bytes()
-        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(text.replace(b"sigma", b"s") if name == changed else text)
     done = check(root, build, "--root", tmp_path)
     assert done.returncode == 1 and changed in done.stderr

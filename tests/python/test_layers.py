@@ -51,7 +51,7 @@ def test_includes_point_one_way(root, layer):
     assert breaches(root, f"src/{layer}", {layer, *MAY_USE[layer]}) == []
 
 
-@pytest.mark.parametrize("folder", ["include", "cli", "examples", "bench"])
+@pytest.mark.parametrize("folder", ["include", "cli", "examples", "bench", "python"])
 def test_users_of_the_library_see_only_public_headers(root, folder):
     assert breaches(root, folder, set()) == []
 

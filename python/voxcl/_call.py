@@ -1,0 +1,134 @@
+"""Calling an operation: from Python's arguments to the library's."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable
+from enum import IntEnum
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+import numpy as np
+
+from voxcl import _core, _sources, _text
+from voxcl._errors import UNCONVERTIBLE, ArgumentError, blame
+from voxcl._image import Image
+from voxcl._info import DTYPES, describe, name_axes, type_code
+from voxcl._table import LazyTable
+
+if TYPE_CHECKING:
+    from voxcl.typing import ImageLike
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_TYPE_NAMES = {code: dtype.name for code, dtype in DTYPES.items()}
+
+
+class Kind(IntEnum):
+    """The kinds of voxcl_param_kind that are more than a number, a word or a list."""
+
+    TYPE = 4
+    LENGTHS = 5
+    INTEGERS = 6
+    IMAGE = 8
+    MATRIX = 9
+
+
+def as_image(data: Any, name: str, beside: Image | None = None, matrix: bool = False) -> Image:
+    """An array that has the size of the image `beside` takes its axes."""
+    if isinstance(data, Image):
+        return data
+    try:
+        array, info = _sources.unpack(data)
+        if info is None:
+            axes = _matrix_axes(array.ndim) if matrix else _axes_beside(array.shape, beside)
+            info = describe(array.shape, array.dtype, name_axes(array.shape, array.dtype, axes))
+        return _sources.over(array, info.axes, info, True)
+    except ArgumentError as error:
+        raise blame(name, error) from error.__cause__
+
+
+def _matrix_axes(count: int) -> str:
+    if not 1 <= count <= 3:
+        raise ArgumentError(f"a matrix has 1 to 3 axes, not {count}")
+    return "zyx"[-count:]
+
+
+def _axes_beside(shape: tuple[int, ...], image: Image | None) -> str | None:
+    if image is None:
+        return None
+    lengths = dict(zip(image.axes, image.shape, strict=True))
+    for axes in (image.axes, image.axes.strip("c"), image.axes.strip("tc")):
+        if shape == tuple(lengths[axis] for axis in axes):
+            return axes
+    return axes + "c" if shape[:-1] == tuple(lengths[axis] for axis in axes) else None
+
+
+def _convert(kind: int, value: Any, image: Image | None) -> str:
+    if kind in (Kind.LENGTHS, Kind.INTEGERS) and image is not None:
+        return _text.per_axis(value, image.axes)
+    if kind == Kind.TYPE and not isinstance(value, str):
+        return _TYPE_NAMES[type_code(np.dtype(value))]
+    return _text.listed(value)
+
+
+def arguments(
+    operation: str, kind_of: Callable[[str, str], int], image: Image | None, params: dict[str, Any]
+) -> dict[str, _core.Handle | str]:
+    converted: dict[str, _core.Handle | str] = {}
+    for name, value in params.items():
+        kind = kind_of(operation, name)
+        if value is None:
+            continue
+        if kind == Kind.IMAGE and isinstance(value, str | os.PathLike):
+            value = _sources.read(value)
+        if kind == Kind.IMAGE or (kind == Kind.MATRIX and not isinstance(value, str)):
+            other = as_image(value, f"{operation}: {name}", image, kind == Kind.MATRIX)
+            converted[name] = other._handle
+            continue
+        try:
+            converted[name] = (
+                repr(value) if type(value) in (int, float) else _convert(kind, value, image)
+            )
+        except UNCONVERTIBLE as error:
+            raise blame(f"{operation}: {name}", error) from None
+    return converted
+
+
+_kind = functools.cache(_core.param_kind)
+
+
+def apply(operation: str, image: ImageLike, /, **params: Any) -> Image:
+    """Calls an operation that gives an image, by its name."""
+    source = as_image(image, operation)
+    given = arguments(operation, _kind, source, params)
+    return Image._of(_core.call_images(operation, source._handle, given, 1)[0])
+
+
+def lazy_table(operation: str, image: ImageLike, /, **params: Any) -> LazyTable:
+    """Calls an operation that gives a table, by its name, and computes nothing yet."""
+    source = as_image(image, operation)
+    given = arguments(operation, _kind, source, params)
+    return LazyTable(_core.call_table(operation, source._handle, given))
+
+
+def operation(declaration: _Function) -> _Function:
+    """Gives a declaration its body. Only what the caller wrote is passed on: the library knows the
+    defaults, tells them from given values, and suggests the nearest name for a wrong one."""
+    name, code = declaration.__name__, declaration.__code__
+    positional = code.co_varnames[1 : code.co_argcount]
+    gives_table = declaration.__annotations__["return"] == "Table"
+
+    @functools.wraps(declaration)
+    def call(image: ImageLike, /, *values: Any, **params: Any) -> Any:
+        if len(values) > len(positional):
+            first = ", ".join(["the image", *positional])
+            raise ArgumentError(f"{name}: after {first}, give each argument by its name")
+        for param, value in zip(positional, values, strict=False):
+            if param in params:
+                raise ArgumentError(f"{name}: {param} is given twice")
+            params[param] = value
+        if gives_table:
+            return lazy_table(name, image, **params).compute()
+        return apply(name, image, **params)
+
+    return cast(_Function, call)

@@ -1,0 +1,58 @@
+"""The public C ABI; see python/core. Shapes, indices and strides are in array order."""
+
+from collections.abc import Callable
+from typing import Any, NewType, TypeAlias
+
+from numpy.typing import NDArray
+
+from voxcl._info import Info
+
+Handle = NewType("Handle", object)
+
+# A result, and where it goes: to its own handle, to a file, or from a first index into an array.
+Want: TypeAlias = tuple[Handle, bytes | tuple[tuple[int, ...], NDArray[Any]] | None]
+_Params: TypeAlias = dict[str, Handle | str]
+
+version: str
+
+def stop_other_threads() -> None: ...
+
+# Images
+def from_array(array: NDArray[Any], info: Info, copy: bool, /) -> Handle: ...
+def from_file(
+    path: bytes, axes: str | None, spacing: str | None, role: str | None, series: str | None, /
+) -> Handle: ...
+def describe(image: Handle, /) -> tuple[Any, ...]: ...
+def values(image: Handle, /) -> Handle | None: ...
+
+# Calls
+def param_kind(operation: str, name: str, /) -> int: ...
+def call_table(operation: str, image: Handle, params: _Params, /) -> Handle: ...
+def call_images(
+    operation: str | Handle, image: Handle | None, params: _Params, count: int, /
+) -> list[Handle]: ...
+def create_operation(
+    name: str,
+    source: str,
+    flags: str | None,
+    data: list[tuple[object, ...]],
+    radius: tuple[int, ...] | None,
+    margins: tuple[tuple[int, ...], ...] | None,
+    /,
+) -> Handle: ...
+def signature(operation: Handle, /) -> str: ...
+
+# Engines
+def create_engine(
+    device: str | None, force: str | None, fuse: bool, profile: bool, /
+) -> Handle: ...
+def device_name(engine: Handle, /) -> str: ...
+def devices(choices: str | None, /) -> list[tuple[Any, ...]]: ...
+
+# Requests
+def run(
+    engine: Handle, wants: tuple[Want, ...], progress: Callable[[float, str], object] | None, /
+) -> tuple[Any, ...]: ...
+def explain(engine: Handle, wants: tuple[Want, ...], /) -> str: ...
+def pixels(engine: Handle, image: Handle, /) -> tuple[int, tuple[int, ...]]: ...
+def columns(engine: Handle, table: Handle, /) -> list[tuple[str, int, bytes | list[str]]]: ...

@@ -1,0 +1,143 @@
+"""SimpleITK's and nibabel's images. Neither library is imported until it is needed."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxcl._errors import ArgumentError
+from voxcl._info import AXES, ROLES, Info, describe, override
+
+Array = NDArray[Any]
+
+_MILLIMETRES = {"m": 1e3, "cm": 10, "um": 1e-3, "nm": 1e-6, "angstrom": 1e-7, "inch": 25.4}
+_NIFTI_UNITS = {"m": "meter", "mm": "mm", "um": "micron"}
+_SECONDS = {"sec": 1, "msec": 1e-3, "usec": 1e-6}
+_LPS_TO_RAS = np.diag([-1.0, -1, 1, 1])  # and back
+_LONGEST_NIFTI1_AXIS = 32767
+
+
+def unpack(data: object) -> tuple[Array, Info] | None:
+    """The pixels, in memory order, and their description; None for any other kind of object."""
+    classes = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(data).__mro__}
+    if ("SimpleITK", "Image") in classes:
+        return _from_simpleitk(data)
+    return _from_nibabel(data) if ("nibabel", "SpatialImage") in classes else None
+
+
+def _describe(pixels: Array, axes: str) -> Info:
+    info = describe(pixels.shape, pixels.dtype, axes)
+    if "c" not in axes:
+        return info
+    colour = pixels.dtype == np.uint8 and pixels.shape[-1] in (3, 4)
+    return info._replace(role=ROLES.index("colour" if colour else "vector"))
+
+
+def _geometry(info: Info, scale: float) -> tuple[Array, Array, Array]:
+    return (
+        np.array(info.spacing or (1, 1, 1)) * scale,
+        np.array(info.origin or (0, 0, 0)) * scale,
+        np.reshape(info.direction or np.eye(3), (3, 3)),
+    )
+
+
+def _with_axes(pixels: Array, info: Info, axes: str) -> Array:
+    """Adds those of `axes` that the image lacks."""
+    return pixels[tuple(slice(None) if a in info.axes else None for a in axes)]
+
+
+def _from_simpleitk(image: Any) -> tuple[Array, Info]:
+    rank = image.GetDimension()
+    if rank > 4:
+        raise ArgumentError(f"this SimpleITK image has {rank} dimensions, and voxcl takes 4")
+    pixels = import_module("SimpleITK").GetArrayFromImage(image)
+    axes = "tzyx"[-rank:] + "c" * (pixels.ndim - rank)
+    spacing = image.GetSpacing()
+    return pixels, override(
+        _describe(pixels, axes),
+        axes,
+        spacing=spacing[:3][::-1],
+        origin=image.GetOrigin()[:3],
+        direction=np.reshape(image.GetDirection(), (rank, rank))[:3, :3],
+        unit="mm",
+        time_step=spacing[3] if rank == 4 else None,
+    )
+
+
+def to_simpleitk(pixels: Array, info: Info) -> Any:
+    spacing, origin, direction = _geometry(info, _MILLIMETRES.get(info.unit, 1))
+    # A slice that is tilted or raised keeps its place only with a third axis.
+    flat = "z" not in info.axes and not origin[2] and not direction[2, :2].any()
+    rank = 4 if "t" in info.axes else 2 if flat else 3
+    vector = "c" in info.axes
+    pixels = _with_axes(pixels, info, "tzyx"[-rank:] + "c" * vector)
+    if pixels.dtype == np.float16:
+        pixels = pixels.astype(np.float32)
+    image = import_module("SimpleITK").GetImageFromArray(pixels, isVector=vector)
+    cosines = np.eye(4)
+    cosines[:3, :3] = direction
+    image.SetSpacing([*spacing.tolist(), info.time_step or 1][:rank])
+    image.SetOrigin([*origin.tolist(), 0][:rank])
+    image.SetDirection(cosines[:rank, :rank].ravel().tolist())
+    return image
+
+
+def _nibabel_pixels(image: Any) -> tuple[Array, str]:
+    pixels = np.asanyarray(image.dataobj)
+    if pixels.ndim + bool(pixels.dtype.names) > len(AXES):
+        raise ArgumentError(f"this nibabel image has {pixels.ndim} dimensions, which is too many")
+    axes = "xyztc"[: pixels.ndim]
+    if pixels.dtype.names:  # RGB or RGBA
+        pixels, axes = np.stack([pixels[name] for name in pixels.dtype.names], -1), axes + "c"
+    elif pixels.ndim == len(AXES) and pixels.shape[3] == 1:  # NIfTI puts channels after time
+        pixels, axes = pixels[:, :, :, 0], "xyzc"
+    ordered = "".join(axis for axis in AXES if axis in axes)
+    return pixels.transpose([axes.index(axis) for axis in ordered]), ordered
+
+
+def _from_nibabel(image: Any) -> tuple[Array, Info]:
+    pixels, axes = _nibabel_pixels(image)
+    header = image.header
+    length, time = header.get_xyzt_units() if hasattr(header, "get_xyzt_units") else ("mm", "")
+    affine = _LPS_TO_RAS @ (header.get_best_affine() if image.affine is None else image.affine)
+    spacing = np.linalg.norm(affine[:3, :3], axis=0)
+    if not spacing.all():
+        raise ArgumentError("this nibabel image has a singular affine")
+    return pixels, override(
+        _describe(pixels, axes),
+        "zyx",
+        spacing=spacing[::-1],
+        origin=affine[:3, 3],
+        direction=affine[:3, :3] / spacing,
+        unit=length if length != "unknown" else "mm",
+        time_step=header.get_zooms()[3] * _SECONDS.get(time, 1) if "t" in axes else None,
+    )
+
+
+def to_nibabel(pixels: Array, info: Info) -> Any:
+    nibabel = import_module("nibabel")
+    scale = 1 if info.unit in _NIFTI_UNITS else _MILLIMETRES.get(info.unit, 1)
+    spacing, origin, direction = _geometry(info, scale)
+    affine = np.eye(4)
+    affine[:3] = np.column_stack([direction * spacing, origin])
+
+    pixels = _with_axes(pixels, info, AXES).transpose(3, 2, 1, 0, 4)
+    channels = pixels.shape[-1]
+    rank = max("xyztc".index(axis) for axis in info.axes) + 1
+    if ROLES[info.role] == "colour" and pixels.dtype == np.uint8 and channels in (3, 4):
+        pixels = np.ascontiguousarray(pixels).view([(name, "u1") for name in "RGBA"[:channels]])
+        rank = max("xyzt".index(axis) for axis in info.axes[:-1]) + 1
+    pixels = pixels[(..., *[0] * (len(AXES) - rank))]
+    if pixels.dtype == np.float16:
+        pixels = pixels.astype(np.float32)
+
+    kind = nibabel.Nifti2Image if max(pixels.shape) > _LONGEST_NIFTI1_AXIS else nibabel.Nifti1Image
+    image = kind(pixels, _LPS_TO_RAS @ affine, dtype=pixels.dtype)
+    length = _NIFTI_UNITS.get(info.unit, "mm" if info.unit in _MILLIMETRES else None)
+    image.header.set_xyzt_units(length, "sec" if info.time_step else None)
+    if info.time_step and rank > 3:
+        image.header["pixdim"][4] = info.time_step
+    return image

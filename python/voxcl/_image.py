@@ -1,0 +1,199 @@
+"""The lazy image, and the ways out of it."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+import voxcl
+from voxcl import _core, _foreign, _indexing
+from voxcl._engine import get_engine
+from voxcl._errors import ArgumentError
+from voxcl._info import DTYPES, ROLES, Info
+from voxcl._operators import Operators
+from voxcl._table import Table
+
+if TYPE_CHECKING:
+    from voxcl.typing import Progress
+
+_DLPACK_HOST = (1, 0)
+
+
+class _Pixels:
+    """The base of an exported array, which keeps its memory alive."""
+
+    __slots__ = ("__array_interface__", "_handle")
+
+    def __init__(self, handle: _core.Handle, info: Info) -> None:
+        engine = get_engine()._handle
+        _core.run(engine, ((handle, None),), None)
+        address, strides = _core.pixels(engine, handle)
+        self._handle = handle
+        self.__array_interface__ = {
+            "version": 3,
+            "shape": info.shape,
+            "typestr": DTYPES[info.type].str,
+            "data": (address, True),
+            "strides": strides,
+        }
+
+
+class Image(Operators):
+    """An immutable image, whose pixels are computed when they are first asked for.
+
+    `voxcl.read`, `voxcl.image` and the operations make one. `np.asarray` gives its pixels.
+    """
+
+    __slots__ = ("__weakref__", "_handle", "_known")
+    _handle: _core.Handle
+    _known: Info | None
+
+    def __init__(self, *args: object, **options: object) -> None:
+        raise ArgumentError("make an Image with voxcl.image or voxcl.read")
+
+    @staticmethod
+    def _of(handle: _core.Handle) -> Image:
+        image = object.__new__(Image)
+        image._handle, image._known = handle, None
+        return image
+
+    @property
+    def _info(self) -> Info:
+        if self._known is None:
+            self._known = Info._make(_core.describe(self._handle))
+        return self._known
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._info.shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self._info.shape)
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return DTYPES[self._info.type]
+
+    @property
+    def axes(self) -> str:
+        """A letter for each axis, in the order t, z, y, x, c."""
+        return self._info.axes
+
+    @property
+    def role(self) -> str:
+        """One of intensity, mask, labels, colour and vector."""
+        return ROLES[self._info.role]
+
+    @property
+    def spacing(self) -> tuple[float, ...] | None:
+        """For each spatial axis, in array order and in `unit`. Like the rest, None if unknown."""
+        steps = self._info.spacing
+        return steps and tuple(steps["xyz".index(axis)] for axis in self.axes.strip("tc"))
+
+    @property
+    def origin(self) -> tuple[float, ...] | None:
+        """The centre of the first voxel, as the world's x, y and z, in LPS."""
+        return self._info.origin
+
+    @property
+    def direction(self) -> NDArray[np.float64] | None:
+        """A 3x3 matrix whose columns are the directions of the image's x, y and z in the world."""
+        cosines = self._info.direction
+        return None if cosines is None else np.reshape(cosines, (3, 3))
+
+    @property
+    def unit(self) -> str | None:
+        return self._info.unit or None
+
+    @property
+    def time_step(self) -> float | None:
+        """In seconds."""
+        return self._info.time_step or None
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What the operation chose, such as "threshold" or "count": a number for each name, or an
+        array where there is a t axis. Asking computes the image."""
+        table = _core.values(self._handle)
+        if table is None:
+            return {}
+        _core.run(get_engine()._handle, ((self._handle, None), (table, None)), None)
+        columns = {name: column for name, column in Table(table).items() if name != "t"}
+        return columns if "t" in self.axes else {name: c.item() for name, c in columns.items()}
+
+    def compute(self, *, progress: Progress | None = None) -> Image:
+        """Does the work and waits. Gives this image, which now holds its pixels on the device."""
+        voxcl.compute(self, progress=progress)
+        return self
+
+    def explain(self) -> str:
+        """The plan that `compute` would follow. Nothing runs."""
+        return voxcl.explain(self)
+
+    def numpy(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
+        """The pixels in an array of the caller's own: `out`, of any layout, or a new one."""
+        request = voxcl.Request()
+        out = request.get(self, out=out)
+        request.run()
+        return out
+
+    def to_simpleitk(self) -> Any:
+        """A `SimpleITK.Image` with the same geometry, in millimetres."""
+        return _foreign.to_simpleitk(np.asarray(self), self._info)
+
+    def to_nibabel(self) -> Any:
+        """A `nibabel.Nifti1Image` with the same geometry."""
+        return _foreign.to_nibabel(self.numpy(), self._info)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.asarray(_Pixels(self._handle, self._info), dtype, copy=copy)
+
+    def __dlpack__(self, **options: Any) -> Any:
+        # Before version 1, DLPack cannot say that memory is read-only.
+        if options.get("copy") is None and (options.get("max_version") or (0, 0))[0] < 1:
+            options["copy"] = True
+        return np.asarray(self).__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _DLPACK_HOST
+
+    def __getitem__(self, key: _indexing.Key) -> Any:
+        """A lazy image, as NumPy's basic indexing picks it, or one sample as a number."""
+        return _indexing.pick(self, key)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Any]:
+        return (self[index] for index in range(len(self)))
+
+    def __bool__(self) -> bool:
+        raise ArgumentError("an image is neither true nor false; use np.any, np.all, & or |")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (np.asarray(self), tuple(self._info))
+
+    def __repr__(self) -> str:
+        size = ", ".join(f"{axis}: {n}" for axis, n in zip(self.axes, self.shape, strict=True))
+        words = f"({size}) {self.dtype} {self.role}"
+        if self.spacing:
+            steps = " x ".join(f"{step:g}" for step in self.spacing)
+            words += f", spacing {steps} {self.unit or ''}".rstrip()
+        return f"<voxcl.Image {words}>"
+
+    def _repr_png_(self) -> bytes:
+        """What Jupyter shows."""
+        with tempfile.TemporaryDirectory() as folder:
+            picture = Path(folder, "preview.png")
+            voxcl.write(voxcl.apply("preview", self), picture)
+            return picture.read_bytes()
+
+
+def _restore(pixels: NDArray[Any], fields: tuple[Any, ...]) -> Image:
+    return Image._of(_core.from_array(pixels, Info(*fields), True))

@@ -1,0 +1,135 @@
+"""All that is known of an image without its pixels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxcl import _text
+from voxcl._errors import UNCONVERTIBLE, ArgumentError, blame
+
+AXES = "tzyxc"
+
+# By voxcl_type and voxcl_role.
+DTYPES: dict[int, np.dtype[Any]] = dict(
+    enumerate(map(np.dtype, "u1 i1 u2 i2 u4 i4 u8 i8 f2 f4 f8".split()), 1)  # noqa: SIM905
+)
+ROLES = ("intensity", "mask", "labels", "colour", "vector")
+
+_TYPES = {dtype: code for code, dtype in DTYPES.items()} | {np.dtype(bool): 1}
+_LONGEST_UNIT = 31
+
+
+class Info(NamedTuple):
+    """A voxcl_info. The shape is in array order, and the geometry in x, y, z."""
+
+    shape: tuple[int, ...]
+    type: int
+    axes: str
+    role: int = 0
+    spacing: tuple[float, ...] | None = None
+    origin: tuple[float, ...] | None = None
+    direction: tuple[float, ...] | None = None
+    unit: str = ""
+    time_step: float = 0
+
+
+def type_code(dtype: np.dtype[Any]) -> int:
+    code = _TYPES.get(dtype if dtype.isnative else dtype.newbyteorder("="))
+    if code is None:
+        raise ArgumentError(f"{dtype} is not a pixel type; use bool, an integer or float16 to 64")
+    return code
+
+
+def in_memory_order(axes: str) -> str:
+    return axes if axes in AXES else "".join(axis for axis in AXES if axis in axes)
+
+
+def _may_be_colour(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bool:
+    return len(shape) == 3 and shape[-1] in (3, 4) and dtype == np.uint8
+
+
+def name_axes(shape: tuple[int, ...], dtype: np.dtype[Any], axes: object) -> str:
+    """Checks the letters that the caller gave an array's axes, or else chooses them."""
+    if not 1 <= len(shape) <= len(AXES):
+        raise ArgumentError(f"an image has 1 to 5 axes, and this array has {len(shape)}")
+    if axes is None and _may_be_colour(shape, dtype):
+        raise ArgumentError(
+            f"a uint8 array of shape {shape} could be a colour picture or a narrow stack; say "
+            "which with voxcl.image(array, axes='yxc') or axes='zyx'"
+        )
+    if axes is None and len(shape) == len(AXES):
+        raise ArgumentError("name the 5 axes, as in voxcl.image(array, axes='tzyxc')")
+    if axes is None:
+        return "tzyx"[-len(shape) :]
+    if not isinstance(axes, str) or not len(axes) == len(set(axes) & set(AXES)) == len(shape):
+        raise ArgumentError(
+            f"axes: {axes!r} does not fit the shape {shape}; give each axis one of t, z, y, x, c"
+        )
+    return axes
+
+
+def describe(shape: tuple[int, ...], dtype: np.dtype[Any], axes: str) -> Info:
+    """Of an array with `axes`, once they are put in memory order."""
+    ordered = in_memory_order(axes)
+    colour = axes[-1] == "c" and _may_be_colour(shape, dtype)
+    role = "mask" if dtype.kind == "b" else "colour" if colour else "intensity"
+    if ordered != axes:
+        shape = tuple(shape[axes.index(axis)] for axis in ordered)
+    return Info(shape, type_code(dtype), ordered, ROLES.index(role))
+
+
+def _spacing(value: Any, axes: str) -> tuple[float, ...]:
+    spatial = axes.replace("t", "").replace("c", "")
+    if not (_text.is_sequence(value) or isinstance(value, dict)):
+        value = [value] * len(spatial)
+    named = _text.by_name(value, spatial)
+    if missing := set(spatial) - set(named):
+        raise ArgumentError(f"there is no value for {min(missing)}")
+    return tuple(float(named.get(axis, 1)) for axis in "xyz")
+
+
+def _origin(value: Any, axes: str) -> tuple[float, ...]:
+    if not _text.is_sequence(value) or not 1 <= len(value) <= 3:
+        raise ArgumentError("it takes the world's x, y and z")
+    return (*map(float, value), 0.0, 0.0)[:3]
+
+
+def _direction(value: Any, axes: str) -> tuple[float, ...]:
+    given = np.asarray(value, float)
+    rank = {1: 1, 4: 2, 9: 3}.get(given.size)
+    if rank is None:
+        raise ArgumentError(f"it takes a 3x3 or 2x2 matrix, not one of shape {given.shape}")
+    matrix = np.eye(3)
+    matrix[:rank, :rank] = given.reshape(rank, rank)
+    return tuple(matrix.ravel().tolist())
+
+
+def _unit(value: Any, axes: str) -> str:
+    unit = _text.text(value)
+    if len(unit.encode()) > _LONGEST_UNIT:
+        raise ArgumentError(f"it has at most {_LONGEST_UNIT} bytes")
+    return unit
+
+
+_FIELDS: dict[str, Callable[[Any, str], Any]] = {
+    "role": lambda value, axes: _text.choice(value, ROLES),
+    "spacing": _spacing,
+    "origin": _origin,
+    "direction": _direction,
+    "unit": _unit,
+    "time_step": lambda value, axes: float(value),
+}
+
+
+def override(info: Info, axes: str, **given: Any) -> Info:
+    """Sets the fields that are not None. `axes` is the order in which the spacing is given."""
+    for name, value in given.items():
+        if value is not None:
+            try:
+                info = info._replace(**{name: _FIELDS[name](value, axes)})
+            except UNCONVERTIBLE as error:
+                raise blame(name, error) from None
+    return info

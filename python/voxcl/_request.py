@@ -1,0 +1,134 @@
+"""Asking for results, alone or together."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxcl import _core, _indexing, _text
+from voxcl._call import as_image
+from voxcl._engine import Engine, check_engine, get_engine
+from voxcl._errors import ArgumentError
+from voxcl._image import Image
+from voxcl._table import LazyTable, Table
+
+if TYPE_CHECKING:
+    from voxcl.typing import ImageLike, Path, Progress
+
+Result = Image | LazyTable | Table
+
+
+class KernelTime(NamedTuple):
+    """All launches of one kernel in one stage, with their seconds on the device's clock."""
+
+    stage: str
+    kernel: str
+    launches: int
+    seconds: float
+    bytes: int
+
+
+class Report(NamedTuple):
+    """What a request did. `device` is None if it needed none; `kernels` needs `profile=True`."""
+
+    device: str | None
+    seconds: float
+    launches: int
+    tiles: int
+    compiled: int
+    peak_device_bytes: int
+    uploaded_bytes: int
+    downloaded_bytes: int
+    kernels: list[KernelTime]
+
+
+def _box(image: Image, key: _indexing.Key) -> list[range]:
+    box = [part for part in _indexing.resolve(image, key) if isinstance(part, range)]
+    channels = box[-1:] != [range(image.shape[-1])] and image.axes[-1] == "c"
+    if len(box) < image.ndim or any(part.step != 1 for part in box) or channels:
+        raise ArgumentError("box: it takes slices with a step of 1, and all the channels")
+    return box
+
+
+def _check_out(out: object, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+    if not isinstance(out, np.ndarray):
+        raise ArgumentError(f"out: {_text.wrong('a NumPy array', out)}")
+    if (out.shape, out.dtype) != (shape, dtype):
+        raise ArgumentError(f"out: it must be {dtype} {shape}, not {out.dtype} {out.shape}")
+    if not out.flags.writeable:
+        raise ArgumentError("out: it is read-only")
+
+
+class Request:
+    """Results, files and arrays that are asked for together, and so share their work."""
+
+    def __init__(self, *results: Result, engine: Engine | None = None) -> None:
+        self._engine = get_engine() if engine is None else check_engine(engine)
+        self._wants: list[_core.Want] = []
+        self.add(*results)
+
+    def add(self, *results: Result) -> None:
+        """Asks for results. Each then holds its pixels, on the device, or its rows."""
+        for result in results:
+            if not isinstance(result, Result):
+                raise ArgumentError(f"a result is an image or a table, not {type(result).__name__}")
+            self._wants.append((result._handle, None))
+
+    def write(self, result: ImageLike | LazyTable | Table, path: Path) -> None:
+        """Asks for a file, in the format that its ending names."""
+        if isinstance(result, dict) and not isinstance(result, Table):
+            raise ArgumentError("write: save a plain dict with pandas.DataFrame(table)")
+        source = result if isinstance(result, Result) else as_image(result, "write")
+        self._wants.append((source._handle, _text.path(path)))
+
+    def get(
+        self, image: ImageLike, box: _indexing.Key = ..., out: NDArray[Any] | None = None
+    ) -> NDArray[Any]:
+        """Asks for the pixels of `box`, a tuple of slices, and only what they need is computed.
+
+        Gives the array that `run` will fill: `out`, of any layout, or a new one.
+        """
+        image = as_image(image, "get")
+        ranges = _box(image, box)
+        shape = tuple(map(len, ranges))
+        if out is None:
+            out = np.empty(shape, image.dtype)
+        _check_out(out, shape, image.dtype)
+        self._wants.append((image._handle, (tuple(part.start for part in ranges), out.view())))
+        return out
+
+    def explain(self) -> str:
+        """The plan: kernels, what is fused, radii in voxels, tiles and memory. Nothing runs."""
+        return _core.explain(self._engine._handle, tuple(self._wants))
+
+    def run(self, *, progress: Progress | None = None) -> Report:
+        """Does the work and waits. Files appear only once all of it has succeeded.
+
+        `progress` is given the fraction done and the step at hand, and cancels by returning False.
+        """
+        if progress is not None and not callable(progress):
+            raise ArgumentError(f"progress: {_text.wrong('a function', progress)}")
+        *totals, kernels = _core.run(self._engine._handle, tuple(self._wants), progress)
+        return Report._make([*totals, [KernelTime._make(kernel) for kernel in kernels]])
+
+
+def compute(*results: Result, progress: Progress | None = None) -> tuple[Any, ...]:
+    """Computes results together. Gives each image, now on the device, and each table's columns."""
+    Request(*results).run(progress=progress)
+    return tuple(each.compute() if isinstance(each, LazyTable) else each for each in results)
+
+
+def explain(*results: Result) -> str:
+    """The plan that `compute` would follow. Nothing runs."""
+    return Request(*results).explain()
+
+
+def write(
+    result: ImageLike | LazyTable | Table, path: Path, *, progress: Progress | None = None
+) -> None:
+    """Saves an image or a table in the format that the ending names, whole or not at all."""
+    request = Request()
+    request.write(result, path)
+    request.run(progress=progress)

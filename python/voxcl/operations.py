@@ -1,0 +1,703 @@
+"""A function for each operation."""
+
+# Generated from the registry of operations by `make generate`. Do not edit.
+# fmt: off
+# ruff: noqa: E501, I001
+
+from __future__ import annotations
+from voxcl._call import operation
+from typing import Literal
+
+from voxcl import typing as t
+from voxcl._image import Image
+from voxcl._table import Table
+
+__all__ = [
+    "black_hat",
+    "cast",
+    "channel",
+    "closing",
+    "convolve",
+    "correlate",
+    "crop",
+    "custom",
+    "dilate",
+    "distance",
+    "erode",
+    "flip",
+    "frame",
+    "gaussian",
+    "gray",
+    "histogram",
+    "invert",
+    "label",
+    "measure",
+    "median",
+    "opening",
+    "otsu",
+    "pad",
+    "slice",
+    "stats",
+    "threshold",
+    "top_hat",
+]
+
+
+@operation
+def black_hat(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Keep dark details that the shape does not fit in.
+
+    The closing minus the image. Keeps the type, in which the difference saturates.
+
+    Args:
+        radius: How far the shape reaches. Give this or footprint.
+        shape: A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches
+            floor(radius).
+        footprint: Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0,
+            centred at size / 2.
+        border: What lies outside the image, by SciPy's names. Without it, voxels outside are
+            ignored.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def cast(
+    image: t.ImageLike,
+    /,
+    type: t.PixelType,
+) -> Image:
+    """Change the pixel type.
+
+    Rounds half to even and saturates; it never wraps. NaN becomes 0 in an integer type. A float
+    type keeps NaN, and overflows to infinity.
+
+    Args:
+        type: The new type.
+    """
+
+
+@operation
+def channel(
+    image: t.ImageLike,
+    /,
+    index: t.Integer,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Pick one channel.
+
+    Drops the c axis, and keeps the type.
+
+    Args:
+        index: Which one, from 0.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def closing(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Fill dark gaps that the shape does not fit in.
+
+    dilate, then erode, with the same parameters.
+
+    Args:
+        radius: How far the shape reaches. Give this or footprint.
+        shape: A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches
+            floor(radius).
+        footprint: Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0,
+            centred at size / 2.
+        border: What lies outside the image, by SciPy's names. Without it, voxels outside are
+            ignored.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def convolve(
+    image: t.ImageLike,
+    /,
+    kernel: t.Matrix,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Convolve with a given kernel.
+
+    SciPy's convolve: correlate with the kernel turned about its centre.
+
+    Args:
+        kernel: The weights: an image, or text with ',' between columns, ';' between rows and '|'
+            between planes.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def correlate(
+    image: t.ImageLike,
+    /,
+    kernel: t.Matrix,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Sum each neighbourhood with given weights.
+
+    SciPy's correlate: the kernel's centre is at size / 2, rounded down, and it is not normalised. A
+    2D kernel acts on each slice. A voxel under a weight of 0 is not read. Gives float32, or float64
+    from float64.
+
+    Args:
+        kernel: The weights: an image, or text with ',' between columns, ';' between rows and '|'
+            between planes.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def crop(
+    image: t.ImageLike,
+    /,
+    *,
+    start: t.Lengths = 0,
+    size: t.Lengths = 0,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Keep a box of voxels.
+
+    Keeps the type, and every voxel keeps its place in the world. A physical length goes to the
+    nearest voxel. Steps before this one compute only what the box needs.
+
+    Args:
+        start: The first voxel that is kept, from 0.
+        size: How many are kept. 0 keeps the rest of an axis.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def custom(
+    image: t.ImageLike,
+    /,
+    *,
+    code: t.Text | None = None,
+    file: t.Text | None = None,
+    radius: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Filter with your own OpenCL C.
+
+    The code runs for each sample. It reads its neighbours in the same channel as floats with at(dx,
+    dy, dz), and its own position as x, y and z. An offset past the radius is clamped to it. A path
+    that returns nothing gives NaN. Gives float32.
+
+    Args:
+        code: The body of an OpenCL C function that returns a float, or just an expression. Give
+            this or file.
+        file: A file that holds the code.
+        radius: How far at() reaches.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def dilate(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Grow bright objects: the maximum of each neighbourhood.
+
+    SciPy's grey_dilation, which turns an asymmetric footprint round. Voxels outside the image are
+    ignored. Exact, and keeps the type. A NaN in the window gives NaN.
+
+    Args:
+        radius: How far the shape reaches. Give this or footprint.
+        shape: A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches
+            floor(radius).
+        footprint: Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0,
+            centred at size / 2.
+        border: What lies outside the image, by SciPy's names. Without it, voxels outside are
+            ignored.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def distance(
+    image: t.ImageLike,
+    /,
+    *,
+    both_sides: bool = False,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """The distance from each voxel of an object to the nearest background.
+
+    SciPy's distance_transform_edt, between voxel centres and in the image's unit of length, or in
+    voxels if it has no spacing. Any value but 0 is foreground, and an image with no background
+    gives infinity. The time grows only with the number of voxels. Squares are summed as whole
+    numbers, so equal distances have equal bits, on every device.
+
+    Args:
+        both_sides: Give the distance outside objects minus that inside them, which is negative
+            inside.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def erode(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Shrink bright objects: the minimum of each neighbourhood.
+
+    SciPy's grey_erosion, for masks too. Voxels outside the image are ignored, so it does not eat
+    the border. Exact, and keeps the type. A NaN in the window gives NaN.
+
+    Args:
+        radius: How far the shape reaches. Give this or footprint.
+        shape: A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches
+            floor(radius).
+        footprint: Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0,
+            centred at size / 2.
+        border: What lies outside the image, by SciPy's names. Without it, voxels outside are
+            ignored.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def flip(
+    image: t.ImageLike,
+    /,
+    axis: Literal['x', 'y', 'z', 't', 'c'],
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Reverse an axis.
+
+    Keeps the type. The direction and the origin change with the voxels, so that each keeps its
+    place in the world; to mirror the world itself, resample with a transform.
+
+    Args:
+        axis: The axis to reverse.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def frame(
+    image: t.ImageLike,
+    /,
+    index: t.Integer,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Pick one time point.
+
+    Drops the t axis, and keeps the type. The other time points are not computed.
+
+    Args:
+        index: Which one, from 0.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def gaussian(
+    image: t.ImageLike,
+    /,
+    sigma: t.Lengths,
+    *,
+    truncate: t.Number = 4,
+    order: t.Integers = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Blur, or take smoothed derivatives.
+
+    SciPy's gaussian_filter: the radius is int(truncate * sigma + 0.5), and the weights sum to 1. A
+    derivative is per unit length and has a radius of at least 1; it gives 1 on x or on x^2/2, and 0
+    on a constant, to within rounding. Gives float32, or float64 from float64.
+
+    Args:
+        sigma: The standard deviation. 0 leaves an axis alone.
+        truncate: The radius, in standard deviations.
+        order: The order of the derivative along each axis.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def gray(
+    image: t.ImageLike,
+    /,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Mix a colour image into one channel.
+
+    0.299 R + 0.587 G + 0.114 B. Alpha is ignored, and a grey image keeps its values. Gives float32,
+    or float64 from float64.
+
+    Args:
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def histogram(
+    image: t.ImageLike,
+    /,
+    *,
+    bins: t.Integer = 256,
+    range: t.Range | None = None,
+) -> Table:
+    """Count the values in equal bins.
+
+    NumPy's histogram, of all channels and time points together. A row for each bin: lower, upper
+    and count. A bin includes its lower edge, and the last its upper edge too. NaN and the
+    infinities are in no bin.
+
+    Args:
+        bins: How many equal bins.
+        range: The outer edges. Without it, the least and greatest finite values.
+    """
+
+
+@operation
+def invert(
+    image: t.ImageLike,
+    /,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Swap dark and bright.
+
+    Gives the type's maximum - x for unsigned integers, -1 - x for signed ones, 1 - x for floats,
+    and logical not for a mask. Keeps the type, and leaves a colour image's alpha alone.
+
+    Args:
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def label(
+    image: t.ImageLike,
+    /,
+    *,
+    connectivity: Literal['face', 'edge', 'full'] = 'face',
+    type: t.PixelType | None = None,
+) -> Image:
+    """Number the connected objects.
+
+    SciPy's label: any value but 0 is foreground, and objects are numbered from 1 in the raster
+    order of their first voxels, the same on every device. Each time point is numbered alone. Gives
+    uint32, and reports count.
+
+    Args:
+        connectivity: What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def measure(
+    image: t.ImageLike,
+    /,
+    *,
+    intensity: t.ImageLike | None = None,
+) -> Table:
+    """Size, position and intensity of each labelled object.
+
+    A row for each label that is present: label, count, volume, unit, centroid_x/y/z (as an index),
+    world_x/y/z, start_x/y/z and stop_x/y/z (half-open); with intensity also min, max, mean, std
+    (ddof 0) and sum; and t where there is time. unit is that of lengths: volume is in its cube, or
+    its square in 2D. A NaN spoils the intensities of its own object. Every device gives the same
+    digits.
+
+    Args:
+        intensity: An image whose values within each object are measured too.
+    """
+
+
+@operation
+def median(
+    image: t.ImageLike,
+    /,
+    radius: t.Lengths,
+    *,
+    shape: Literal['box', 'ball'] = 'box',
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Remove speckle and keep edges: the middle value of each neighbourhood.
+
+    SciPy's median_filter. Exact, and keeps the type. A NaN in the window gives NaN. Windows of up
+    to 125 voxels are much the fastest; the cost of a larger one grows with its cross-section, not
+    its volume.
+
+    Args:
+        radius: How far the window reaches. 0 leaves an axis alone.
+        shape: A box reaches floor(radius); a ball holds the offsets d with sum((d / radius)^2) <=
+            1.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def opening(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Remove bright specks that the shape does not fit in.
+
+    erode, then dilate, with the same parameters.
+
+    Args:
+        radius: How far the shape reaches. Give this or footprint.
+        shape: A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches
+            floor(radius).
+        footprint: Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0,
+            centred at size / 2.
+        border: What lies outside the image, by SciPy's names. Without it, voxels outside are
+            ignored.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def otsu(
+    image: t.ImageLike,
+    /,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Threshold at the level that best splits the histogram.
+
+    The mask x > t, where t is the first maximum of the variance between the two classes. 8- and
+    16-bit integers have a bin for each value; other types have 256 from min to max, and t is a
+    bin's centre. NaN is skipped, and a constant image gives an empty mask. Each time point has its
+    own t. Reports threshold.
+
+    Args:
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def pad(
+    image: t.ImageLike,
+    /,
+    *,
+    before: t.Lengths = 0,
+    after: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Add voxels around the image.
+
+    NumPy's pad, at any width. Keeps the type, to which fill is cast, and every voxel keeps its
+    place in the world. A physical length goes to the nearest voxel.
+
+    Args:
+        before: How many voxels to add before the first.
+        after: How many to add after the last.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def slice(
+    image: t.ImageLike,
+    /,
+    *,
+    x: t.Text | None = None,
+    y: t.Text | None = None,
+    z: t.Text | None = None,
+    t: t.Text | None = None,
+    c: t.Text | None = None,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Index any axes as Python does.
+
+    Each axis takes an index or a range, as in x=10:-10 y=::2 z=5. Negative numbers count from the
+    end, and a negative step runs backwards. An index drops its axis, and the spatial axes that
+    remain become x and y; if none does, x stays, with a length of 1. Keeps the type, and every
+    voxel keeps its place in the world.
+
+    Args:
+        x: An index or start:stop:step.
+        y: The same for rows.
+        z: The same for planes.
+        t: The same for time points.
+        c: The same for channels.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def stats(
+    image: t.ImageLike,
+    /,
+    *,
+    mask: t.ImageLike | None = None,
+) -> Table:
+    """Count, range, mean, deviation and sum.
+
+    A row for each channel and time point: count, nan_count, min, max, mean, std (ddof 0) and sum,
+    and then channel and t where the image has those axes. NaN is counted in nan_count and in
+    nothing else.
+
+    Args:
+        mask: Take only the voxels where this image is not 0.
+    """
+
+
+@operation
+def threshold(
+    image: t.ImageLike,
+    /,
+    *,
+    lower: t.Number | None = None,
+    upper: t.Number | None = None,
+    above: t.Number | None = None,
+    below: t.Number | None = None,
+    inside: t.Number = 1,
+    outside: t.Number = 0,
+    type: t.PixelType = 'uint8',
+) -> Image:
+    """Mark the values within limits.
+
+    Give at least one limit. Values are compared as real numbers, so lower=2.5 on integers starts at
+    3. NaN is outside. With the default inside and outside, the result is a mask.
+
+    Args:
+        lower: Inside is x >= lower.
+        upper: Inside is x <= upper.
+        above: Inside is x > above.
+        below: Inside is x < below.
+        inside: The result inside.
+        outside: The result outside.
+        type: The result's type, to which inside and outside are cast.
+    """
+
+
+@operation
+def top_hat(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Keep bright details that the shape does not fit in.
+
+    The image minus its opening. Keeps the type, in which the difference saturates.
+
+    Args:
+        radius: How far the shape reaches. Give this or footprint.
+        shape: A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches
+            floor(radius).
+        footprint: Any shape: the non-zero voxels of an image, or of text such as 0,1,0;1,1,1;0,1,0,
+            centred at size / 2.
+        border: What lies outside the image, by SciPy's names. Without it, voxels outside are
+            ignored.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """

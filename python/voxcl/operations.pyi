@@ -1,0 +1,314 @@
+"""A function for each operation."""
+
+# Generated from the registry of operations by `make generate`. Do not edit.
+# fmt: off
+# ruff: noqa: E501, I001
+
+from typing import Literal
+
+from voxcl import typing as t
+from voxcl._image import Image
+from voxcl._table import Table
+
+__all__ = [
+    "black_hat",
+    "cast",
+    "channel",
+    "closing",
+    "convolve",
+    "correlate",
+    "crop",
+    "custom",
+    "dilate",
+    "distance",
+    "erode",
+    "flip",
+    "frame",
+    "gaussian",
+    "gray",
+    "histogram",
+    "invert",
+    "label",
+    "measure",
+    "median",
+    "opening",
+    "otsu",
+    "pad",
+    "slice",
+    "stats",
+    "threshold",
+    "top_hat",
+]
+
+def black_hat(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def cast(
+    image: t.ImageLike,
+    /,
+    type: t.PixelType,
+) -> Image: ...
+
+def channel(
+    image: t.ImageLike,
+    /,
+    index: t.Integer,
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def closing(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def convolve(
+    image: t.ImageLike,
+    /,
+    kernel: t.Matrix,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def correlate(
+    image: t.ImageLike,
+    /,
+    kernel: t.Matrix,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def crop(
+    image: t.ImageLike,
+    /,
+    *,
+    start: t.Lengths = 0,
+    size: t.Lengths = 0,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def custom(
+    image: t.ImageLike,
+    /,
+    *,
+    code: t.Text | None = None,
+    file: t.Text | None = None,
+    radius: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def dilate(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def distance(
+    image: t.ImageLike,
+    /,
+    *,
+    both_sides: bool = False,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def erode(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def flip(
+    image: t.ImageLike,
+    /,
+    axis: Literal['x', 'y', 'z', 't', 'c'],
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def frame(
+    image: t.ImageLike,
+    /,
+    index: t.Integer,
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def gaussian(
+    image: t.ImageLike,
+    /,
+    sigma: t.Lengths,
+    *,
+    truncate: t.Number = 4,
+    order: t.Integers = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def gray(
+    image: t.ImageLike,
+    /,
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def histogram(
+    image: t.ImageLike,
+    /,
+    *,
+    bins: t.Integer = 256,
+    range: t.Range | None = None,
+) -> Table: ...
+
+def invert(
+    image: t.ImageLike,
+    /,
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def label(
+    image: t.ImageLike,
+    /,
+    *,
+    connectivity: Literal['face', 'edge', 'full'] = 'face',
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def measure(
+    image: t.ImageLike,
+    /,
+    *,
+    intensity: t.ImageLike | None = None,
+) -> Table: ...
+
+def median(
+    image: t.ImageLike,
+    /,
+    radius: t.Lengths,
+    *,
+    shape: Literal['box', 'ball'] = 'box',
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def opening(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def otsu(
+    image: t.ImageLike,
+    /,
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def pad(
+    image: t.ImageLike,
+    /,
+    *,
+    before: t.Lengths = 0,
+    after: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def slice(
+    image: t.ImageLike,
+    /,
+    *,
+    x: t.Text | None = None,
+    y: t.Text | None = None,
+    z: t.Text | None = None,
+    t: t.Text | None = None,
+    c: t.Text | None = None,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def stats(
+    image: t.ImageLike,
+    /,
+    *,
+    mask: t.ImageLike | None = None,
+) -> Table: ...
+
+def threshold(
+    image: t.ImageLike,
+    /,
+    *,
+    lower: t.Number | None = None,
+    upper: t.Number | None = None,
+    above: t.Number | None = None,
+    below: t.Number | None = None,
+    inside: t.Number = 1,
+    outside: t.Number = 0,
+    type: t.PixelType = 'uint8',
+) -> Image: ...
+
+def top_hat(
+    image: t.ImageLike,
+    /,
+    *,
+    radius: t.Lengths | None = None,
+    shape: Literal['ball', 'box'] = 'ball',
+    footprint: t.Matrix | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
