@@ -14,6 +14,7 @@ from voxcl._table import Table
 
 __all__ = [
     "black_hat",
+    "canny",
     "cast",
     "channel",
     "closing",
@@ -24,11 +25,13 @@ __all__ = [
     "dilate",
     "distance",
     "erode",
+    "fill_holes",
     "flip",
     "frame",
     "gaussian",
     "gray",
     "histogram",
+    "hysteresis",
     "invert",
     "label",
     "measure",
@@ -70,6 +73,28 @@ def black_hat(
             ignored.
         fill: The value outside the image, for border=constant.
         slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def canny(
+    image: t.ImageLike,
+    /,
+    lower: t.Number,
+    upper: t.Number,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Mark thin, connected edges.
+
+    OpenCV's Canny with L2gradient, as a mask, on each slice and each channel alone. It does not
+    blur, so put gaussian first. The levels are in the units of the plain 3x3 Sobel filter, where a
+    step of 1 gives 4; spacing plays no part.
+
+    Args:
+        lower: The gradient is above this all along an edge.
+        upper: The gradient is above this somewhere on an edge.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 
@@ -332,6 +357,26 @@ def erode(
 
 
 @operation
+def fill_holes(
+    image: t.ImageLike,
+    /,
+    *,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Fill the background that objects enclose.
+
+    SciPy's binary_fill_holes: any value but 0 is foreground, and a hole is background with no path
+    through faces to the image's border. A tube that is open at an end is no hole, unless slices is
+    set. Gives a mask.
+
+    Args:
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def flip(
     image: t.ImageLike,
     /,
@@ -436,6 +481,31 @@ def histogram(
 
 
 @operation
+def hysteresis(
+    image: t.ImageLike,
+    /,
+    lower: t.Number,
+    upper: t.Number,
+    *,
+    connectivity: Literal['face', 'edge', 'full'] = 'face',
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Keep what is above one level and connected to what is above another.
+
+    scikit-image's apply_hysteresis_threshold: a mask of the connected objects of x > lower in which
+    some x > upper. Values are compared as real numbers, and NaN is outside.
+
+    Args:
+        lower: Every voxel of an object is above this.
+        upper: At least one voxel of an object is above this.
+        connectivity: What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def invert(
     image: t.ImageLike,
     /,
@@ -458,16 +528,18 @@ def label(
     /,
     *,
     connectivity: Literal['face', 'edge', 'full'] = 'face',
+    slices: bool = False,
     type: t.PixelType | None = None,
 ) -> Image:
     """Number the connected objects.
 
     SciPy's label: any value but 0 is foreground, and objects are numbered from 1 in the raster
-    order of their first voxels, the same on every device. Each time point is numbered alone. Gives
-    uint32, and reports count.
+    order of their first voxels, the same on every device. Each time point is numbered alone; with
+    slices, the numbers go on from slice to slice. Gives uint32, and reports count.
 
     Args:
         connectivity: What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D.
+        slices: Work on each z slice alone.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 

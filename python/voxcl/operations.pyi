@@ -12,6 +12,7 @@ from voxcl._table import Table
 
 __all__ = [
     "black_hat",
+    "canny",
     "cast",
     "channel",
     "closing",
@@ -22,11 +23,13 @@ __all__ = [
     "dilate",
     "distance",
     "erode",
+    "fill_holes",
     "flip",
     "frame",
     "gaussian",
     "gray",
     "histogram",
+    "hysteresis",
     "invert",
     "label",
     "measure",
@@ -50,6 +53,15 @@ def black_hat(
     border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
     fill: t.Number = 0,
     slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def canny(
+    image: t.ImageLike,
+    /,
+    lower: t.Number,
+    upper: t.Number,
+    *,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
@@ -159,6 +171,14 @@ def erode(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def fill_holes(
+    image: t.ImageLike,
+    /,
+    *,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def flip(
     image: t.ImageLike,
     /,
@@ -203,6 +223,17 @@ def histogram(
     range: t.Range | None = None,
 ) -> Table: ...
 
+def hysteresis(
+    image: t.ImageLike,
+    /,
+    lower: t.Number,
+    upper: t.Number,
+    *,
+    connectivity: Literal['face', 'edge', 'full'] = 'face',
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def invert(
     image: t.ImageLike,
     /,
@@ -215,6 +246,7 @@ def label(
     /,
     *,
     connectivity: Literal['face', 'edge', 'full'] = 'face',
+    slices: bool = False,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
