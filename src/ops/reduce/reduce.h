@@ -8,11 +8,14 @@
 
 #include "ops/op.h"
 
+/* A tile's input, with nothing outside the tile. */
+vx_port vx_tile_input(vx_job *tile, int input);
+
 /* The blocks, work-groups and vector width with which kernels on reduce.cl read a port. */
 vx_cover vx_reduction_cover(const vx_target *target, const vx_port *port);
 int vx_reduction_lanes(const vx_target *target);
 
-/* The most device memory that vx_summarise or vx_sum_deviations takes. */
+/* The most device memory that vx_summarise or vx_describe takes. */
 int64_t vx_summary_scratch(const vx_target *target);
 
 /* Starts as zeros. `min` and `max` mean nothing while `count` is 0. */
@@ -31,10 +34,19 @@ typedef enum vx_summary_kind {
 voxcl_status vx_summarise(vx_job *job, const vx_port *port, const vx_port *mask,
                           vx_summary_kind kind, vx_summary *summary);
 
-/* The standard deviation of the samples behind a finite `summary`. A second pass over them, about
- * their mean, loses nothing to cancellation. */
-voxcl_status vx_deviation(vx_job *job, const vx_port *port, const vx_port *mask,
-                          const vx_summary *summary, double *deviation);
+/* One sweep for the finite range of a job's first input. */
+voxcl_status vx_sweep_range(vx_job *job, vx_summary *range);
+
+/* Starts as zeros. The mean is `origin` + `centre`, which keeps the last bits of large integers. */
+typedef struct vx_moments {
+    vx_summary summary;
+    vx_number origin;
+    double centre, deviation; /* while the sum is finite */
+} vx_moments;
+
+/* vx_summarise with a sum, and the standard deviation besides. */
+voxcl_status vx_describe(vx_job *job, const vx_port *port, const vx_port *mask,
+                         vx_moments *moments);
 
 /* `count` equal bins from `low` to `high`, each closed below and the last above too. Samples of the
  * port's type from `first` to `last` are counted. */
@@ -49,9 +61,15 @@ typedef struct vx_bins {
 /* Edge `i` of `count` + 1, as numpy.linspace rounds it. */
 double vx_bin_edge(const vx_bins *bins, int64_t i);
 
-/* Adds the samples of `port` to `tallies`, which it allocates if they are NULL. */
-voxcl_status vx_tally(vx_job *job, const vx_port *port, vx_bins *bins);
-int64_t vx_tally_scratch(int64_t count);
+/* A bin for each value from `first` to `last` of an 8- or 16-bit integer type, or else `count`. */
+vx_bins vx_bins_over(voxcl_type type, vx_number first, vx_number last, int64_t count);
+
+/* One sweep that counts a job's first input into new `tallies`, which the job owns. */
+voxcl_status vx_sweep_tallies(vx_job *job, vx_bins *bins);
+
+/* The most device memory for either sweep: with `count` bins, or those of vx_bins_over. */
+int64_t vx_tally_scratch(const vx_target *target, int64_t count);
+int64_t vx_bins_over_scratch(const vx_target *target, voxcl_type type, int64_t count);
 
 /* A pixel's value in a table: a double, which can also say "none" by NaN, unless that would round.
  */

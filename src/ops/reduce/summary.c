@@ -13,6 +13,13 @@ static int64_t most_groups(const vx_target *target)
     return target->compute_units * 8;
 }
 
+vx_port vx_tile_input(vx_job *tile, int input)
+{
+    vx_port port = vx_job_input(tile, input);
+    port.box = tile->box;
+    return port;
+}
+
 vx_cover vx_reduction_cover(const vx_target *target, const vx_port *port)
 {
     vx_cover cover = vx_cover_of(&port->box, port->channel == VX_ALL_CHANNELS ? port->channels : 1);
@@ -66,18 +73,28 @@ static vx_code begin_code(vx_job *job, const vx_port *port, const vx_port *mask,
     return code;
 }
 
-static void merge(vx_summary *summary, const partial *part, voxcl_type type, voxcl_type sums)
+static void merge(vx_summary *summary, const vx_summary *part)
 {
     summary->skipped += part->skipped;
     if (part->count == 0)
         return;
-    const vx_number min = vx_number_load(&part->min, type), max = vx_number_load(&part->max, type);
-    if (summary->count == 0 || vx_number_compare(min, summary->min) < 0)
-        summary->min = min;
-    if (summary->count == 0 || vx_number_compare(max, summary->max) > 0)
-        summary->max = max;
+    if (summary->count == 0 || vx_number_compare(part->min, summary->min) < 0)
+        summary->min = part->min;
+    if (summary->count == 0 || vx_number_compare(part->max, summary->max) > 0)
+        summary->max = part->max;
     summary->count += part->count;
-    summary->sum += vx_number_load(&part->high, sums).f + vx_number_load(&part->low, sums).f;
+    summary->sum += part->sum;
+}
+
+static vx_summary unpack(const partial *part, voxcl_type type, voxcl_type sums)
+{
+    return (vx_summary){
+        .count = part->count,
+        .skipped = part->skipped,
+        .min = vx_number_load(&part->min, type),
+        .max = vx_number_load(&part->max, type),
+        .sum = vx_number_load(&part->high, sums).f + vx_number_load(&part->low, sums).f,
+    };
 }
 
 static voxcl_status accumulate(vx_job *job, vx_code *code, const vx_port *port, vx_summary *summary)
@@ -92,8 +109,10 @@ static voxcl_status accumulate(vx_job *job, vx_code *code, const vx_port *port, 
     vx_job_release(job, mark);
     if (!parts)
         return vx_failed();
-    for (int64_t i = 0; i < groups; i++)
-        merge(summary, &parts[i], vx_value_type(port->type), sum_type(job));
+    for (int64_t i = 0; i < groups; i++) {
+        const vx_summary part = unpack(&parts[i], vx_value_type(port->type), sum_type(job));
+        merge(summary, &part);
+    }
     return VOXCL_OK;
 }
 
@@ -110,6 +129,18 @@ voxcl_status vx_summarise(vx_job *job, const vx_port *port, const vx_port *mask,
     return VOXCL_OK;
 }
 
+static voxcl_status widen_range(vx_job *tile, void *range)
+{
+    const vx_port port = vx_tile_input(tile, 0);
+    return vx_summarise(tile, &port, NULL, VX_FINITE_RANGE, range);
+}
+
+voxcl_status vx_sweep_range(vx_job *job, vx_summary *range)
+{
+    *range = (vx_summary){0};
+    return vx_job_sweep(job, VX_READS, widen_range, range);
+}
+
 /* Makes the kernel sum distances from `least`, if the pixels have more bits than its sums. */
 static bool count_from(vx_job *job, vx_code *code, voxcl_type type, vx_number least)
 {
@@ -123,32 +154,35 @@ static bool count_from(vx_job *job, vx_code *code, voxcl_type type, vx_number le
 
 /* The mean of the samples, as count_from has the kernel see them. */
 static voxcl_status find_centre(vx_job *job, const vx_port *port, const vx_port *mask,
-                                const vx_summary *summary, double *centre)
+                                vx_moments *moments)
 {
     vx_summary moved = {0};
+    const vx_summary *summary = &moments->summary;
     vx_code code = begin_code(job, port, mask, false, false);
     if (count_from(job, &code, port->type, summary->min)) {
         VX_TRY(accumulate(job, &code, port, &moved));
+        moments->origin = summary->min;
         summary = &moved;
     } else {
         vx_code_free(&code);
     }
-    *centre = summary->sum / (double)summary->count;
+    moments->centre = summary->sum / (double)summary->count;
     return VOXCL_OK;
 }
 
-voxcl_status vx_deviation(vx_job *job, const vx_port *port, const vx_port *mask,
-                          const vx_summary *summary, double *deviation)
+/* A second pass over the samples, about their mean, loses nothing to cancellation. */
+static voxcl_status find_deviation(vx_job *job, const vx_port *port, const vx_port *mask,
+                                   vx_moments *moments)
 {
     /* Scaling the range to about 1 keeps the squares from overflowing or vanishing. */
-    const vx_number min = summary->min, max = summary->max;
+    const vx_number min = moments->summary.min, max = moments->summary.max;
     const double half_range =
         vx_is_float(port->type) ? max.f / 2 - min.f / 2 : (double)(max.u - min.u) / 2;
     const int64_t limit = job->target->has_double ? 1000 : 120;
     const double scale =
         half_range > 0 ? ldexp(1, (int)-vx_clamp(ilogb(half_range), -limit, limit)) : 1;
-    double mean;
-    VX_TRY(find_centre(job, port, mask, summary, &mean));
+    VX_TRY(find_centre(job, port, mask, moments));
+    const double mean = moments->centre;
     const vx_number rounded = vx_number_cast(vx_double(mean), sum_type(job));
 
     vx_code code = begin_code(job, port, mask, false, true);
@@ -158,6 +192,36 @@ voxcl_status vx_deviation(vx_job *job, const vx_port *port, const vx_port *mask,
     vx_code_scalar(&code, "scale", sum_type(job), vx_double(scale));
     vx_summary squares = {0};
     VX_TRY(accumulate(job, &code, port, &squares));
-    *deviation = half_range > 0 ? sqrt(squares.sum / (double)summary->count) / scale : 0;
+    moments->deviation = half_range > 0 ? sqrt(squares.sum / (double)squares.count) / scale : 0;
+    return VOXCL_OK;
+}
+
+/* The pairwise update of Chan, Golub and LeVeque, with hypot so that no square overflows. */
+static void merge_deviations(vx_moments *all, const vx_moments *part)
+{
+    const double count = (double)(all->summary.count + part->summary.count);
+    const double ours = (double)all->summary.count / count;
+    const double theirs = (double)part->summary.count / count;
+    const uint64_t from = all->origin.u, to = part->origin.u;
+    const bool falls = from != to && vx_number_compare(part->origin, all->origin) < 0;
+    const double gap =
+        (falls ? -(double)(from - to) : (double)(to - from)) + (part->centre - all->centre);
+    all->deviation = hypot(hypot(sqrt(ours) * all->deviation, sqrt(theirs) * part->deviation),
+                           sqrt(ours * theirs) * gap);
+    all->centre += theirs * gap;
+}
+
+voxcl_status vx_describe(vx_job *job, const vx_port *port, const vx_port *mask, vx_moments *moments)
+{
+    vx_moments part = {0};
+    VX_TRY(vx_summarise(job, port, mask, VX_WITH_SUM, &part.summary));
+    if (part.summary.count > 0 && isfinite(part.summary.sum)) {
+        VX_TRY(find_deviation(job, port, mask, &part));
+        if (moments->summary.count > 0)
+            merge_deviations(moments, &part);
+        else
+            *moments = (vx_moments){moments->summary, part.origin, part.centre, part.deviation};
+    }
+    merge(&moments->summary, &part.summary);
     return VOXCL_OK;
 }

@@ -7,9 +7,34 @@ double vx_bin_edge(const vx_bins *bins, int64_t i)
     return i == bins->count ? bins->high : (double)i * step + bins->low;
 }
 
-int64_t vx_tally_scratch(int64_t count)
+static bool has_few_values(voxcl_type type)
 {
-    return count * 2 * (int64_t)sizeof(uint64_t);
+    return !vx_is_float(type) && voxcl_type_size(type) <= 2;
+}
+
+vx_bins vx_bins_over(voxcl_type type, vx_number first, vx_number last, int64_t count)
+{
+    return (vx_bins){
+        .count = has_few_values(type) ? last.i - first.i + 1 : count,
+        .low = vx_number_to_double(first),
+        .high = vx_number_to_double(last),
+        .first = first,
+        .last = last,
+        .one_each = has_few_values(type),
+    };
+}
+
+/* A tally and a start for each bin. */
+int64_t vx_tally_scratch(const vx_target *target, int64_t count)
+{
+    return vx_max(vx_summary_scratch(target), count * 2 * (int64_t)sizeof(uint64_t));
+}
+
+/* A bin for each value needs no start. */
+int64_t vx_bins_over_scratch(const vx_target *target, voxcl_type type, int64_t count)
+{
+    return vx_tally_scratch(target,
+                            has_few_values(type) ? (1 << 8 * voxcl_type_size(type)) / 2 : count);
 }
 
 /* Gives the kernel the least value of `type` in each bin, up to the last bin that has any. */
@@ -41,14 +66,13 @@ static int64_t local_bins(const vx_target *target)
     return count;
 }
 
-voxcl_status vx_tally(vx_job *job, const vx_port *port, vx_bins *bins)
+static voxcl_status tally(vx_job *job, void *context)
 {
-    if (!bins->tallies && !(bins->tallies = vx_job_alloc(job, bins->count, sizeof(uint64_t))))
-        return VOXCL_ERROR_MEMORY;
-    const voxcl_type type = vx_value_type(port->type);
-    const size_t mark = vx_job_mark(job);
+    vx_bins *bins = context;
+    const vx_port port = vx_tile_input(job, 0);
+    const voxcl_type type = vx_value_type(port.type);
     vx_code code = vx_job_code(job, vx_reduction_lanes(job->target));
-    vx_code_read(&code, "src", port, type);
+    vx_code_read(&code, "src", &port, type);
     vx_code_define_type(&code, "T", type);
     vx_code_define(&code, "ONE_EACH", bins->one_each);
     vx_code_define(&code, "LOCAL_BINS", local_bins(job->target));
@@ -60,14 +84,19 @@ voxcl_status vx_tally(vx_job *job, const vx_port *port, vx_bins *bins)
     vx_code_buffer(&code, "tallies", VOXCL_UINT32, buffer, true);
 
     /* A group's own counts have 32 bits. */
-    vx_cover cover = vx_reduction_cover(job->target, port);
-    cover.most_groups = vx_max(cover.most_groups, vx_box_voxels(&port->box) * port->channels >> 30);
+    vx_cover cover = vx_reduction_cover(job->target, &port);
+    cover.most_groups = vx_max(cover.most_groups, vx_box_voxels(&port.box) * port.channels >> 30);
     VX_TRY(vx_launch_blocks(job, &code, "ops/reduce/tally.cl", "tally", cover));
     const uint64_t *found = vx_job_download(job, buffer, 0, used * (int64_t)sizeof *found);
-    vx_job_release(job, mark);
     if (!found)
         return vx_failed();
     for (int64_t i = 0; i < used; i++)
         bins->tallies[i] += found[i];
     return VOXCL_OK;
+}
+
+voxcl_status vx_sweep_tallies(vx_job *job, vx_bins *bins)
+{
+    bins->tallies = vx_job_alloc(job, bins->count, sizeof *bins->tallies);
+    return bins->tallies ? vx_job_sweep(job, VX_READS, tally, bins) : VOXCL_ERROR_MEMORY;
 }

@@ -7,7 +7,6 @@
 
 enum {
     REAL_BINS = 256,
-    MOST_BINS = 1 << 16,
 };
 
 static double bin_centre(const vx_bins *bins, int64_t i)
@@ -48,9 +47,8 @@ static voxcl_status best_split(vx_job *job, const vx_bins *bins, double *level)
 
 static voxcl_status find_level(vx_job *job, double *level)
 {
-    const vx_port port = vx_job_input(job, 0);
-    vx_summary range = {0};
-    VX_TRY(vx_summarise(job, &port, NULL, VX_FINITE_RANGE, &range));
+    vx_summary range;
+    VX_TRY(vx_sweep_range(job, &range));
     vx_number top = vx_double(INFINITY); /* nothing is above the level of a constant image */
     if (range.count > 0)
         vx_number_bound(range.max, VOXCL_FLOAT64, 1, false, &top);
@@ -58,15 +56,8 @@ static voxcl_status find_level(vx_job *job, double *level)
     if (range.count == 0 || vx_number_compare(range.min, range.max) == 0)
         return VOXCL_OK;
 
-    vx_bins bins = {
-        .low = vx_number_to_double(range.min),
-        .high = vx_number_to_double(range.max),
-        .first = range.min,
-        .last = range.max,
-        .one_each = !vx_is_float(port.type) && voxcl_type_size(port.type) <= 2,
-    };
-    bins.count = bins.one_each ? (int64_t)(bins.high - bins.low) + 1 : REAL_BINS;
-    VX_TRY(vx_tally(job, &port, &bins));
+    vx_bins bins = vx_bins_over(vx_node_input(job->node, 0)->type, range.min, range.max, REAL_BINS);
+    VX_TRY(vx_sweep_tallies(job, &bins));
     return best_split(job, &bins, level);
 }
 
@@ -86,14 +77,15 @@ static voxcl_status infer_level(vx_node *node, const vx_args *args)
 
 static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)
 {
-    (void)node, (void)output;
-    return vx_max(vx_summary_scratch(target), vx_tally_scratch(MOST_BINS));
+    (void)output;
+    return vx_bins_over_scratch(target, vx_node_input(node, 0)->type, REAL_BINS);
 }
 
 static const vx_op level_op = {
     .name = "otsu level",
     .kind = VX_REDUCTION,
     .gives_table = true,
+    .sweeps = 2,
     .infer = infer_level,
     .run = run_level,
     .scratch = scratch,

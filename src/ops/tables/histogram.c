@@ -40,10 +40,8 @@ static voxcl_status choose_bins(vx_job *job, vx_bins *bins)
     const state *s = job->node->state;
     const voxcl_info *image = vx_node_input(job->node, 0);
     vx_summary found = {0};
-    for (job->frame = 0; !s->has_range && job->frame < image->shape[VOXCL_T]; job->frame++) {
-        const vx_port port = vx_job_input(job, 0);
-        VX_TRY(vx_summarise(job, &port, NULL, VX_FINITE_RANGE, &found));
-    }
+    if (!s->has_range)
+        VX_TRY(vx_sweep_range(job, &found));
     *bins = (vx_bins){
         .count = s->count,
         .low = found.count    ? vx_number_to_double(found.min)
@@ -69,11 +67,7 @@ static voxcl_status run(vx_job *job)
 {
     vx_bins bins;
     VX_TRY(choose_bins(job, &bins));
-    job->frame = 0;
-    do {
-        const vx_port port = vx_job_input(job, 0);
-        VX_TRY(vx_tally(job, &port, &bins));
-    } while (++job->frame < vx_node_input(job->node, 0)->shape[VOXCL_T]);
+    VX_TRY(vx_sweep_tallies(job, &bins));
 
     vx_rows *rows = vx_job_rows(job);
     for (int64_t i = 0; i < bins.count; i++) {
@@ -88,8 +82,7 @@ static voxcl_status run(vx_job *job)
 static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)
 {
     (void)output;
-    return vx_max(vx_summary_scratch(target),
-                  vx_tally_scratch(((const state *)node->state)->count));
+    return vx_tally_scratch(target, ((const state *)node->state)->count);
 }
 
 const vx_op vx_op_histogram = {
@@ -103,6 +96,7 @@ const vx_op vx_op_histogram = {
     .kind = VX_REDUCTION,
     .gives_table = true,
     .spans_time = true,
+    .sweeps = 2,
     .state_size = sizeof(state),
     .infer = infer,
     .run = run,

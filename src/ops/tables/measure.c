@@ -1,5 +1,5 @@
-/* measure.cl describes the method. */
-#include <inttypes.h>
+/* measure.cl describes the method. The device has records for only so many labels at a time, so a
+ * tile with more is halved until its pieces fit. The host merges the pieces' records, exactly. */
 #include <math.h>
 
 #include "ops/reduce/reduce.h"
@@ -18,7 +18,8 @@ static const voxcl_param_info params[] = {
 
 static const char file[] = "ops/tables/measure.cl";
 
-/* The labels that have a record: `count` integers from `first` on, or those of a sorted list. */
+/* A piece of a tile, and the labels that have a record there: `count` integers from `first` on, or
+ * those of a sorted list. */
 typedef struct label_set {
     vx_port port;
     voxcl_type type;
@@ -27,6 +28,17 @@ typedef struct label_set {
     vx_number *list;
     voxcl_buffer *device_list;
 } label_set;
+
+typedef struct object {
+    vx_number label; /* first, so that objects sort as numbers */
+    vx_record record;
+} object;
+
+typedef struct census {
+    bool first_pass;
+    VX_LIST(object) objects;
+    size_t settled; /* how many are in order of label, with none twice */
+} census;
 
 static voxcl_status infer(vx_node *node, const vx_args *args)
 {
@@ -37,10 +49,11 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     return args->at[INTENSITY].given ? vx_add_companion(node, args, INTENSITY) : VOXCL_OK;
 }
 
-/* Up to this many, a record for every integer in the labels' range costs less than listing them. */
-static int64_t most_unlisted(const vx_box *box)
+/* How many records a tile has room for. */
+static int64_t most_labels(const vx_box *tile)
 {
-    return vx_max(vx_box_voxels(box) / vx_box_size(box, VOXCL_T) / 256, 1 << 12);
+    const int64_t voxels = vx_box_voxels(tile) / vx_box_size(tile, VOXCL_T);
+    return vx_max(voxels / 256, vx_min(voxels, 1 << 12));
 }
 
 /* Listing shares the first pass's program, so that no new data costs a compile. */
@@ -56,7 +69,7 @@ static vx_code begin_code(vx_job *job, const label_set *labels, voxcl_buffer *re
     vx_code_scalar(&code, "listed", VOXCL_UINT32, vx_int(listed));
     vx_code_scalar(&code, "first_label", labels->type, labels->first);
     if (job->node->input_count > 1) {
-        const vx_port intensity = vx_job_input(job, 1);
+        const vx_port intensity = vx_tile_input(job, 1);
         const voxcl_type type = vx_value_type(intensity.type);
         vx_code_read(&code, "intensity", &intensity, type);
         vx_code_define_type(&code, "T", type);
@@ -79,20 +92,6 @@ static vx_cover cover_of(const vx_job *job, const label_set *labels)
         cover.most_groups = job->target->compute_units * 32;
     }
     return cover;
-}
-
-/* Gives how many entries there are, of which the first `room` are in the device's list. */
-static voxcl_status collect(vx_job *job, label_set *labels, int64_t room, int64_t *length)
-{
-    voxcl_buffer *counter = vx_job_zeros(job, sizeof(uint32_t));
-    labels->device_list = vx_job_buffer(job, room * (int64_t)voxcl_type_size(labels->type));
-    vx_code code = begin_code(job, labels, counter, room, true);
-    VX_TRY(vx_launch_blocks(job, &code, file, "list_labels", cover_of(job, labels)));
-    const uint32_t *found = vx_job_download(job, counter, 0, sizeof *found);
-    if (!found)
-        return vx_failed();
-    *length = *found;
-    return VOXCL_OK;
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -122,29 +121,37 @@ static voxcl_status sort_labels(label_set *labels, char *entries, int64_t length
     return VOXCL_OK;
 }
 
+/* Leaves the count too great, and no list, if the entries do not fit. */
 static voxcl_status list_labels(vx_job *job, label_set *labels)
 {
-    const int64_t size = (int64_t)voxcl_type_size(labels->type);
+    const int64_t size = (int64_t)voxcl_type_size(labels->type), room = most_labels(&job->box);
     const size_t mark = vx_job_mark(job);
-    int64_t room = most_unlisted(&job->box), length;
-    VX_TRY(collect(job, labels, room, &length));
-    if (length > room) {
-        vx_job_release(job, mark);
-        VX_TRY(collect(job, labels, length, &length));
+    voxcl_buffer *counter = vx_job_zeros(job, sizeof(uint32_t));
+    labels->device_list = vx_job_buffer(job, room * size);
+    vx_code code = begin_code(job, labels, counter, room, true);
+    VX_TRY(vx_launch_blocks(job, &code, file, "list_labels", cover_of(job, labels)));
+    const uint32_t *length = vx_job_download(job, counter, 0, sizeof *length);
+    if (!length)
+        return vx_failed();
+    if (*length > room) {
+        labels->count = *length;
+        return VOXCL_OK;
     }
-    char *entries = vx_job_download(job, labels->device_list, 0, length * size);
+    char *entries = vx_job_download(job, labels->device_list, 0, *length * size);
     vx_job_release(job, mark);
-    labels->list = vx_job_alloc(job, length, sizeof *labels->list);
+    labels->list = vx_job_alloc(job, *length, sizeof *labels->list);
     if (!entries || !labels->list)
         return vx_failed();
-    VX_TRY(sort_labels(labels, entries, length));
+    VX_TRY(sort_labels(labels, entries, *length));
     labels->device_list = vx_job_upload(job, entries, labels->count * size);
     return labels->device_list ? VOXCL_OK : vx_failed();
 }
 
-static voxcl_status find_labels(vx_job *job, label_set *labels)
+/* A record for every integer in the labels' range, where those fit, costs less than a list. */
+static voxcl_status find_labels(vx_job *job, const vx_box *piece, label_set *labels)
 {
     *labels = (label_set){.port = vx_job_input(job, 0), .first = vx_int(0)};
+    labels->port.box = *piece;
     labels->port.border = VX_CONSTANT;
     labels->type = vx_value_type(labels->port.type);
     if (vx_is_float(labels->type))
@@ -153,7 +160,7 @@ static voxcl_status find_labels(vx_job *job, label_set *labels)
     vx_summary range = {0};
     VX_TRY(vx_summarise(job, &labels->port, NULL, VX_FINITE_RANGE, &range));
     const uint64_t span = range.max.u - range.min.u;
-    if (span >= (uint64_t)most_unlisted(&job->box))
+    if (span >= (uint64_t)most_labels(&job->box))
         return list_labels(job, labels);
     labels->first = range.min;
     labels->count = (int64_t)span + 1;
@@ -161,11 +168,117 @@ static voxcl_status find_labels(vx_job *job, label_set *labels)
     return VOXCL_OK;
 }
 
-static voxcl_status launch_pass(vx_job *job, const label_set *labels, voxcl_buffer *records,
-                                bool first)
+static vx_number nth_label(const label_set *labels, int64_t n)
+{
+    if (labels->list)
+        return labels->list[n];
+    return (vx_number){labels->first.type, .u = labels->first.u + (uint64_t)n};
+}
+
+static const vx_record *run_pass(vx_job *job, const label_set *labels, voxcl_buffer *records,
+                                 bool first)
 {
     vx_code code = begin_code(job, labels, records, labels->list ? labels->count : 0, first);
-    return vx_launch_blocks(job, &code, file, "measure", cover_of(job, labels));
+    if (vx_launch_blocks(job, &code, file, "measure", cover_of(job, labels)) != VOXCL_OK)
+        return NULL;
+    return vx_job_download(job, records, 0, labels->count * (int64_t)sizeof(vx_record));
+}
+
+static void settle(census *c)
+{
+    object *objects = c->objects.items;
+    if (c->settled == c->objects.count)
+        return;
+    qsort(objects, c->objects.count, sizeof *objects, compare_numbers);
+    size_t last = 0;
+    for (size_t i = 1; i < c->objects.count; i++) {
+        if (vx_number_compare(objects[i].label, objects[last].label) == 0)
+            vx_record_merge(&objects[last].record, &objects[i].record);
+        else
+            objects[++last] = objects[i];
+    }
+    c->settled = c->objects.count = last + 1;
+}
+
+static voxcl_status first_pass(vx_job *job, const label_set *labels, census *c)
+{
+    voxcl_buffer *zeros = vx_job_zeros(job, labels->count * (int64_t)sizeof(vx_record));
+    const vx_record *records = run_pass(job, labels, zeros, true);
+    if (!records)
+        return vx_failed();
+    for (int64_t i = 0; i < labels->count; i++)
+        if (vx_record_count(&records[i]) > 0)
+            VX_TRY(VX_PUSH(c->objects, (object){nth_label(labels, i), records[i]}));
+    /* One piece's labels are in order already. Settling at each doubling keeps the list short. */
+    if (c->settled == 0)
+        c->settled = c->objects.count;
+    else if (c->objects.count > 2 * c->settled)
+        settle(c);
+    return VOXCL_OK;
+}
+
+static object *find_object(const census *c, vx_number label)
+{
+    return c->settled
+               ? bsearch(&label, c->objects.items, c->settled, sizeof(object), compare_numbers)
+               : NULL;
+}
+
+/* Each record starts with the high words of its whole object's extremes. */
+static voxcl_status second_pass(vx_job *job, const label_set *labels, census *c)
+{
+    vx_record *seeds = vx_job_alloc(job, labels->count, sizeof *seeds);
+    for (int64_t i = 0; seeds && i < labels->count; i++) {
+        const object *whole = find_object(c, nth_label(labels, i));
+        if (whole)
+            seeds[i] =
+                (vx_record){.not_min = {whole->record.not_min[0]}, .max = {whole->record.max[0]}};
+    }
+    voxcl_buffer *buffer = vx_job_upload(job, seeds, labels->count * (int64_t)sizeof *seeds);
+    const vx_record *records = run_pass(job, labels, buffer, false);
+    if (!records)
+        return vx_failed();
+    for (int64_t i = 0; i < labels->count; i++) {
+        object *whole = find_object(c, nth_label(labels, i));
+        if (whole)
+            vx_record_merge(&whole->record, &records[i]);
+    }
+    return VOXCL_OK;
+}
+
+/* Cuts the slowest axis that can be cut, and gives the second half. */
+static vx_box halve(vx_box *box)
+{
+    int axis = VOXCL_Z;
+    while (axis > VOXCL_X && vx_box_size(box, axis) == 1)
+        axis--;
+    const int64_t half = vx_round_up(vx_box_size(box, axis) / 2, axis ? 1 : VX_ROW_ALIGNMENT);
+    vx_box rest = *box;
+    rest.start[axis] = box->stop[axis] = box->start[axis] + half;
+    return rest;
+}
+
+/* Nine halvings or so leave fewer voxels than there is room for labels. */
+static voxcl_status measure_piece(vx_job *tile, vx_box piece,
+                                  census *c) // NOLINT(misc-no-recursion)
+{
+    const size_t mark = vx_job_mark(tile);
+    label_set labels;
+    VX_TRY(find_labels(tile, &piece, &labels));
+    const bool fits = labels.count <= most_labels(&tile->box);
+    if (fits)
+        VX_TRY((c->first_pass ? first_pass : second_pass)(tile, &labels, c));
+    vx_job_release(tile, mark);
+    if (fits)
+        return VOXCL_OK;
+    const vx_box rest = halve(&piece);
+    VX_TRY(measure_piece(tile, piece, c));
+    return measure_piece(tile, rest, c);
+}
+
+static voxcl_status measure_tile(vx_job *tile, void *context)
+{
+    return measure_piece(tile, tile->box, context);
 }
 
 static voxcl_status add_row(vx_job *job, vx_number label, const vx_record *record)
@@ -184,40 +297,35 @@ static voxcl_status add_row(vx_job *job, vx_number label, const vx_record *recor
     return vx_rows_end_row(rows, vx_record_count(record) > 0);
 }
 
-static voxcl_status run(vx_job *job)
+static voxcl_status take_census(vx_job *job, census *c)
 {
-    label_set labels;
-    VX_TRY(find_labels(job, &labels));
     const voxcl_type intensity =
         job->node->input_count > 1 ? vx_node_input(job->node, 1)->type : VOXCL_NO_TYPE;
-    const int64_t bytes = labels.count * (int64_t)sizeof(vx_record);
-    voxcl_buffer *buffer = vx_job_zeros(job, bytes);
-    VX_TRY(launch_pass(job, &labels, buffer, true));
+    VX_TRY(vx_job_sweep(job, VX_READS, measure_tile, c));
+    settle(c);
+    c->first_pass = false;
     if (vx_is_float(intensity) || voxcl_type_size(intensity) == 8)
-        VX_TRY(launch_pass(job, &labels, buffer, false));
-    const vx_record *records = vx_job_download(job, buffer, 0, bytes);
-    if (!records)
-        return vx_failed();
+        VX_TRY(vx_job_sweep(job, VX_READS, measure_tile, c));
 
     VX_TRY(add_row(job, vx_int(0), &(vx_record){0})); /* the header, for an image with no object */
-    for (int64_t i = 0; i < labels.count; i++, labels.first.u++)
-        if (vx_record_count(&records[i]) > 0)
-            VX_TRY(add_row(job, labels.list ? labels.list[i] : labels.first, &records[i]));
+    for (size_t i = 0; i < c->objects.count; i++)
+        VX_TRY(add_row(job, c->objects.items[i].label, &c->objects.items[i].record));
     return VOXCL_OK;
 }
 
-/* The records are the table itself, whose length no plan can know: this allows for the usual. */
+static voxcl_status run(vx_job *job)
+{
+    census c = {.first_pass = true};
+    const voxcl_status status = take_census(job, &c);
+    free(c.objects.items);
+    return status;
+}
+
 static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)
 {
     (void)node;
-    return vx_summary_scratch(target) + most_unlisted(output) * ((int64_t)sizeof(vx_record) + 8);
-}
-
-static void explain(const vx_node *node, vx_text *text)
-{
-    const vx_box whole = vx_whole_box(vx_node_input(node, 0));
-    vx_text_printf(text, "each object past %" PRId64 " adds %zu bytes to the memory below",
-                   most_unlisted(&whole), sizeof(vx_record) + sizeof(uint64_t));
+    const int64_t each = sizeof(vx_record) + sizeof(uint64_t);
+    return vx_max(vx_summary_scratch(target), most_labels(output) * each);
 }
 
 const vx_op vx_op_measure = {
@@ -232,8 +340,8 @@ const vx_op vx_op_measure = {
     .params = params,
     .kind = VX_REDUCTION,
     .gives_table = true,
+    .sweeps = 2,
     .infer = infer,
     .run = run,
     .scratch = scratch,
-    .explain = explain,
 };

@@ -26,6 +26,9 @@ kernel GROUP_OF(GROUP) void list_labels(PORTS)
         for_each_busy_lane (lane) {
             if (!fresh.at[lane] || (lane > 0 && own.at[lane] == own.at[greater(lane - 1, 0)]))
                 continue;
+            /* The count stops soon after the list is full, so that it cannot wrap. */
+            if (*(volatile global uint *)io->records > io->listed)
+                return;
             const uint place = atomic_inc(io->records);
             if (place < io->listed)
                 io->list[place] = own.at[lane];

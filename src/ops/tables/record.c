@@ -53,6 +53,35 @@ uint64_t vx_record_count(const vx_record *record)
     return join_words(record->count[1], record->count[0]);
 }
 
+static void add_words(uint32_t *words, const uint32_t *others, size_t count)
+{
+    uint64_t carry = 0;
+    for (size_t i = 0; i < count; i++, carry >>= 32) {
+        carry += (uint64_t)words[i] + others[i];
+        words[i] = (uint32_t)carry;
+    }
+}
+
+static void raise_words(uint32_t *words, const uint32_t *others, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        words[i] = (uint32_t)vx_max(words[i], others[i]);
+}
+
+/* An extreme merges word by word, since its low word is found only once its high word is known. */
+void vx_record_merge(vx_record *record, const vx_record *part)
+{
+    add_words(record->count, part->count, VX_COUNT(part->count));
+    for (int axis = 0; axis < 3; axis++)
+        add_words(record->position[axis], part->position[axis], VX_COUNT(part->position[axis]));
+    raise_words(record->not_start, part->not_start, VX_COUNT(part->not_start));
+    raise_words(record->last, part->last, VX_COUNT(part->last));
+    raise_words(record->not_min, part->not_min, VX_COUNT(part->not_min));
+    raise_words(record->max, part->max, VX_COUNT(part->max));
+    add_words(record->sum, part->sum, VX_COUNT(part->sum));
+    add_words(record->squares, part->squares, VX_COUNT(part->squares));
+}
+
 void vx_put_geometry(vx_rows *rows, const vx_record *record, const voxcl_info *image)
 {
     static const char *const names[][3] = {

@@ -13,6 +13,9 @@ typedef struct vx_record {
 
 uint64_t vx_record_count(const vx_record *record);
 
+/* Makes `record` what it would be had its object included `part`. */
+void vx_record_merge(vx_record *record, const vx_record *part);
+
 /* Add the columns from `count` to `stop_z`, and from `min` to `sum`. */
 void vx_put_geometry(vx_rows *rows, const vx_record *record, const voxcl_info *image);
 void vx_put_intensity(vx_rows *rows, const vx_record *record, voxcl_type type);

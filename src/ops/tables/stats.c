@@ -18,35 +18,45 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     return args->at[MASK].given ? vx_add_companion(node, args, MASK) : VOXCL_OK;
 }
 
-static voxcl_status add_row(vx_job *job, const vx_port *port, const vx_port *mask)
+static voxcl_status describe_channels(vx_job *tile, void *context)
 {
-    vx_summary s = {0};
-    double deviation = NAN;
-    VX_TRY(vx_summarise(job, port, mask, VX_WITH_SUM, &s));
-    if (s.count > 0 && isfinite(s.sum))
-        VX_TRY(vx_deviation(job, port, mask, &s, &deviation));
+    vx_moments *channels = context;
+    const bool masked = tile->node->input_count > 1;
+    vx_port port = vx_tile_input(tile, 0);
+    const vx_port mask = masked ? vx_tile_input(tile, 1) : port;
+    for (port.channel = 0; port.channel < port.channels; port.channel++)
+        VX_TRY(vx_describe(tile, &port, masked ? &mask : NULL, &channels[port.channel]));
+    return VOXCL_OK;
+}
 
+static voxcl_status add_row(vx_job *job, int64_t channel, const vx_moments *moments)
+{
+    const voxcl_info *image = vx_node_input(job->node, 0);
+    const vx_summary *s = &moments->summary;
+    const bool any = s->count > 0;
     vx_rows *rows = vx_job_rows(job);
-    vx_rows_put(rows, "count", vx_int((int64_t)s.count));
-    vx_rows_put(rows, "nan_count", vx_int((int64_t)s.skipped));
-    vx_rows_put(rows, "min", vx_table_value(s.min, port->type, s.count > 0));
-    vx_rows_put(rows, "max", vx_table_value(s.max, port->type, s.count > 0));
-    vx_rows_put(rows, "mean", vx_double(s.count > 0 ? s.sum / (double)s.count : NAN));
-    vx_rows_put(rows, "std", vx_double(deviation));
-    vx_rows_put(rows, "sum", vx_double(s.sum));
-    if (vx_has_axis(vx_node_input(job->node, 0), VOXCL_C))
-        vx_rows_put(rows, "channel", vx_int(port->channel));
+    vx_rows_put(rows, "count", vx_int((int64_t)s->count));
+    vx_rows_put(rows, "nan_count", vx_int((int64_t)s->skipped));
+    vx_rows_put(rows, "min", vx_table_value(s->min, image->type, any));
+    vx_rows_put(rows, "max", vx_table_value(s->max, image->type, any));
+    vx_rows_put(rows, "mean", vx_double(any ? s->sum / (double)s->count : NAN));
+    vx_rows_put(rows, "std", vx_double(any && isfinite(s->sum) ? moments->deviation : NAN));
+    vx_rows_put(rows, "sum", vx_double(s->sum));
+    if (vx_has_axis(image, VOXCL_C))
+        vx_rows_put(rows, "channel", vx_int(channel));
     vx_put_time(job);
     return vx_rows_end_row(rows, true);
 }
 
 static voxcl_status run(vx_job *job)
 {
-    const bool masked = job->node->input_count > 1;
-    vx_port port = vx_job_input(job, 0);
-    const vx_port mask = masked ? vx_job_input(job, 1) : port;
-    for (port.channel = 0; port.channel < port.channels; port.channel++)
-        VX_TRY(add_row(job, &port, masked ? &mask : NULL));
+    const int64_t count = vx_node_input(job->node, 0)->shape[VOXCL_C];
+    vx_moments *channels = vx_job_alloc(job, count, sizeof *channels);
+    if (!channels)
+        return VOXCL_ERROR_MEMORY;
+    VX_TRY(vx_job_sweep(job, VX_READS, describe_channels, channels));
+    for (int64_t channel = 0; channel < count; channel++)
+        VX_TRY(add_row(job, channel, &channels[channel]));
     return VOXCL_OK;
 }
 
@@ -66,6 +76,7 @@ const vx_op vx_op_stats = {
     .params = params,
     .kind = VX_REDUCTION,
     .gives_table = true,
+    .sweeps = 1,
     .infer = infer,
     .run = run,
     .scratch = scratch,
