@@ -1,14 +1,59 @@
 """Morphology."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from bench.case import Case
+from bench.case import Case, Data, make_data
 from bench.library import Array
 
+# Each operation's names in SciPy and in OpenCV.
+NAMES = {
+    "erode": ("grey_erosion", "MORPH_ERODE"),
+    "opening": ("grey_opening", "MORPH_OPEN"),
+    "closing": ("grey_closing", "MORPH_CLOSE"),
+    "top_hat": ("white_tophat", "MORPH_TOPHAT"),
+    "black_hat": ("black_tophat", "MORPH_BLACKHAT"),
+}
 
-def ball(radius: int) -> Array:
-    z, y, x = np.ogrid[(slice(-radius, radius + 1),) * 3]
-    return np.asarray(x * x + y * y + z * z <= radius * radius)
+
+def ball(radius: int, ndim: int = 3) -> Array:
+    offsets = np.indices((2 * radius + 1,) * ndim) - radius
+    return np.asarray((offsets**2).sum(0) <= radius * radius)
+
+
+def corner(side: int) -> Callable[[bool], Array]:
+    """Of the int16 volume, twice as long on a GPU: small enough for peers that take every tap."""
+    return lambda gpu: make_data("int16", gpu)[(slice(side * (1 + gpu)),) * 3].copy()
+
+
+def uint16_picture(gpu: bool) -> Array:
+    return (make_data("picture", gpu) * 65535).astype(np.uint16)
+
+
+def grey(name: str, shape: str, radius: int, ndim: int, data: Data, note: str) -> Case:
+    """With a box or a ball, a replicated border gives what an ignored one does. SciPy would take
+    minutes over a large disc."""
+    footprint = ball(radius, ndim) | (shape == "box")
+    in_scipy, in_cv = NAMES[name]
+    case = Case(
+        f"{name} {ndim}D {shape} radius {radius}, {note}",
+        data,
+        lambda x: x.op(name, radius=radius, shape=shape),
+    )
+    if shape == "box":
+        case.theirs["ndimage"] = lambda p, a: getattr(p.ndi, in_scipy)(
+            a, size=footprint.shape, mode="nearest"
+        )
+    elif ndim == 3 or radius < 10:
+        case.theirs["ndimage"] = lambda p, a: getattr(p.ndi, in_scipy)(
+            a, footprint=p.xp.asarray(footprint), mode="nearest"
+        )
+    if ndim == 2:
+        case.theirs["cv"] = lambda p, a: p.lib.morphologyEx(
+            a, getattr(p.lib, in_cv), footprint.astype(np.uint8)
+        )
+    return case
 
 
 CASES = [
@@ -29,4 +74,12 @@ CASES = [
         {"ndimage": lambda p, a: p.ndi.binary_dilation(a, p.xp.asarray(ball(3)))},
         targets={"gpu": 20, "cpu": 30},
     ),
+    grey("erode", "ball", 1, 3, "int16", "int16"),
+    grey("erode", "box", 25, 3, "int16", "int16"),
+    grey("erode", "box", 50, 2, uint16_picture, "uint16"),
+    grey("erode", "ball", 8, 3, corner(80), "small"),
+    grey("opening", "box", 1, 3, "int16", "int16"),
+    grey("closing", "ball", 2, 3, corner(160), "small"),
+    grey("top_hat", "ball", 25, 2, uint16_picture, "uint16"),
+    grey("black_hat", "ball", 3, 2, "picture", "float32"),
 ]

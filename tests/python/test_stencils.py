@@ -7,7 +7,6 @@ from oracles import ORACLES
 from oracles.linear import gaussian, linear
 from oracles.morphology import erode
 from scipy import ndimage as ndi
-from skimage import morphology
 
 from bench.library import image
 
@@ -34,12 +33,6 @@ def test_large_windows(shape):
     found = engine(shape).get(image(a).op("convolve", kernel=kernel))
     assert_close(found, linear(ndi.convolve)(a, kernel), 1e-5)
 
-    a = make_data(rng, (40, 37, 45), "uint8")
-    expected = ndi.grey_dilation(a, footprint=morphology.ball(5), mode="constant")
-    assert_close(engine(shape).get(image(a).op("dilate", radius=5)), expected)
-    found = engine(shape).get(image(a).op("dilate", radius=1000, shape="box"))
-    assert_close(found, np.full_like(a, a.max()))
-
 
 def test_both_shapes_give_the_same_bits():
     a = make_data(rng, (70, 141, 300), "int16")  # several blocks along each axis
@@ -51,11 +44,13 @@ def test_both_shapes_give_the_same_bits():
 
 
 def test_long_work_is_cut_into_launches():
-    a = make_data(rng, (3, 600, 700), "uint8", "sparse")
-    a[1, 300, 350] = 200
-    result = image(a).op("dilate", footprint=np.ones((171, 171), np.uint8))
+    a, kernel = np.zeros((3, 600, 700), np.float32), rng.normal(size=(171, 171))
+    a[1, 300, 350] = 1
+    result = image(a).op("convolve", kernel=kernel)
     assert engine().run(result).launches > 1
-    assert_close(engine().get(result), ndi.maximum_filter(a, (1, 171, 171)))
+    expected = np.zeros_like(a)
+    expected[1, 215:386, 265:436] = kernel
+    assert_close(engine().get(result), expected)
 
 
 def test_gaussian_to_uint8_rounds_once():

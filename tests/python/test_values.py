@@ -96,7 +96,7 @@ def test_type_applies_to_any_operation(dtype):
         ("erode", {"radius": 4294967296}, "range 0 to 16384"),
         ("erode", {}, "radius= or footprint="),
         ("erode", {"radius": 1, "footprint": "1"}, "takes the place"),
-        ("erode", {"radius": 200, "border": "wrap"}, "over the limit"),
+        ("erode", {"footprint": "0,0;0,0"}, "all zeros"),
         ("gaussian", {"sigma": "nan"}, "range 0 to 4096"),
         ("gaussian", {"sigma": -1}, "range 0 to 4096"),
         ("gaussian", {"sigma": "1,2"}, "no value for z"),

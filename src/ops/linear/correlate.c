@@ -34,7 +34,9 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
 
 static voxcl_status run(vx_job *job)
 {
-    return vx_run_stencil_of_image(job, job->node->op == &vx_op_convolve);
+    double *weights;
+    VX_TRY(vx_stencil_weights(job, job->node->op == &vx_op_convolve, &weights));
+    return vx_run_stencil(job, weights);
 }
 
 #define SHARED                                                                                     \

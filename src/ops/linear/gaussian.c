@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "ops/linear/linear.h"
 #include "ops/stencil/stencil.h"
 
 enum {
@@ -87,8 +88,7 @@ static voxcl_status run(vx_job *job)
 {
     const state *s = job->node->state;
     const int64_t *radius = s->stencil.before;
-    double *weights =
-        vx_job_alloc(job, 2 * (radius[0] + radius[1] + radius[2]) + 3, sizeof *weights);
+    double *weights = vx_job_alloc(job, vx_stencil_span(&s->stencil), sizeof *weights);
     if (!weights)
         return VOXCL_ERROR_MEMORY;
     double *next = weights;
@@ -106,8 +106,7 @@ const vx_op vx_op_gaussian = {
         "SciPy's gaussian_filter: the radius is int(truncate * sigma + 0.5), and the weights "
         "sum to 1. A derivative is per unit length and has a radius of at least 1; it gives "
         "1 on x or on x^2/2, and 0 on a constant, to within rounding. Gives float32, or float64 "
-        "from "
-        "float64.",
+        "from float64.",
     .params = params,
     .kind = VX_STENCIL,
     .state_size = sizeof(state),
@@ -117,3 +116,23 @@ const vx_op vx_op_gaussian = {
     .scratch = vx_stencil_scratch,
     .explain = vx_stencil_explain,
 };
+
+vx_result *vx_gaussian(voxcl_image *input, const vx_args *args, int sigma, int extent, int axis,
+                       int order)
+{
+    /* So that a bad sigma is blamed by the caller's name for it. */
+    double voxels[3];
+    if (vx_args_per_axis(args, sigma, &input->result.info, voxels) != VOXCL_OK)
+        return NULL;
+    vx_args own = {
+        .params = params,
+        .at = {[SIGMA] = args->at[sigma],
+               [TRUNCATE].number = vx_int(4),
+               [ORDER].per_axis.named = true,
+               [BORDER] = args->at[extent],
+               [FILL] = args->at[extent + 1],
+               [SLICES] = args->at[extent + 2]},
+    };
+    own.at[ORDER].per_axis.value[axis] = order;
+    return vx_apply(&vx_op_gaussian, input, &own);
+}

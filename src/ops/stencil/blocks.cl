@@ -9,7 +9,7 @@
     for (int j = 0; j < 4; j++)
 #define at(pointer) (*(global loose(T) *)(pointer))
 
-#if FOLD == SUM
+#if WEIGHTED
 #define WEIGHTS io->weights
 #else
 #define WEIGHTS ((global const T *)0) /* never read */

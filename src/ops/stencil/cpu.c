@@ -25,13 +25,6 @@ static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
     return end - first;
 }
 
-/* The size of equal pieces of at most about `most`, rounded up to `multiple`. */
-static int64_t even_piece(const vx_cover *cover, int axis, int64_t most, int64_t multiple)
-{
-    const int64_t extent = cover->stop[axis] - cover->start[axis];
-    return vx_round_up(vx_divide_up(extent, vx_divide_up(extent, most)), multiple);
-}
-
 /* Halves blocks, along z and then y, until every core has its equal share of them, or until their
  * halos would cost more than the idle cores do. */
 static void spread(vx_cover *cover, const vx_stencil *stencil, int64_t cores)
@@ -42,7 +35,7 @@ static void spread(vx_cover *cover, const vx_stencil *stencil, int64_t cores)
             const bool even = 8 * vx_round_up(blocks, cores) <= 9 * blocks;
             if (even || cover->block[axis] < vx_max(2 * vx_stencil_size(stencil, axis), 8))
                 break;
-            cover->block[axis] = even_piece(cover, axis, (cover->block[axis] + 1) / 2, 4);
+            cover->block[axis] = vx_even_piece(cover, axis, (cover->block[axis] + 1) / 2, 4);
         }
     }
     cover->most_groups = cores;
@@ -68,9 +61,9 @@ static blocking choose_blocks(const vx_pass *pass, const vx_target *target)
         planes = nz > 1 ? vx_max(16, nz) : 1;
     }
     b.cover.block[VOXCL_X] =
-        even_piece(&b.cover, VOXCL_X, vx_max(row_bytes / size, 2 * b.halo), QUAD);
-    b.cover.block[VOXCL_Y] = even_piece(&b.cover, VOXCL_Y, rows, 4);
-    b.cover.block[VOXCL_Z] = even_piece(&b.cover, VOXCL_Z, nz > 1 ? planes : 1, 1);
+        vx_even_piece(&b.cover, VOXCL_X, vx_max(row_bytes / size, 2 * b.halo), QUAD);
+    b.cover.block[VOXCL_Y] = vx_even_piece(&b.cover, VOXCL_Y, rows, 4);
+    b.cover.block[VOXCL_Z] = vx_even_piece(&b.cover, VOXCL_Z, nz > 1 ? planes : 1, 1);
     spread(&b.cover, s, target->compute_units);
 
     /* An odd number of cache lines between rows keeps them out of each other's cache sets. */

@@ -41,10 +41,10 @@ static int64_t scratch(const vx_pass *pass, const vx_target *target)
     return vx_pass_weight_count(pass) * each;
 }
 
-static int march_lanes(const vx_pass *pass, int64_t length)
+static int march_lanes(const vx_pass *pass, const vx_target *target, int64_t length)
 {
     const int64_t size = (int64_t)voxcl_type_size(pass->type);
-    int64_t lanes = vx_min(16 / size, 8);
+    int64_t lanes = vx_pass_lanes(pass, target);
     while (lanes > 1 && length * lanes * vx_max(size, 4) > PARTIAL_BYTES)
         lanes /= 2;
     return (int)lanes;
@@ -83,7 +83,7 @@ static const double *describe_window(vx_job *job, vx_code *code, const vx_pass *
 
 static void bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const double *weights)
 {
-    if (pass->stencil.fold != VX_SUM || !weights)
+    if (!vx_is_weighted(pass->stencil.fold) || !weights)
         return;
     const int64_t count = vx_pass_weight_count(pass);
     const void *values = vx_pass_convert(job, pass, weights, count);
@@ -99,7 +99,7 @@ static voxcl_status launch_march(vx_job *job, const vx_pass *pass)
     const int64_t width = vx_stencil_size(s, VOXCL_X), length = vx_stencil_size(s, along);
     const int64_t depth = vx_stencil_size(s, across);
 
-    vx_code code = vx_pass_code(job, pass, march_lanes(pass, length));
+    vx_code code = vx_pass_code(job, pass, march_lanes(pass, job->target, length));
     const vx_define defines[] = {
         {"SEPARABLE", s->separable},
         {"MARCH_Z", along == VOXCL_Z},

@@ -31,7 +31,7 @@
     access(src, x, ON_Y(along + (r) / DEPTH, across + (r) % DEPTH),                                \
            ON_Z(along + (r) / DEPTH, across + (r) % DEPTH))
 
-#if FOLD == SUM && !defined(weight)
+#if WEIGHTED && !defined(weight)
 #define weight(i) io->weights[i]
 #endif
 
@@ -51,6 +51,20 @@ INLINE vec(T) tap(const Reach *reach, int k)
 
 #if !SEPARABLE
 constant bool in_window[LENGTH * DEPTH * WIDTH] = {FOOTPRINT};
+
+/* The fold of one row of a window, from its centre outwards. A compiler then finds that a ball's
+ * short rows are parts of its long ones, and that its two halves are alike. */
+INLINE vec(T) fold_chord(const Reach *reach, int row)
+{
+    vec(T) chord = IDENTITY;
+    UNROLL
+    for (int i = 0; i < 2 * WIDTH; i++) {
+        const int k = LEFT + (i % 2 ? -(i + 1) / 2 : i / 2);
+        if (k >= 0 && k < WIDTH && in_window[row * WIDTH + k])
+            chord = merge(chord, tap(reach, k));
+    }
+    return chord;
+}
 #endif
 
 kernel GROUP_OF(GROUP) void march(PORTS)
@@ -107,6 +121,9 @@ kernel GROUP_OF(GROUP) void march(PORTS)
             for (int j = LENGTH - 1; j > 0; j--)
                 partial[j] = partial[j - 1];
             partial[0] = IDENTITY;
+#if !SEPARABLE && !WEIGHTED
+            vec(T) fresh[LENGTH];
+#endif
 
             UNROLL
             for (int d = 0; d < DEPTH; d++) {
@@ -127,6 +144,14 @@ kernel GROUP_OF(GROUP) void march(PORTS)
                 UNROLL
                 for (int j = 0; j < LENGTH; j++)
                     partial[j] = fold(partial[j], weight(ALONG_WEIGHTS + j), row);
+#elif !WEIGHTED
+                UNROLL
+                for (int j = 0; j < LENGTH; j++) {
+                    const vec(T) chord = fold_chord(&reach, j * DEPTH + d);
+                    fresh[j] = d ? merge(fresh[j], chord) : chord;
+                    if (d == DEPTH - 1)
+                        partial[j] = merge(partial[j], fresh[j]);
+                }
 #else
                 UNROLL
                 for (int j = 0; j < LENGTH; j++) {

@@ -2,6 +2,41 @@
 
 #include <math.h>
 
+enum {
+    MOST_ROW_REACH = 1 << 26, /* in samples, which leaves room to spare */
+};
+
+vx_pass vx_whole_pass(const vx_node *node, const vx_box *box)
+{
+    const vx_stencil *stencil = node->state;
+    const voxcl_info *input = vx_node_input(node, 0);
+    return (vx_pass){
+        .stencil = *stencil,
+        .type =
+            vx_is_weighted(stencil->fold) ? vx_real_type(input->type) : vx_value_type(input->type),
+        .channels = input->shape[VOXCL_C],
+        .box = *box,
+    };
+}
+
+voxcl_status vx_pass_check_reach(const vx_pass *pass)
+{
+    if (vx_stencil_size(&pass->stencil, VOXCL_X) * pass->channels <= MOST_ROW_REACH)
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the radius is too large for so many channels");
+}
+
+int vx_pass_lanes(const vx_pass *pass, const vx_target *target)
+{
+    return target->cpu_shape ? 16 : (int)vx_min(16 / (int64_t)voxcl_type_size(pass->type), 8);
+}
+
+int64_t vx_even_piece(const vx_cover *cover, int axis, int64_t most, int64_t multiple)
+{
+    const int64_t extent = cover->stop[axis] - cover->start[axis];
+    return vx_round_up(vx_divide_up(extent, vx_divide_up(extent, most)), multiple);
+}
+
 vx_code vx_pass_code(vx_job *job, const vx_pass *pass, int lanes)
 {
     vx_code code = vx_job_code(job, lanes);
@@ -19,18 +54,20 @@ vx_code vx_pass_code(vx_job *job, const vx_pass *pass, int lanes)
 int64_t vx_pass_weight_count(const vx_pass *pass)
 {
     const vx_stencil *s = &pass->stencil;
-    return s->separable ? vx_stencil_size(s, 0) + vx_stencil_size(s, 1) + vx_stencil_size(s, 2)
-                        : vx_stencil_cells(s);
+    return s->separable ? vx_stencil_span(s) : vx_stencil_cells(s);
 }
 
 void *vx_pass_convert(vx_job *job, const vx_pass *pass, const double *weights, int64_t count)
 {
-    void *values = vx_job_alloc(job, count, voxcl_type_size(pass->type));
-    for (int64_t i = 0; values && pass->stencil.fold == VX_SUM && i < count; i++) {
+    const vx_fold fold = pass->stencil.fold;
+    void *values = weights ? vx_job_alloc(job, count, voxcl_type_size(pass->type)) : NULL;
+    for (int64_t i = 0; values && i < count; i++) {
+        /* A mean's share is rounded so that the rest is exact; see blend() in fold.cl. */
+        const double weight = weights[i], rest = 1 - weight;
         if (pass->type == VOXCL_FLOAT64)
-            ((double *)values)[i] = weights[i];
+            ((double *)values)[i] = fold == VX_MEAN ? 1 - rest : weight;
         else
-            ((float *)values)[i] = (float)weights[i];
+            ((float *)values)[i] = fold == VX_MEAN ? 1 - (float)rest : (float)weight;
     }
     return values;
 }
@@ -38,7 +75,7 @@ void *vx_pass_convert(vx_job *job, const vx_pass *pass, const double *weights, i
 void vx_pass_bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const double *weights,
                           int64_t count)
 {
-    if (pass->stencil.fold != VX_SUM)
+    if (!vx_is_weighted(pass->stencil.fold))
         return;
     const int64_t bytes = count * (int64_t)voxcl_type_size(pass->type);
     voxcl_buffer *buffer = vx_job_upload(job, vx_pass_convert(job, pass, weights, count), bytes);

@@ -6,6 +6,7 @@
 
 typedef struct vx_pass {
     vx_stencil stencil;
+    const struct vx_stencil_shape *shape;
     const double *weights; /* as vx_run_stencil takes them */
     voxcl_type type;       /* to work in */
     int64_t channels;
@@ -23,13 +24,28 @@ typedef struct vx_stencil_shape {
 
 extern const vx_stencil_shape vx_gpu_stencils, vx_cpu_stencils;
 
+/* For one axis of a mean, minimum or maximum that is too long to take tap by tap. */
+extern const vx_stencil_shape vx_long_boxes;
+
+/* All of a node's stencil for `box`, without weights or ports. */
+vx_pass vx_whole_pass(const vx_node *node, const vx_box *box);
+
+/* Fails if offsets along its rows would not fit 32 bits. */
+voxcl_status vx_pass_check_reach(const vx_pass *pass);
+
+/* The vectors that move its samples fastest. */
+int vx_pass_lanes(const vx_pass *pass, const vx_target *target);
+
+/* The size of equal pieces of at most about `most`, rounded up to `multiple`. */
+int64_t vx_even_piece(const vx_cover *cover, int axis, int64_t most, int64_t multiple);
+
 /* Code with the pass's ports, and with what fold.cl needs. */
 vx_code vx_pass_code(vx_job *job, const vx_pass *pass, int lanes);
 
 /* How many weights the pass has, which is also its cost for each sample. */
 int64_t vx_pass_weight_count(const vx_pass *pass);
 
-/* The first `count` of `weights` in the pass's type, or zeros if it does not sum. */
+/* The first `count` of `weights` in the type of a weighted pass. */
 void *vx_pass_convert(vx_job *job, const vx_pass *pass, const double *weights, int64_t count);
 
 /* The cells that are part of a window, in the order of folding: y slowest, then z, then x. */
@@ -47,7 +63,7 @@ enum {
 
 voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps);
 
-/* Gives the kernel `io->weights`, unless the pass does not sum. */
+/* Gives the kernel `io->weights`, if the pass is weighted. */
 void vx_pass_bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const double *weights,
                           int64_t count);
 

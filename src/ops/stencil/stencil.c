@@ -7,7 +7,7 @@
 
 enum {
     MOST_CELLS = 1 << 24,
-    MOST_ROW_REACH = 1 << 26, /* in samples, so that offsets fit 32 bits with room to spare */
+    MOST_SHORT_BOX = 8, /* the radius up to which taps are the faster, and alike in both shapes */
 };
 
 voxcl_status vx_stencil_set_border(vx_stencil *stencil, const vx_args *args, int border)
@@ -84,23 +84,6 @@ void vx_stencil_explain(const vx_node *node, vx_text *text)
     }
 }
 
-static const vx_stencil_shape *shape_for(const vx_target *target)
-{
-    return target->cpu_shape ? &vx_cpu_stencils : &vx_gpu_stencils;
-}
-
-static vx_pass whole_pass(const vx_node *node, const vx_box *box)
-{
-    const vx_stencil *stencil = node->state;
-    const voxcl_info *input = vx_node_input(node, 0);
-    return (vx_pass){
-        .stencil = *stencil,
-        .type = stencil->fold == VX_SUM ? vx_real_type(input->type) : vx_value_type(input->type),
-        .channels = input->shape[VOXCL_C],
-        .box = *box,
-    };
-}
-
 /* The first axis from `axis` on along which the stencil reaches; 3 if there is none. */
 static int next_axis(const vx_stencil *stencil, int axis)
 {
@@ -109,29 +92,54 @@ static int next_axis(const vx_stencil *stencil, int axis)
     return axis;
 }
 
-/* Cuts `whole` into passes, each of as many axes as go together, and gives their number. Along the
- * axes that it leaves to later passes, a pass covers all of `input`. */
-static int split(const vx_pass *whole, const vx_target *target, const vx_box *input,
+/* The same for an axis along which it is a long box. */
+static int next_long_axis(const vx_stencil *stencil, int axis)
+{
+    while (axis < 3 && (stencil->fold == VX_SUM || stencil->before[axis] <= MOST_SHORT_BOX))
+        axis++;
+    return axis;
+}
+
+/* Widens a pass along an axis that it leaves to a later one, so that the border rule finds all that
+ * it needs in the result. A wrapped axis may be taken at any coordinates, up to one period. */
+static void widen(vx_pass *pass, const vx_stencil *all, int axis, int64_t size)
+{
+    int64_t *start = &pass->box.start[axis], *stop = &pass->box.stop[axis];
+    const int64_t low = *start - all->before[axis], high = *stop + all->after[axis];
+    if (all->border == VX_WRAP) {
+        const int64_t length = vx_min(high - low, size);
+        *start = vx_min(*start, high - length);
+        *stop = *start + length;
+    } else {
+        *start = vx_max(low, 0);
+        *stop = vx_min(high, size);
+    }
+}
+
+/* Cuts `whole` into passes, each of as many axes as go together, and gives their number. */
+static int split(const vx_pass *whole, const vx_target *target, const voxcl_info *image,
                  vx_pass passes[3])
 {
+    const vx_stencil_shape *shape = target->cpu_shape ? &vx_cpu_stencils : &vx_gpu_stencils;
     const vx_stencil *all = &whole->stencil;
     passes[0] = *whole;
+    passes[0].shape = shape;
     if (!all->separable || next_axis(all, 0) == 3)
         return 1;
     int count = 0;
     for (int first = next_axis(all, 0), end; first < 3; first = next_axis(all, end)) {
-        const int together = shape_for(target)->axes_together(all, first, whole->channels);
+        const int short_axes = next_long_axis(all, first) - first;
+        const int together = shape->axes_together(all, first, whole->channels);
         vx_pass *pass = &passes[count++];
         *pass = *whole;
+        pass->shape = short_axes > 0 ? shape : &vx_long_boxes;
         pass->stencil.separable = together > 0;
-        end = first + (together > 0 ? together : 1);
+        end = first + (int)vx_max(vx_min(together, short_axes), 1);
         for (int axis = 0; axis < 3; axis++) {
             if (axis < first || axis >= end)
                 pass->stencil.before[axis] = pass->stencil.after[axis] = 0;
-            if (axis >= end && all->before[axis] > 0) {
-                pass->box.start[axis] = input->start[axis];
-                pass->box.stop[axis] = input->stop[axis];
-            }
+            if (axis >= end)
+                widen(pass, all, axis, image->shape[axis]);
         }
     }
     return count;
@@ -139,15 +147,14 @@ static int split(const vx_pass *whole, const vx_target *target, const vx_box *in
 
 int64_t vx_stencil_scratch(const vx_node *node, const vx_target *target, const vx_box *output)
 {
-    const vx_pass whole = whole_pass(node, output);
-    const vx_box input = vx_whole_box(vx_node_input(node, 0));
+    const vx_pass whole = vx_whole_pass(node, output);
     vx_pass passes[3];
-    const int count = split(&whole, target, &input, passes);
+    const int count = split(&whole, target, vx_node_input(node, 0), passes);
     int64_t bytes = 0;
     for (int i = 0; i < count; i++) {
         vx_box frame = passes[i].box;
         frame.stop[VOXCL_T] = frame.start[VOXCL_T] + 1;
-        bytes += shape_for(target)->scratch(&passes[i], target);
+        bytes += passes[i].shape->scratch(&passes[i], target);
         bytes += i + 1 < count ? vx_device_bytes(target, &frame, whole.channels, whole.type) : 0;
     }
     return bytes;
@@ -163,8 +170,8 @@ static double fold_constant(const double *weights, int64_t count, double value, 
     return sum;
 }
 
-/* Gives a pass of a separable sum the weights of its own axes, and carries the fill through them:
- * outside the image the next pass must meet the constant as this one would have left it. */
+/* Gives a pass of a separable stencil the weights of its own axes, and carries a sum's fill through
+ * them: outside the image the next pass must meet the constant as this one would have left it. */
 static voxcl_status take_weights(vx_job *job, vx_pass *pass, vx_pass *whole)
 {
     double *own = vx_job_alloc(job, vx_pass_weight_count(whole), sizeof *own);
@@ -179,7 +186,8 @@ static voxcl_status take_weights(vx_job *job, vx_pass *pass, vx_pass *whole)
             memcpy(own, next, (size_t)count * sizeof *own);
             own += count;
             const double fill = vx_number_to_double(whole->stencil.fill);
-            whole->stencil.fill = vx_double(fold_constant(next, count, fill, pass->type));
+            if (whole->stencil.fold == VX_SUM)
+                whole->stencil.fill = vx_double(fold_constant(next, count, fill, pass->type));
         } else if (pass->stencil.separable) {
             *own++ = 1;
         }
@@ -189,14 +197,12 @@ static voxcl_status take_weights(vx_job *job, vx_pass *pass, vx_pass *whole)
 
 voxcl_status vx_run_stencil(vx_job *job, const double *weights)
 {
-    const vx_stencil_shape *shape = shape_for(job->target);
-    vx_pass whole = whole_pass(job->node, &job->box);
-    if (vx_stencil_size(&whole.stencil, 0) * whole.channels > MOST_ROW_REACH)
-        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the radius is too large for so many channels");
+    vx_pass whole = vx_whole_pass(job->node, &job->box);
+    VX_TRY(vx_pass_check_reach(&whole));
     whole.weights = weights;
     whole.from = vx_job_input(job, 0);
     vx_pass passes[3];
-    const int count = split(&whole, job->target, &whole.from.box, passes);
+    const int count = split(&whole, job->target, vx_node_input(job->node, 0), passes);
     for (int i = 0; i < count; i++) {
         vx_pass *pass = &passes[i];
         if (i > 0)
@@ -205,29 +211,27 @@ voxcl_status vx_run_stencil(vx_job *job, const double *weights)
             VX_TRY(take_weights(job, pass, &whole));
         pass->to = i + 1 < count ? vx_job_image(job, pass->type, pass->channels, &pass->box)
                                  : vx_job_output(job, 0);
-        VX_TRY(shape->launch(job, pass));
+        VX_TRY(pass->shape->launch(job, pass));
     }
     return VOXCL_OK;
 }
 
-voxcl_status vx_run_stencil_of_image(vx_job *job, bool flipped)
+double vx_window_cell(const vx_view *window, int64_t index)
+{
+    const char *cell = window->data;
+    for (int axis = 0; axis < 3; index /= window->shape[axis++])
+        cell += index % window->shape[axis] * window->strides[axis];
+    return vx_number_to_double(vx_number_load(cell, window->type));
+}
+
+voxcl_status vx_stencil_weights(vx_job *job, bool flipped, double **weights)
 {
     vx_view window;
     VX_TRY(vx_job_host_input(job, 1, &window));
     const int64_t cells = vx_stencil_cells(job->node->state);
-    double *weights = vx_job_alloc(job, cells, sizeof *weights);
-    if (!weights)
+    if (!(*weights = vx_job_alloc(job, cells, sizeof **weights)))
         return VOXCL_ERROR_MEMORY;
-    bool any = false;
-    for (int64_t i = 0; i < cells; i++) {
-        const char *cell = window.data;
-        for (int64_t axis = 0, rest = i; axis < 3; rest /= window.shape[axis++])
-            cell += rest % window.shape[axis] * window.strides[axis];
-        const double weight = vx_number_to_double(vx_number_load(cell, window.type));
-        weights[flipped ? cells - 1 - i : i] = weight;
-        any |= weight != 0;
-    }
-    if (!any && ((const vx_stencil *)job->node->state)->fold != VX_SUM)
-        return vx_fail(VOXCL_ERROR_ARGUMENT, "the footprint is all zeros");
-    return vx_run_stencil(job, weights);
+    for (int64_t i = 0; i < cells; i++)
+        (*weights)[flipped ? cells - 1 - i : i] = vx_window_cell(&window, i);
+    return VOXCL_OK;
 }

@@ -1,4 +1,4 @@
-/* The kernels behind every filter that folds a fixed neighbourhood: sums, minima and maxima.
+/* The kernels behind every filter that folds a fixed neighbourhood: sums, means, minima and maxima.
  *
  * Both kernel shapes take the taps in the same order, with one fma for each, so they give the same
  * bits on every device. */
@@ -8,10 +8,19 @@
 #include "ops/op.h"
 
 typedef enum vx_fold {
-    VX_SUM, /* of weighted samples, in floating point */
-    VX_MIN, /* this and the next are exact in any type, and NaN if any sample is */
+    VX_SUM,  /* of weighted samples, in floating point */
+    VX_MEAN, /* a running one, in which each sample's weight is its share of the mean so far */
+    VX_MIN,  /* this and the next are exact in any type, and NaN if any sample is */
     VX_MAX,
 } vx_fold;
+
+static inline bool vx_is_weighted(vx_fold fold)
+{
+    return fold == VX_SUM || fold == VX_MEAN;
+}
+
+/* So that a radius that comes out of a division as 1.9999999 still reaches 2. */
+#define VX_RADIUS_SLACK 1e-6
 
 /* All of a stencil but its weights. A node's state starts with this. */
 typedef struct vx_stencil {
@@ -32,6 +41,12 @@ static inline int64_t vx_stencil_cells(const vx_stencil *stencil)
     return vx_stencil_size(stencil, 0) * vx_stencil_size(stencil, 1) * vx_stencil_size(stencil, 2);
 }
 
+/* How many weights it has if it is separable. */
+static inline int64_t vx_stencil_span(const vx_stencil *stencil)
+{
+    return vx_stencil_size(stencil, 0) + vx_stencil_size(stencil, 1) + vx_stencil_size(stencil, 2);
+}
+
 /* Reads the border from the arguments at `border` and, for its fill, the next index. */
 voxcl_status vx_stencil_set_border(vx_stencil *stencil, const vx_args *args, int border);
 
@@ -49,11 +64,12 @@ int64_t vx_stencil_scratch(const vx_node *node, const vx_target *target, const v
 void vx_stencil_explain(const vx_node *node, vx_text *text);
 
 /* A separable stencil folds along x, then y, then z, and `weights` has each axis's in turn, or is
- * NULL if it does not sum. Any other has a weight for each cell, x fastest, and a cell of weight 0
- * is no part of its window. */
+ * NULL if it is not weighted. Any other has a weight for each cell, x fastest, and a cell of weight
+ * 0 is no part of its window. */
 voxcl_status vx_run_stencil(vx_job *job, const double *weights);
 
-/* The same with the weights of the node's second input. */
-voxcl_status vx_run_stencil_of_image(vx_job *job, bool flipped);
+/* The weights of the node's second input, and the one in cell `index` of such an image. */
+voxcl_status vx_stencil_weights(vx_job *job, bool flipped, double **weights);
+double vx_window_cell(const vx_view *window, int64_t index);
 
 #endif

@@ -36,6 +36,60 @@ def linear(function):
     return expect
 
 
+def mean(a, radius, border="nearest", fill=0):
+    widths = [int(r) for r in per_axis(radius, a.ndim)]
+    wide = padded(a.astype(float), widths, border, fill)
+    return real(cropped(ndi.uniform_filter(wide, [2 * w + 1 for w in widths]), widths), a)
+
+
+def derivatives(a, order, sigma=0, border="nearest", fill=0):
+    """Along each axis, in float64. With no sigma they are ITK's central differences."""
+    if sigma == 0:
+        wide = padded(a.astype(float), [1] * a.ndim, border, fill)
+        weights = [-0.5, 0, 0.5] if order == 1 else [1, -2, 1]
+        found = [ndi.correlate1d(wide, weights, axis) for axis in range(a.ndim)]
+        return np.stack([cropped(part, [1] * a.ndim) for part in found])
+    orders = [",".join(map(str, row)) for row in order * np.eye(a.ndim, dtype=int)]
+    return np.stack([gaussian(a.astype(float), sigma, 4, o, border, fill) for o in orders])
+
+
+def gradient_magnitude(a, **params):
+    return real(np.linalg.norm(derivatives(a, 1, **params), axis=0), a)
+
+
+def laplacian(a, **params):
+    return real(derivatives(a, 2, **params).sum(0), a)
+
+
+def sobel(a, axis=None, border="nearest", fill=0):
+    wide = padded(a.astype(float), [1] * a.ndim, border, fill)
+    parts = [cropped(ndi.sobel(wide, -1 - i), [1] * a.ndim) for i in range(a.ndim)]
+    found = parts["xyz".index(axis)] if axis else np.linalg.norm(parts, axis=0)
+    return real(found / (2 * 4 ** (a.ndim - 1)), a)
+
+
+def dog(a, sigma1, sigma2, **border):
+    first, second = (gaussian(a.astype(float), sigma, **border) for sigma in (sigma1, sigma2))
+    return real(first - second, a)
+
+
+def unsharp(a, sigma, amount=1, **border):
+    x = a.astype(float)
+    return real(x + amount * (x - gaussian(x, sigma, **border)), a)
+
+
+def draw_mean(rng, ndim, dtype):
+    return {"radius": draw_per_axis(rng, ndim, [0, 1, 2.5, 11])}
+
+
+def draw_derivative(rng, ndim, dtype):
+    return {"sigma": 0.6} if rng.random() < 0.4 else {}
+
+
+def draw_sobel(rng, ndim, dtype):
+    return {"axis": rng.choice(list("xyz"[:ndim]))} if rng.random() < 0.5 else {}
+
+
 def draw_gaussian(rng, ndim, dtype):
     if rng.random() < 0.3:
         return {"sigma": 0.9, "truncate": 3, "order": draw_per_axis(rng, ndim, [0, 1, 2])}
@@ -50,4 +104,10 @@ ORACLES = {
     "gaussian": Oracle(gaussian, draw_gaussian, 1e-5),
     "correlate": Oracle(linear(ndi.correlate), draw_kernel, 1e-5),
     "convolve": Oracle(linear(ndi.convolve), draw_kernel, 1e-5),
+    "mean": Oracle(mean, draw_mean, 1e-5),
+    "gradient_magnitude": Oracle(gradient_magnitude, draw_derivative, 1e-5),
+    "laplacian": Oracle(laplacian, draw_derivative, 1e-5),
+    "sobel": Oracle(sobel, draw_sobel, 1e-5),
+    "dog": Oracle(dog, lambda *_: {"sigma1": 0.5, "sigma2": 0.6}, 1e-5),
+    "unsharp": Oracle(unsharp, lambda *_: {"sigma": 0.6, "amount": 1.5}, 1e-5),
 }

@@ -1,0 +1,27 @@
+/* What the operations that are made of other linear filters share. */
+#ifndef VX_OPS_LINEAR_LINEAR_H
+#define VX_OPS_LINEAR_LINEAR_H
+
+#include "ops/op.h"
+
+/* The parameters that say where a filter reaches. They end each table in this family. */
+#define VX_EXTENT_PARAMS(first) [first] = VX_BORDER_PARAM, VX_FILL_PARAM, VX_SLICES_PARAM
+
+/* `gaussian` with the sigma in argument `sigma`, and the VX_EXTENT_PARAMS from `extent` on. It is
+ * differentiated `order` times along `axis`. */
+vx_result *vx_gaussian(voxcl_image *input, const vx_args *args, int sigma, int extent, int axis,
+                       int order);
+
+/* In the order of combine.cl. */
+typedef enum vx_combination {
+    VX_TOTAL,
+    VX_NORM,
+    VX_DIFFERENCE,
+    VX_SHARPENED, /* the second part, plus `amount` times its difference from the first */
+} vx_combination;
+
+/* One image from one to three `parts`, which it releases. Any of them may be NULL, for a failure.
+ */
+voxcl_image *vx_combine(vx_combination how, vx_result *parts[], int count, double amount);
+
+#endif

@@ -1,0 +1,63 @@
+#include "ops/stencil/stencil.h"
+
+enum {
+    RADIUS,
+    BORDER,
+    FILL,
+    SLICES,
+};
+
+static const voxcl_param_info params[] = {
+    [RADIUS] = {.name = "radius",
+                .kind = VOXCL_PARAM_LENGTHS,
+                .required = true,
+                .maximum = VX_MAX_RADIUS,
+                .help = "How far the box reaches, rounded down to whole voxels."},
+    [BORDER] = VX_BORDER_PARAM,
+    [FILL] = VX_FILL_PARAM,
+    [SLICES] = VX_SLICES_PARAM,
+    {0},
+};
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    double radius[3];
+    VX_TRY(vx_args_per_axis(args, RADIUS, vx_node_input(node, 0), radius));
+    vx_stencil *stencil = node->state;
+    *stencil = (vx_stencil){.fold = VX_MEAN, .separable = true};
+    for (int axis = 0; axis < (args->at[SLICES].number.i ? 2 : 3); axis++)
+        stencil->before[axis] = stencil->after[axis] = (int64_t)(radius[axis] + VX_RADIUS_SLACK);
+    vx_give_real(node);
+    return vx_stencil_set_border(stencil, args, BORDER);
+}
+
+/* The kth sample along an axis has a share of 1 / k in the mean of the first k. */
+static voxcl_status run(vx_job *job)
+{
+    const vx_stencil *stencil = job->node->state;
+    double *shares = vx_job_alloc(job, vx_stencil_span(stencil), sizeof *shares), *next = shares;
+    if (!shares)
+        return VOXCL_ERROR_MEMORY;
+    for (int axis = 0; axis < 3; axis++)
+        for (int64_t k = 1; k <= vx_stencil_size(stencil, axis); k++)
+            *next++ = 1 / (double)k;
+    return vx_run_stencil(job, shares);
+}
+
+const vx_op vx_op_mean = {
+    .name = "mean",
+    .family = "linear",
+    .summary = "Blur with the average of a box",
+    .details = "SciPy's uniform_filter of size 2 * radius + 1. A constant stays exactly that "
+               "constant, and a NaN or an infinity reaches only the windows that hold it. A large "
+               "radius takes little longer than a small one. Gives float32, or float64 from "
+               "float64.",
+    .params = params,
+    .kind = VX_STENCIL,
+    .state_size = sizeof(vx_stencil),
+    .infer = infer,
+    .region = vx_stencil_region,
+    .run = run,
+    .scratch = vx_stencil_scratch,
+    .explain = vx_stencil_explain,
+};

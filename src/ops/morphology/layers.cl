@@ -1,0 +1,33 @@
+/* The layers that chords.cl reads: for each output plane, the planes around it. A nested layer is
+ * the fold of the last one and the next plane on either side. */
+#include "ops/morphology/keys.cl"
+
+/* Folds plane `z` into a row of one layer, or starts it from `before`. */
+INLINE void add_plane(const Ports *io, Box box, idx y, idx z, global T *row, global const T *before)
+{
+    for (idx i = (idx)get_local_id(0) * LANES; i < box.stop.x - box.start.x; i += GROUP * LANES) {
+        const vec(PIXEL) pixel = load(src, box.start.x + i, y, z);
+        expect(src, box.start.x + i, y + 1, z);
+        const vec(T) so_far = before ? *(global const vec(T) *)(before + i) : IDENTITY;
+        *(global vec(T) *)(row + i) = extreme(so_far, to_key(pixel));
+    }
+}
+
+kernel void layers(PORTS)
+{
+    OPEN_PORTS;
+    const idx pitch = (idx)io->layer_pitch;
+    for_each_block (box) {
+        const idx z = box.start.z;
+        for (idx y = box.start.y; y < box.stop.y; y++) {
+            global T *row = io->layers + in_layers(io, box.start.x, y, z);
+            for (int k = 0; k < io->layer_count; k++, row += pitch) {
+                const bool grows = io->nested && k > 0;
+                add_plane(io, box, y, io->nested ? z + k : z + k - io->front, row,
+                          grows ? row - pitch : 0);
+                if (grows)
+                    add_plane(io, box, y, z - k, row, row);
+            }
+        }
+    }
+}
