@@ -368,6 +368,35 @@ static inline voxcl_image *voxcl_distance(voxcl_image *input,
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_dog_options {
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_dog_options;
+
+/* Keep detail between two sizes: a difference of Gaussians.
+ * `sigma1`: The standard deviation of the first blur, usually the less.
+ * `sigma2`: The standard deviation of the blur that is subtracted. */
+static inline voxcl_image *voxcl_dog(voxcl_image *input, voxcl_tuple sigma1, voxcl_tuple sigma2,
+                                     const voxcl_dog_options *options)
+{
+    voxcl_call *call = voxcl_call_create("dog", input);
+    voxcl_give_tuple(call, "sigma1", sigma1);
+    voxcl_give_tuple(call, "sigma2", sigma2);
+    if (options) {
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_erode_options {
     /* How far the shape reaches. Give this or footprint. */
     voxcl_tuple radius;
@@ -491,6 +520,35 @@ static inline voxcl_image *voxcl_gaussian(voxcl_image *input, voxcl_tuple sigma,
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_gradient_magnitude_options {
+    /* The standard deviation of the Gaussian whose derivatives are taken. 0 gives central
+     * differences. Default: 0. */
+    voxcl_tuple sigma;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_gradient_magnitude_options;
+
+/* Find edges: the steepness at each voxel. */
+static inline voxcl_image *voxcl_gradient_magnitude(voxcl_image *input,
+                                                    const voxcl_gradient_magnitude_options *options)
+{
+    voxcl_call *call = voxcl_call_create("gradient_magnitude", input);
+    if (options) {
+        voxcl_give_tuple(call, "sigma", options->sigma);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_gray_options {
     /* The result's type. It rounds half to even and saturates, once, at the end. */
     voxcl_type type;
@@ -581,6 +639,62 @@ static inline voxcl_image *voxcl_label(voxcl_image *input, const voxcl_label_opt
     voxcl_call *call = voxcl_call_create("label", input);
     if (options) {
         voxcl_give_connectivity_choice(call, "connectivity", options->connectivity);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_laplacian_options {
+    /* The standard deviation of the Gaussian whose derivatives are taken. 0 gives central
+     * differences. Default: 0. */
+    voxcl_tuple sigma;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_laplacian_options;
+
+/* Find blobs and ridges: the sum of the second derivatives. */
+static inline voxcl_image *voxcl_laplacian(voxcl_image *input,
+                                           const voxcl_laplacian_options *options)
+{
+    voxcl_call *call = voxcl_call_create("laplacian", input);
+    if (options) {
+        voxcl_give_tuple(call, "sigma", options->sigma);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_mean_options {
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_mean_options;
+
+/* Blur with the average of a box.
+ * `radius`: How far the box reaches, rounded down to whole voxels. */
+static inline voxcl_image *voxcl_mean(voxcl_image *input, voxcl_tuple radius,
+                                      const voxcl_mean_options *options)
+{
+    voxcl_call *call = voxcl_call_create("mean", input);
+    voxcl_give_tuple(call, "radius", radius);
+    if (options) {
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);
         voxcl_give_type(call, "type", options->type);
     }
@@ -740,6 +854,33 @@ static inline voxcl_image *voxcl_slice(voxcl_image *input, const voxcl_slice_opt
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_sobel_options {
+    /* The axis of the derivative. Without it, the magnitude over all axes. */
+    voxcl_axis_choice axis;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_sobel_options;
+
+/* Find edges with Sobel's operator. */
+static inline voxcl_image *voxcl_sobel(voxcl_image *input, const voxcl_sobel_options *options)
+{
+    voxcl_call *call = voxcl_call_create("sobel", input);
+    if (options) {
+        voxcl_give_axis_choice(call, "axis", options->axis);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_stats_options {
     /* Take only the voxels where this image is not 0. */
     voxcl_operand mask;
@@ -816,6 +957,36 @@ static inline voxcl_image *voxcl_top_hat(voxcl_image *input, const voxcl_top_hat
         voxcl_give_tuple(call, "radius", options->radius);
         voxcl_give_shape_choice(call, "shape", options->shape);
         voxcl_give_operand(call, "footprint", options->footprint);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_unsharp_options {
+    /* How much of the detail to add. Default: 1. */
+    voxcl_number amount;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_unsharp_options;
+
+/* Sharpen.
+ * `sigma`: The standard deviation of the blur: the size of the detail. */
+static inline voxcl_image *voxcl_unsharp(voxcl_image *input, voxcl_tuple sigma,
+                                         const voxcl_unsharp_options *options)
+{
+    voxcl_call *call = voxcl_call_create("unsharp", input);
+    voxcl_give_tuple(call, "sigma", sigma);
+    if (options) {
+        voxcl_give_number(call, "amount", options->amount);
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);

@@ -24,25 +24,31 @@ __all__ = [
     "custom",
     "dilate",
     "distance",
+    "dog",
     "erode",
     "fill_holes",
     "flip",
     "frame",
     "gaussian",
+    "gradient_magnitude",
     "gray",
     "histogram",
     "hysteresis",
     "invert",
     "label",
+    "laplacian",
+    "mean",
     "measure",
     "median",
     "opening",
     "otsu",
     "pad",
     "slice",
+    "sobel",
     "stats",
     "threshold",
     "top_hat",
+    "unsharp",
 ]
 
 
@@ -325,6 +331,32 @@ def distance(
 
 
 @operation
+def dog(
+    image: t.ImageLike,
+    /,
+    sigma1: t.Lengths,
+    sigma2: t.Lengths,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Keep detail between two sizes: a difference of Gaussians.
+
+    gaussian at sigma1, minus gaussian at sigma2. Gives float32, or float64 from float64.
+
+    Args:
+        sigma1: The standard deviation of the first blur, usually the less.
+        sigma2: The standard deviation of the blur that is subtracted.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def erode(
     image: t.ImageLike,
     /,
@@ -444,6 +476,33 @@ def gaussian(
 
 
 @operation
+def gradient_magnitude(
+    image: t.ImageLike,
+    /,
+    *,
+    sigma: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Find edges: the steepness at each voxel.
+
+    The length of the gradient, per unit length: from central differences, as ITK's
+    GradientMagnitude, or with sigma from gaussian's first derivatives. Gives float32, or float64
+    from float64.
+
+    Args:
+        sigma: The standard deviation of the Gaussian whose derivatives are taken. 0 gives central
+            differences.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def gray(
     image: t.ImageLike,
     /,
@@ -539,6 +598,59 @@ def label(
 
     Args:
         connectivity: What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def laplacian(
+    image: t.ImageLike,
+    /,
+    *,
+    sigma: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Find blobs and ridges: the sum of the second derivatives.
+
+    Per unit length squared: from second differences, as ITK's Laplacian, or with sigma from
+    gaussian's second derivatives. A bright spot is negative. Gives float32, or float64 from
+    float64.
+
+    Args:
+        sigma: The standard deviation of the Gaussian whose derivatives are taken. 0 gives central
+            differences.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def mean(
+    image: t.ImageLike,
+    /,
+    radius: t.Lengths,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Blur with the average of a box.
+
+    SciPy's uniform_filter of size 2 * radius + 1. A constant stays exactly that constant, and a NaN
+    or an infinity reaches only the windows that hold it. A large radius takes little longer than a
+    small one. Gives float32, or float64 from float64.
+
+    Args:
+        radius: How far the box reaches, rounded down to whole voxels.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
         slices: Work on each z slice alone.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
@@ -698,6 +810,32 @@ def slice(
 
 
 @operation
+def sobel(
+    image: t.ImageLike,
+    /,
+    *,
+    axis: Literal['x', 'y', 'z'] | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Find edges with Sobel's operator.
+
+    A central difference along one axis, smoothed with 1,2,1 along the others. It is per unit
+    length, so a ramp of slope 1 gives 1: SciPy's sobel over 8 times the spacing in 2D, and 32 times
+    in 3D. Gives float32, or float64 from float64.
+
+    Args:
+        axis: The axis of the derivative. Without it, the magnitude over all axes.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def stats(
     image: t.ImageLike,
     /,
@@ -769,6 +907,33 @@ def top_hat(
             centred at size / 2.
         border: What lies outside the image, by SciPy's names. Without it, voxels outside are
             ignored.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def unsharp(
+    image: t.ImageLike,
+    /,
+    sigma: t.Lengths,
+    *,
+    amount: t.Number = 1,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Sharpen.
+
+    x + amount * (x - gaussian(x)). Gives float32, or float64 from float64, and overshoots at edges;
+    type=uint8 brings a photo back into its range.
+
+    Args:
+        sigma: The standard deviation of the blur: the size of the detail.
+        amount: How much of the detail to add.
+        border: What lies outside the image, by SciPy's names.
         fill: The value outside the image, for border=constant.
         slices: Work on each z slice alone.
         type: The result's type. It rounds half to even and saturates, once, at the end.

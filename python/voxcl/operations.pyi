@@ -22,25 +22,31 @@ __all__ = [
     "custom",
     "dilate",
     "distance",
+    "dog",
     "erode",
     "fill_holes",
     "flip",
     "frame",
     "gaussian",
+    "gradient_magnitude",
     "gray",
     "histogram",
     "hysteresis",
     "invert",
     "label",
+    "laplacian",
+    "mean",
     "measure",
     "median",
     "opening",
     "otsu",
     "pad",
     "slice",
+    "sobel",
     "stats",
     "threshold",
     "top_hat",
+    "unsharp",
 ]
 
 def black_hat(
@@ -158,6 +164,18 @@ def distance(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def dog(
+    image: t.ImageLike,
+    /,
+    sigma1: t.Lengths,
+    sigma2: t.Lengths,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def erode(
     image: t.ImageLike,
     /,
@@ -208,6 +226,17 @@ def gaussian(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def gradient_magnitude(
+    image: t.ImageLike,
+    /,
+    *,
+    sigma: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def gray(
     image: t.ImageLike,
     /,
@@ -246,6 +275,28 @@ def label(
     /,
     *,
     connectivity: Literal['face', 'edge', 'full'] = 'face',
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def laplacian(
+    image: t.ImageLike,
+    /,
+    *,
+    sigma: t.Lengths = 0,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def mean(
+    image: t.ImageLike,
+    /,
+    radius: t.Lengths,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
     slices: bool = False,
     type: t.PixelType | None = None,
 ) -> Image: ...
@@ -312,6 +363,17 @@ def slice(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def sobel(
+    image: t.ImageLike,
+    /,
+    *,
+    axis: Literal['x', 'y', 'z'] | None = None,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def stats(
     image: t.ImageLike,
     /,
@@ -340,6 +402,18 @@ def top_hat(
     shape: Literal['ball', 'box'] = 'ball',
     footprint: t.Matrix | None = None,
     border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def unsharp(
+    image: t.ImageLike,
+    /,
+    sigma: t.Lengths,
+    *,
+    amount: t.Number = 1,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
     fill: t.Number = 0,
     slices: bool = False,
     type: t.PixelType | None = None,
