@@ -86,6 +86,7 @@ OPTIONAL_FORMS = {
     "lengths": ("voxcl_tuple ", "voxcl_give_tuple"),
     "integers": ("voxcl_tuple ", "voxcl_give_tuple"),
     "range": ("voxcl_tuple ", "voxcl_give_tuple"),
+    "size": ("voxcl_tuple ", "voxcl_give_tuple"),
     "image": ("voxcl_operand ", "voxcl_give_operand"),
     "matrix": ("voxcl_operand ", "voxcl_give_operand"),
     "text": ("const char *", "voxcl_give_text"),

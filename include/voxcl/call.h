@@ -19,6 +19,7 @@ typedef enum voxcl_param_kind {
     VOXCL_PARAM_IMAGE,
     VOXCL_PARAM_MATRIX, /* a small image, or text such as "1,2,1;2,4,2;1,2,1" */
     VOXCL_PARAM_TEXT,
+    VOXCL_PARAM_SIZE, /* a number of voxels, or a volume or area such as "50mm3" */
 } voxcl_param_kind;
 
 typedef struct voxcl_param_info {
@@ -68,7 +69,8 @@ VOXCL_API voxcl_status voxcl_call_set_type(voxcl_call *call, const char *param, 
 VOXCL_API voxcl_status voxcl_call_set_image(voxcl_call *call, const char *param,
                                             voxcl_image *image);
 
-/* Lengths, integers (one for all axes, or x, y, z) or a range. `unit` is NULL for voxels. */
+/* Lengths or integers (one for all axes, or x, y, z), a range or a size. `unit` is NULL for voxels.
+ */
 VOXCL_API voxcl_status voxcl_call_set_doubles(voxcl_call *call, const char *param,
                                               const double *values, size_t count, const char *unit);
 

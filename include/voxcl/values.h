@@ -32,14 +32,15 @@ static inline voxcl_number voxcl_uint(uint64_t value)
     return number;
 }
 
-/* Lengths or integers, for all spatial axes or for each, or the two ends of a range. */
+/* Lengths or integers, for all spatial axes or for each, the two ends of a range, or a size. */
 typedef struct voxcl_tuple {
     size_t count;
     double values[3];
     const char *unit;
 } voxcl_tuple;
 
-/* One value for all axes. `unit` is such as "nm", or NULL for voxels and for plain integers. */
+/* One value for all axes, or a size. `unit` is such as "nm" or "mm3", or NULL for voxels and for
+ * plain integers. */
 static inline voxcl_tuple voxcl_all(double value, const char *unit)
 {
     const voxcl_tuple tuple = {1, {value, 0, 0}, unit};

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char *const kind_words[] = {
@@ -16,6 +17,7 @@ static const char *const kind_words[] = {
     [VOXCL_PARAM_IMAGE] = "an image",
     [VOXCL_PARAM_MATRIX] = "an image or a matrix",
     [VOXCL_PARAM_TEXT] = "text",
+    [VOXCL_PARAM_SIZE] = "a size of 0 or more, in voxels or such as 50mm3 or 12um2",
 };
 
 static voxcl_status wrong_kind(const voxcl_param_info *param)
@@ -44,6 +46,9 @@ voxcl_status vx_arg_set_per_axis(vx_arg *arg, const voxcl_param_info *param,
     } else if (param->kind == VOXCL_PARAM_INTEGERS) {
         if (*values->unit || v[0] != floor(v[0]) || v[1] != floor(v[1]) || v[2] != floor(v[2]))
             return wrong_kind(param);
+    } else if (param->kind == VOXCL_PARAM_SIZE) {
+        if (!values->uniform || !(v[0] >= 0))
+            return wrong_kind(param);
     } else if (param->kind != VOXCL_PARAM_LENGTHS) {
         return wrong_kind(param);
     }
@@ -60,6 +65,7 @@ voxcl_status vx_arg_set_number(vx_arg *arg, const voxcl_param_info *param, vx_nu
     const double value = vx_number_to_double(number);
     switch (param->kind) {
     case VOXCL_PARAM_LENGTHS:
+    case VOXCL_PARAM_SIZE:
     case VOXCL_PARAM_INTEGERS: {
         const vx_per_axis all = {.value = {value, value, value}, .given = {true}, .uniform = true};
         return vx_arg_set_per_axis(arg, param, &all);
@@ -144,9 +150,10 @@ voxcl_status vx_arg_set_text(vx_arg *arg, const voxcl_param_info *param, const c
     case VOXCL_PARAM_LENGTHS:
     case VOXCL_PARAM_INTEGERS:
     case VOXCL_PARAM_RANGE:
+    case VOXCL_PARAM_SIZE:
         if (vx_parse_per_axis(text, &values) == VOXCL_OK)
             return vx_arg_set_per_axis(arg, param, &values);
-        if (param->kind != VOXCL_PARAM_RANGE)
+        if (param->kind != VOXCL_PARAM_RANGE && param->kind != VOXCL_PARAM_SIZE)
             return vx_failed();
         break;
     case VOXCL_PARAM_MATRIX: {
@@ -173,8 +180,8 @@ static voxcl_status unit_scale(const char *unit, const voxcl_info *image, double
                        "unknown unit '%s'; use m, cm, mm, um or nm, or none for voxels", unit);
     if (!image->has_spacing || (!same && vx_unit_metres(image->unit) == 0))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
-                       "a length in %s needs the image's spacing %s; give it with --spacing "
-                       "X,Y,Z%s, or give the length in voxels",
+                       "a value in %s needs the image's spacing %s; give it with --spacing "
+                       "X,Y,Z%s, or give the value in voxels",
                        unit, image->has_spacing ? "to have a unit" : "to be known", unit);
     *scale = same ? 1 : vx_unit_metres(unit) / vx_unit_metres(image->unit);
     return VOXCL_OK;
@@ -205,4 +212,51 @@ voxcl_status vx_args_per_axis(const vx_args *args, int index, const voxcl_info *
 {
     const voxcl_param_info *param = &args->params[index];
     return vx_blame(resolve(&args->at[index].per_axis, param, image, values), param->name);
+}
+
+/* Cuts a unit such as "mm3", "um^2" or "ml" down to its length unit, and gives the power. */
+static int take_power(char *unit, size_t size)
+{
+    static const char *const endings[] = {"^2", "^3", "\u00b2", "\u00b3", "2", "3"};
+    if (vx_same_word(unit, "ml"))
+        snprintf(unit, size, "cm3");
+    for (size_t i = 0, length = strlen(unit); i < VX_COUNT(endings); i++) {
+        const size_t ending = strlen(endings[i]);
+        if (length > ending && strcmp(unit + length - ending, endings[i]) == 0) {
+            unit[length - ending] = 0;
+            return 2 + (int)(i % 2);
+        }
+    }
+    return 1;
+}
+
+static voxcl_status count_voxels(vx_per_axis size, const voxcl_info *image, double *voxels)
+{
+    *voxels = size.value[0];
+    if (!*size.unit)
+        return VOXCL_OK;
+    const int power = take_power(size.unit, sizeof size.unit);
+    double scale = 1;
+    int axes = 0;
+    VX_TRY(unit_scale(vx_unit_name(size.unit), image, &scale));
+    for (voxcl_axis axis = 0; axis < 3; axis++) {
+        axes += vx_has_axis(image, axis);
+        *voxels *= vx_has_axis(image, axis) ? scale / image->spacing[axis] : 1;
+    }
+    if (power != axes)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the image is %dD, so give the size in %s%s or voxels",
+                       axes, size.unit,
+                       axes == 3   ? "3"
+                       : axes == 2 ? "2"
+                                   : "");
+    /* Files round their spacing to float32, which must not move an object across a limit. */
+    if (fabs(*voxels - round(*voxels)) <= 1e-6 * *voxels)
+        *voxels = round(*voxels);
+    return VOXCL_OK;
+}
+
+voxcl_status vx_args_size(const vx_args *args, int index, const voxcl_info *image, double *voxels)
+{
+    return vx_blame(count_voxels(args->at[index].per_axis, image, voxels),
+                    args->params[index].name);
 }

@@ -8,7 +8,7 @@
 typedef struct vx_arg {
     bool given;           /* by the caller; a default fills in the rest but not this */
     vx_number number;     /* BOOL, INTEGER, NUMBER; the index of a CHOICE; a TYPE */
-    vx_per_axis per_axis; /* LENGTHS, INTEGERS; the first two values of a RANGE */
+    vx_per_axis per_axis; /* LENGTHS, INTEGERS, SIZE; the first two values of a RANGE */
     vx_result *result;    /* IMAGE, MATRIX */
     char *text;           /* TEXT */
 } vx_arg;
@@ -29,6 +29,9 @@ voxcl_status vx_arg_set_image(vx_arg *arg, const voxcl_param_info *param, voxcl_
 /* A LENGTHS or INTEGERS argument for each axis of `image`, in voxels. An absent axis gets 0. */
 voxcl_status vx_args_per_axis(const vx_args *args, int index, const voxcl_info *image,
                               double values[3]);
+
+/* A SIZE argument as a number of the voxels of `image`, which need not be whole. */
+voxcl_status vx_args_size(const vx_args *args, int index, const voxcl_info *image, double *voxels);
 
 /* A matrix such as "1,2,1;2,4,2;1,2,1" as a float64 image. '|' divides planes. */
 voxcl_image *vx_parse_matrix(const char *text);
