@@ -1,7 +1,6 @@
 /* A first sweep labels the runs of each tile and joins the seams. A second paints from those runs,
  * so the input is read, and labelled, once. */
-#include <inttypes.h>
-
+#include "ops/segmentation/relabel.h"
 #include "ops/segmentation/seams.h"
 
 const char *const vx_connectivity_names[] = {"face", "edge", "full", NULL};
@@ -45,17 +44,6 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
     return vx_forest_paint(tile, &f);
 }
 
-static voxcl_status report_count(vx_job *job, int64_t count)
-{
-    if (count > UINT32_MAX)
-        return vx_fail(VOXCL_ERROR_UNSUPPORTED,
-                       "there are %" PRId64 " objects, more than uint32 labels can number; "
-                       "remove specks with opening, or crop the image",
-                       count);
-    vx_rows_put(vx_job_rows(job), "count", vx_int(count));
-    return vx_rows_end_row(vx_job_rows(job), true);
-}
-
 static voxcl_status sweep_twice(vx_job *job, sweeping *s)
 {
     const bool numbers = vx_rule_of(job->node)->painting == VX_NUMBERS;
@@ -63,7 +51,7 @@ static voxcl_status sweep_twice(vx_job *job, sweeping *s)
     if (s->runs.count > 1)
         s->count = vx_seams_settle(&s->seams, numbers);
     if (numbers)
-        VX_TRY(report_count(job, s->count));
+        VX_TRY(vx_report_count(job, s->count));
     return vx_job_sweep(job, VX_WRITES, paint_tile, s);
 }
 

@@ -43,6 +43,16 @@ def canny(a, lower, upper):
     return (np.reshape(edges, a.shape) > 0).astype(np.uint8)
 
 
+def keep_labels(a, min_size=0, max_size=np.inf, largest=None, touching_border=True):
+    values, index, sizes = np.unique(a, return_inverse=True, return_counts=True)
+    keep = (values != 0) & (sizes >= min_size) & (sizes <= max_size)
+    for axis in range(0 if touching_border else a.ndim):
+        keep &= ~np.isin(values, np.take(a, [0, -1], axis))
+    if largest:
+        keep[np.argsort(-sizes * keep, kind="stable")[largest:]] = False
+    return (np.cumsum(keep) * keep).astype(np.uint32)[index].reshape(a.shape)
+
+
 def draw_slices(rng, ndim, dtype):
     return {"slices": bool(rng.random() < 0.3)}
 
@@ -59,8 +69,13 @@ def draw_canny(rng, ndim, dtype):
     return {"lower": float(rng.choice([0, 4.5])), "upper": float(rng.choice([10, 13.5]))}
 
 
+def draw_keep_labels(rng, ndim, dtype):
+    return {"min_size": 2, "largest": int(rng.integers(1, 5))}
+
+
 ORACLES = {
     "label": Oracle(label, draw_links, one_channel=True, data="sparse"),
+    "keep_labels": Oracle(keep_labels, draw_keep_labels, one_channel=True, data="sparse"),
     "fill_holes": Oracle(fill_holes, draw_slices, data="dense"),
     "hysteresis": Oracle(hysteresis, draw_hysteresis, one_channel=True, data="small"),
     "canny": Oracle(canny, draw_canny, data="sparse"),

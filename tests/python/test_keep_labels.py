@@ -1,0 +1,110 @@
+"""keep_labels, and the sizes that it takes."""
+
+import numpy as np
+import pytest
+from engines import SHAPES, assert_close, engine
+from oracles.components import keep_labels, label
+
+from bench.library import Error, image
+
+rng = np.random.default_rng(0)
+each_shape = pytest.mark.parametrize("shape", SHAPES)
+SPECKS = label(rng.random((19, 30, 67)) < 0.2)
+
+
+def check(on, a, **params):
+    kept, expected = image(a).op("keep_labels", **params), keep_labels(a, **params)
+    assert_close(on.get(kept), expected)
+    assert on.columns(kept.values)["count"].tolist() == [expected.max()]
+
+
+@each_shape
+@pytest.mark.parametrize(
+    "params",
+    [
+        {},
+        {"min_size": 3, "max_size": 5},
+        {"min_size": 10**6},
+        {"largest": 1},
+        {"largest": 10**6},
+        {"largest": 40, "max_size": 4},
+        {"largest": 30, "touching_border": False},
+    ],
+)
+def test_each_test_and_their_order(shape, params):
+    for a in (SPECKS, SPECKS[7], SPECKS[7, 7], SPECKS * 0):
+        check(engine(shape), a, **params)
+
+
+def test_agrees_with_scikit_image():
+    segmentation = pytest.importorskip("skimage.segmentation")
+    expected = segmentation.relabel_sequential(segmentation.clear_border(SPECKS))[0]
+    assert_close(engine().get(image(SPECKS).op("keep_labels", touching_border=False)), expected)
+
+
+@each_shape
+def test_a_checkerboard_keeps_all_its_labels(shape):
+    labels = label(np.indices((600, 600)).sum(0) % 2)
+    assert labels.max() == 180000
+    assert_close(engine(shape).get(image(labels).op("keep_labels", max_size=1)), labels)
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint32", "int64", "uint64"])
+def test_labels_may_be_huge_sparse_and_negative(dtype):
+    limits = np.iinfo(dtype)
+    values = rng.integers(limits.min, limits.max, SPECKS.max() + 1, dtype)
+    values[:4] = 0, limits.min, limits.max, limits.max - 1
+    check(engine(), values[SPECKS], min_size=2)
+
+
+def test_each_time_point_stands_alone():
+    a = np.stack([SPECKS[0], SPECKS[0] * 0, SPECKS[5], SPECKS[0] * 0])
+    kept = image(a, "tyx").op("keep_labels", largest=7)
+    assert_close(engine().get(kept), [keep_labels(frame, largest=7) for frame in a])
+    assert engine().columns(kept.values)["count"].tolist() == [7, 0, 7, 0]
+
+
+@pytest.mark.parametrize(
+    "size", ["0.018mm3", "0.018 mm^3", "0.018mm³", "1.8e7µm3", "1.8e7micron3", "0.000018mL"]
+)
+def test_a_physical_size_is_inclusive_despite_rounding(size):
+    labels = image(SPECKS, spacing=np.float32([0.1, 0.2, 0.3]), unit="mm")
+    kept = labels.op("keep_labels", min_size=size, max_size=size)
+    assert_close(engine().get(kept), keep_labels(SPECKS, 3, 3))
+
+
+def test_an_area():
+    kept = image(SPECKS[3], spacing=(2, 3), unit="um").op("keep_labels", min_size="12.5um2")
+    assert_close(engine().get(kept), keep_labels(SPECKS[3], 3))
+
+
+def test_the_largest_nuclei(voxcl, samples, tmp_path):
+    chain = "otsu label -o all.npy keep_labels largest=5 touching_border=false -o kept.npy"
+    voxcl("run", samples / "tiff/nuclei2d.tif", *chain.split())
+    kept = np.load(tmp_path / "kept.npy")
+    assert_close(kept, keep_labels(np.load(tmp_path / "all.npy"), largest=5, touching_border=False))
+    assert kept.max() == 5
+
+
+@pytest.mark.parametrize(
+    ("params", "message"),
+    [
+        ({"min_size": "12um2"}, "min_size: the image is 3D, so give the size in um3"),
+        ({"max_size": "5mm"}, "max_size: .*mm3"),
+        ({"min_size": "5pints3"}, "unknown unit 'pints'"),
+        ({"min_size": -1}, "0 or more"),
+        ({"min_size": "nan"}, "0 or more"),
+        ({"min_size": "1,2"}, "such as 50mm3"),
+        ({"min_size": "big"}, "such as 50mm3"),
+        ({"min_size": "9mm3", "max_size": 8}, "swap them"),
+        ({"largest": 0}, "outside the range 1 to"),
+    ],
+)
+def test_refusals(params, message):
+    with pytest.raises(Error, match=message):
+        image(SPECKS, spacing=(1, 1, 1), unit="mm").op("keep_labels", **params)
+
+
+def test_a_physical_size_needs_the_spacing():
+    with pytest.raises(Error, match="--spacing"):
+        image(SPECKS).op("keep_labels", min_size="5mm3")
