@@ -624,6 +624,34 @@ static inline voxcl_image *voxcl_invert(voxcl_image *input, const voxcl_invert_o
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_keep_labels_options {
+    /* Drop smaller objects. */
+    voxcl_tuple min_size;
+    /* Drop larger objects. */
+    voxcl_tuple max_size;
+    /* Of the objects that pass the other tests, keep this many. */
+    voxcl_number largest;
+    /* Keep objects that touch the image's border. Default: true. */
+    voxcl_flag touching_border;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_keep_labels_options;
+
+/* Keep objects by size and place, and renumber them. */
+static inline voxcl_image *voxcl_keep_labels(voxcl_image *input,
+                                             const voxcl_keep_labels_options *options)
+{
+    voxcl_call *call = voxcl_call_create("keep_labels", input);
+    if (options) {
+        voxcl_give_tuple(call, "min_size", options->min_size);
+        voxcl_give_tuple(call, "max_size", options->max_size);
+        voxcl_give_number(call, "largest", options->largest);
+        voxcl_give_flag(call, "touching_border", options->touching_border);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_label_options {
     /* What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D. Default: face. */
     voxcl_connectivity_choice connectivity;

@@ -35,6 +35,7 @@ __all__ = [
     "histogram",
     "hysteresis",
     "invert",
+    "keep_labels",
     "label",
     "laplacian",
     "mean",
@@ -577,6 +578,32 @@ def invert(
     and logical not for a mask. Keeps the type, and leaves a colour image's alpha alone.
 
     Args:
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def keep_labels(
+    image: t.ImageLike,
+    /,
+    *,
+    min_size: t.Text | None = None,
+    max_size: t.Text | None = None,
+    largest: t.Integer | None = None,
+    touching_border: bool = True,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Keep objects by size and place, and renumber them.
+
+    An object is all the voxels of one value other than 0, so put label first to take a mask apart.
+    Sizes are inclusive, and ties for largest go to the lower label. Those kept are numbered from 1
+    in the order of their old labels, for each time point alone. Gives uint32, and reports count.
+
+    Args:
+        min_size: Drop smaller objects.
+        max_size: Drop larger objects.
+        largest: Of the objects that pass the other tests, keep this many.
+        touching_border: Keep objects that touch the image's border.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 

@@ -33,6 +33,7 @@ __all__ = [
     "histogram",
     "hysteresis",
     "invert",
+    "keep_labels",
     "label",
     "laplacian",
     "mean",
@@ -267,6 +268,17 @@ def invert(
     image: t.ImageLike,
     /,
     *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def keep_labels(
+    image: t.ImageLike,
+    /,
+    *,
+    min_size: t.Text | None = None,
+    max_size: t.Text | None = None,
+    largest: t.Integer | None = None,
+    touching_border: bool = True,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
