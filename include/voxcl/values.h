@@ -74,6 +74,13 @@ static inline voxcl_tuple voxcl_between(double lower, double upper)
     return tuple;
 }
 
+/* The ends of a range as percentiles, from 0 to 100, for a parameter that takes them. */
+static inline voxcl_tuple voxcl_percentiles(double lower, double upper)
+{
+    const voxcl_tuple tuple = {2, {lower, upper, 0}, "%"};
+    return tuple;
+}
+
 /* An optional image, or a matrix. A bare pointer would not do: the NULL from a failed call would
  * pass for "not given", where voxcl_img(NULL) passes the failure on. */
 typedef struct voxcl_operand {

@@ -19,6 +19,16 @@ bool vx_has_axis(const voxcl_info *info, voxcl_axis axis)
     return strchr(info->axes, VX_AXIS_LETTERS[axis]) != NULL;
 }
 
+void vx_info_add_axis(voxcl_info *info, voxcl_axis axis, int64_t length)
+{
+    info->shape[axis] = length;
+    if (vx_has_axis(info, axis))
+        return;
+    char *letter = axis == VOXCL_T ? info->axes : strchr(info->axes, '\0');
+    memmove(letter + 1, letter, strlen(letter) + 1);
+    *letter = VX_AXIS_LETTERS[axis];
+}
+
 void vx_info_drop_axis(voxcl_info *info, voxcl_axis axis)
 {
     char *letter = strchr(info->axes, VX_AXIS_LETTERS[axis]);

@@ -10,11 +10,15 @@
 
 #include "codegen/arguments.h"
 
+enum {
+    ROOM_FOR_CONSTANTS = 384, /* bytes of arguments; the rest of the 1024 are for other ports */
+};
+
 typedef struct chain {
     vx_code *code;
     const vx_port *port;
     vx_text statements;
-    voxcl_type types[VX_MAX_TERMS + 2]; /* of v0, v1 and so on */
+    voxcl_type types[2 * VX_MAX_TERMS + 2]; /* of v0, v1 and so on */
     int count;
 } chain;
 
@@ -78,11 +82,37 @@ static void define_step(chain *c, const char *name, const vx_term *step, const i
     for (; count < VX_COUNT(step->formula.defines) && defines[count].name; count++)
         vx_text_printf(ports, "#define %s %" PRId64 "\n", defines[count].name,
                        defines[count].value);
-    vx_text_printf(ports, "#include \"%s\"\n#undef STEP\n#undef R\n", step->formula.file);
+    if (step->formula.code)
+        vx_text_add(ports, step->formula.code);
+    else
+        vx_text_printf(ports, "#include \"%s\"\n", step->formula.file);
+    vx_text_add(ports, "#undef STEP\n#undef R\n");
     for (int i = 0; i < step->operand_count; i++)
         vx_text_printf(ports, "#undef %c\n", 'A' + i);
     while (count-- > 0)
         vx_text_printf(ports, "#undef %s\n", defines[count].name);
+}
+
+static voxcl_type available(const chain *c, voxcl_type type)
+{
+    return type == VOXCL_FLOAT64 && !c->code->target->has_double ? VOXCL_FLOAT32 : type;
+}
+
+static void add_scalar(chain *c, const vx_scalar *scalar)
+{
+    identifier name;
+    make_name(c->code, "scalar", name);
+    vx_code_scalar(c->code, name, available(c, scalar->type), scalar->value);
+    vx_text_printf(&c->statements, ", io->%s", name);
+}
+
+static void add_literal(chain *c, const vx_scalar *scalar)
+{
+    const voxcl_type type = available(c, scalar->type);
+    uint64_t bits = 0;
+    vx_number_store(&bits, type, scalar->value);
+    vx_text_printf(&c->statements, ", as_%s(0x%" PRIx64 "%s)", vx_cl_type(c->code->target, type),
+                   bits, voxcl_type_size(type) == 8 ? "UL" : "U");
 }
 
 static int add_step(chain *c, const vx_term *step, const int *operands)
@@ -97,12 +127,12 @@ static int add_step(chain *c, const vx_term *step, const int *operands)
                    name);
     for (int i = 0; i < step->operand_count; i++)
         vx_text_printf(&c->statements, ", v%d", operands[i]);
-    for (size_t i = 0; i < VX_COUNT(step->formula.scalars) && step->formula.scalars[i].type; i++) {
-        make_name(c->code, "scalar", name);
-        vx_code_scalar(c->code, name, step->formula.scalars[i].type,
-                       step->formula.scalars[i].value);
-        vx_text_printf(&c->statements, ", io->%s", name);
-    }
+    const vx_formula *formula = &step->formula;
+    for (size_t i = 0; i < VX_COUNT(formula->scalars) && formula->scalars[i].type; i++)
+        add_scalar(c, &formula->scalars[i]);
+    for (size_t i = 0; i < formula->constant_count; i++)
+        (c->code->argument_bytes < ROOM_FOR_CONSTANTS ? add_scalar
+                                                      : add_literal)(c, &formula->constants[i]);
     vx_text_add(&c->statements, "));");
     return value;
 }
@@ -114,6 +144,14 @@ static int add_cast(chain *c, int value, voxcl_type type)
         return value;
     const vx_term cast = {.type = type, .formula = vx_cast_formula(from, type), .operand_count = 1};
     return add_step(c, &cast, &value);
+}
+
+static int add_operation(chain *c, vx_term step, const int *operands)
+{
+    const voxcl_type type = step.type;
+    if (step.formula.gives)
+        step.type = available(c, step.formula.gives);
+    return add_cast(c, add_step(c, &step, operands), type);
 }
 
 static int add_kernel_value(chain *c, voxcl_type given)
@@ -134,7 +172,7 @@ static int add_terms(chain *c, voxcl_type given)
             operands[i] = values[term->operands[i]];
         values[t] = term->kind == VX_TERM_ARRAY    ? add_array(c, &term->array)
                     : term->kind == VX_TERM_KERNEL ? add_kernel_value(c, given)
-                                                   : add_step(c, term, operands);
+                                                   : add_operation(c, *term, operands);
     }
     return values[c->port->term_count - 1];
 }

@@ -112,6 +112,7 @@ static vx_target describe_target(const voxcl_engine *engine, const voxcl_device_
             forces(engine, CPU_SHAPE) || (device->type == VOXCL_CPU && !forces(engine, GPU_SHAPE)),
         .padded = !device->shares_host_memory || forces(engine, COPY),
         .has_double = device->has_double && !forces(engine, NO_DOUBLE),
+        .exact_division = device->has_exact_division,
         .wide = forces(engine, WIDE_INDEX),
         .fuse = !engine->no_fuse,
         .compute_units = vx_max(device->compute_units, 1),

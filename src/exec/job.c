@@ -145,7 +145,8 @@ static int add_term(const vx_job *job, term_list *list, int value, // NOLINT(mis
                 term.operands[term.operand_count++] = add_term(job, list, task->inputs[i], false);
         }
         term.kind = VX_TERM_STEP;
-        term.formula = task->node->op->formula(task->node, table, job->frame);
+        const int64_t frame = planned->info->shape[VOXCL_T] > 1 ? job->frame : 0;
+        term.formula = task->node->op->formula(task->node, table, frame);
     }
     list->values[list->count] = value;
     list->terms[list->count] = term;

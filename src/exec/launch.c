@@ -131,7 +131,9 @@ static voxcl_status compile_and_enqueue(const launch *l, const vx_cover *cover)
     voxcl_status status = vx_code_finish(l->code, l->file, &glue);
     if (status == VOXCL_OK) {
         /* Compiled even with nothing to cover, so that later data finds it in the cache. */
-        voxcl_kernel *kernel = vx_engine_kernel(run->engine, &glue, "", l->name, run->report);
+        const char *flags =
+            l->job->target->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
+        voxcl_kernel *kernel = vx_engine_kernel(run->engine, &glue, flags, l->name, run->report);
         if (!kernel)
             status = vx_failed();
         else if (extent(cover, 0) > 0)

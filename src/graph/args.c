@@ -35,14 +35,23 @@ static voxcl_status check_range(const voxcl_param_info *param, double value)
                    param->kind == VOXCL_PARAM_LENGTHS ? " voxels" : "");
 }
 
+/* A range takes percentiles if its default is two. */
+static bool are_percentiles(const voxcl_param_info *param, const vx_per_axis *values)
+{
+    return strcmp(values->unit, "%") == 0 && param->fallback && strchr(param->fallback, '%');
+}
+
 voxcl_status vx_arg_set_per_axis(vx_arg *arg, const voxcl_param_info *param,
                                  const vx_per_axis *values)
 {
     const double *v = values->value;
     if (param->kind == VOXCL_PARAM_RANGE) {
         const bool pair = values->given[1] && !values->given[2] && !values->named;
-        if (!pair || *values->unit || !(v[0] <= v[1]) || !isfinite(v[1] - v[0]))
+        const bool percent = are_percentiles(param, values);
+        if (!pair || (*values->unit && !percent) || !(v[0] <= v[1]) || !isfinite(v[1] - v[0]))
             return wrong_kind(param);
+        if (percent && (v[0] < 0 || v[1] > 100))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "percentiles lie between 0%% and 100%%");
     } else if (param->kind == VOXCL_PARAM_INTEGERS) {
         if (*values->unit || v[0] != floor(v[0]) || v[1] != floor(v[1]) || v[2] != floor(v[2]))
             return wrong_kind(param);

@@ -47,10 +47,11 @@ typedef struct vx_region {
 
 /* A device as planning and kernels see it. */
 typedef struct vx_target {
-    bool cpu_shape;  /* few work-items that loop, rather than many small ones */
-    bool padded;     /* images are copied to the device, and their rows aligned on the way */
-    bool has_double; /* float64 arithmetic */
-    bool wide;       /* 64-bit indices even where 32 bits would do */
+    bool cpu_shape;      /* few work-items that loop, rather than many small ones */
+    bool padded;         /* images are copied to the device, and their rows aligned on the way */
+    bool has_double;     /* float64 arithmetic */
+    bool exact_division; /* float32 division and sqrt can be correctly rounded */
+    bool wide;           /* 64-bit indices even where 32 bits would do */
     bool fuse;
     int64_t compute_units;
     int64_t group; /* work-items in a work-group that shares local memory: a power of two */
@@ -62,19 +63,29 @@ typedef struct vx_define {
     int64_t value;
 } vx_define;
 
-/* One point operation as device code: a file that defines
+typedef struct vx_scalar {
+    voxcl_type type;
+    vx_number value;
+} vx_scalar;
+
+/* One point operation as device code: a file, or generated text, that defines
  *
- *     INLINE vec(R) STEP(Place at, vec(A) a, [vec(B) b, ...], [scalars...])
+ *     INLINE vec(R) STEP(Place at, vec(A) a, [vec(B) b, ...], [scalars...], [constants...])
  *
  * Defines specialise the source. Scalars are kernel arguments, so a new value costs no compile.
- * Both lists end at the first empty entry. */
+ * Both lists end at the first empty entry. On a device without float64, `gives`, scalars and
+ * constants of that type are float32. */
 typedef struct vx_formula {
     const char *file; /* under src/ */
+    const char *code; /* in place of a file; the node owns it */
+    voxcl_type gives; /* R, if that is not the node's type, to which it is then cast */
     vx_define defines[4];
-    struct {
-        voxcl_type type;
-        vx_number value;
-    } scalars[4];
+    vx_scalar scalars[6];
+
+    /* Any number of scalars of 4 or 8 bytes, which the node owns. Those that a kernel's arguments
+     * have no room for are written into its source. */
+    const vx_scalar *constants;
+    size_t constant_count;
 } vx_formula;
 
 typedef struct vx_op {

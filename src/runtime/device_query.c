@@ -235,6 +235,9 @@ voxcl_status vx_device_query(voxcl_device *device)
     for (size_t i = 0; i < VX_COUNT(fields); i++)
         VX_TRY(add_property(device, &fields[i]));
     device->info.type = classify(device);
+    cl_device_fp_config floats = 0;
+    ask(device, CL_DEVICE_SINGLE_FP_CONFIG, &floats, sizeof floats);
+    device->info.has_exact_division = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     device->usable =
         !denies(device, CL_DEVICE_AVAILABLE) && !denies(device, CL_DEVICE_COMPILER_AVAILABLE);
     return VOXCL_OK;

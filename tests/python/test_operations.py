@@ -44,7 +44,8 @@ class Case:
         first = zlib.crc32(name.encode()) + SEED
         turn = first + number + SHAPES.index(shape) * CASES
         self.rng = rng = np.random.default_rng([first, turn])
-        self.dtype = TYPES[turn % len(TYPES)]
+        types = self.oracle.types or TYPES
+        self.dtype = types[turn % len(types)]
         self.spatial = str(rng.choice(["x", "yx", "zyx"], p=[0.1, 0.35, 0.55]))
         self.frames = int(rng.choice([0, 2], p=[0.75, 0.25]))
         self.channels = 0 if self.oracle.one_channel else int(rng.choice([0, 0, 0, 2, 3]))

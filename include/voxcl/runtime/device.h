@@ -75,6 +75,8 @@ typedef struct voxcl_device_info {
     uint32_t max_read_images; /* among one kernel's arguments */
     uint32_t max_write_images;
     uint32_t max_samplers;
+
+    bool has_exact_division; /* it takes -cl-fp32-correctly-rounded-divide-sqrt */
 } voxcl_device_info;
 
 /* The devices of all platforms, in the drivers' own order. */

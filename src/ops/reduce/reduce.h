@@ -71,6 +71,15 @@ voxcl_status vx_sweep_tallies(vx_job *job, vx_bins *bins);
 int64_t vx_tally_scratch(const vx_target *target, int64_t count);
 int64_t vx_bins_over_scratch(const vx_target *target, voxcl_type type, int64_t count);
 
+enum {
+    VX_PERCENTILE_SWEEPS = 4, /* at most */
+};
+
+/* Two percentiles, the lower first, of the finite samples of a job's first input; 0 if it has none.
+ */
+voxcl_status vx_sweep_percentiles(vx_job *job, const double percents[2], double found[2]);
+int64_t vx_percentile_scratch(const vx_target *target, voxcl_type type, const double percents[2]);
+
 /* A pixel's value in a table: a double, which can also say "none" by NaN, unless that would round.
  */
 vx_number vx_table_value(vx_number value, voxcl_type type, bool exists);

@@ -1,10 +1,14 @@
 /* Counting samples into bins. */
+#include <math.h>
+
 #include "ops/reduce/reduce.h"
 
 double vx_bin_edge(const vx_bins *bins, int64_t i)
 {
-    const double step = (bins->high - bins->low) / (double)bins->count;
-    return i == bins->count ? bins->high : (double)i * step + bins->low;
+    /* Halving is exact, and keeps the widest range finite. */
+    const double unit = isfinite(bins->high - bins->low) ? 1 : 2;
+    const double step = (bins->high / unit - bins->low / unit) / (double)bins->count;
+    return i == bins->count ? bins->high : ((double)i * step + bins->low / unit) * unit;
 }
 
 static bool has_few_values(voxcl_type type)

@@ -23,6 +23,7 @@ class Oracle:
     whole: bool = False
     told_axes: bool = False  # a whole oracle also gets `axes`
     data: str = "noise"
+    types: tuple = ()  # the pixel types that it takes, if not all
     needs: str = ""  # an axis, t or c, that the input must have
 
 

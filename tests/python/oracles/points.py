@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bench.library import TYPES
 from oracles.common import Oracle, cast, no_params, real
 
 
@@ -30,6 +31,82 @@ def draw_threshold(rng, ndim, dtype):
     return {**rng.choice(limits), **rng.choice(results)}
 
 
+def companion(rng, dtype, *channels):
+    """An image on the input's grid, about half of it 0, that is the same for a given shape."""
+    seed = rng.integers(1 << 30)
+    return lambda size: (
+        np.random.default_rng(seed).integers(-9, 9, (*size, *channels)).clip(0).astype(dtype)
+    )
+
+
+# Each in NumPy's words too.
+EXPRESSIONS = {
+    "a * 2.5 - b / 3 + x": lambda a, b, x: a * 2.5 - b / 3 + x,
+    "b > 2 && a < 80 ? sqrt(a) : -x": lambda a, b, x: np.where((b > 2) & (a < 80), a**0.5, -x),
+    "max(a, b**2) + (b & x)": lambda a, b, x: np.maximum(a, b**2) + (b.astype(int) & x),
+}
+
+
+def calc(a, expr, b):
+    return real(EXPRESSIONS[expr](a.astype(float), b.astype(float), np.arange(a.shape[-1])), a)
+
+
+def draw_calc(rng, ndim, dtype):
+    return {"expr": rng.choice(list(EXPRESSIONS)), "b": companion(rng, "uint8")}
+
+
+def draw_clip(rng, ndim, dtype):
+    return rng.choice([{"lower": 3}, {"upper": 100}, {"lower": 7, "upper": 90}])
+
+
+def draw_mask(rng, ndim, dtype):
+    return {"mask": companion(rng, rng.choice(["uint8", "float32"])), "fill": rng.choice([0, 9])}
+
+
+def draw_lut(rng, ndim, dtype):
+    table = rng.integers(0, 250, 100).astype(rng.choice(["uint8", "int64", "float16", "float32"]))
+    return {"table": table}
+
+
+def merge(a, axes, **others):
+    parts = [a if "c" in axes else a[..., None]]
+    for other in others.values():
+        other = other if other.ndim > len(axes.strip("tc")) else other[..., None]
+        parts.append(np.broadcast_to(other, parts[0].shape[:-1] + other.shape[-1:]))
+    return np.concatenate(parts, -1)
+
+
+def draw_merge(rng, ndim, dtype):
+    third = rng.choice([{}, {"c": companion(rng, dtype, 2)}])
+    return {"b": companion(rng, dtype), **third}
+
+
+def rescale(a, in_range="0%,100%", out_range="0,1"):
+    low, high = (float(end.strip("%")) for end in in_range.split(","))
+    if "%" in in_range:
+        low, high = np.percentile(a[np.isfinite(a)].astype(float), [low, high])
+    lower, upper = (float(end) for end in out_range.split(","))
+    part = (a.astype(float) - low) / (high - low) if high > low else a > low
+    return real(lower + np.clip(part, 0, 1) * (upper - lower), a)
+
+
+def draw_rescale(rng, ndim, dtype):
+    exact = [{"in_range": "2%,99.5%"}] if dtype in ("uint8", "int8", "uint16", "int16") else []
+    return {**rng.choice([{}, {"in_range": "10.1,100"}, *exact]), "out_range": "-100,155"}
+
+
+def project(a, axes, axis="z", method="max"):
+    exact = method in ("max", "min")
+    only = axes.strip("tc") == axis
+    found = getattr(a if exact else a.astype(float), method)(axes.index(axis), keepdims=only)
+    return found if exact else real(found, a)
+
+
+def draw_project(rng, ndim, dtype):
+    axis = rng.choice(list("txyz"[: ndim + 1]))
+    return {"axis": axis, "method": rng.choice(["max", "min", "mean", "sum"])}
+
+
 def draw_index(rng, ndim, dtype):
     return {"index": rng.integers(2)}
 
@@ -42,6 +119,15 @@ ORACLES = {
     "cast": Oracle(cast, draw_type),
     "invert": Oracle(invert, no_params),
     "threshold": Oracle(threshold, draw_threshold, data="small"),
+    "calc": Oracle(calc, draw_calc, 1e-6, data="small"),
+    "clip": Oracle(lambda a, lower=None, upper=None: a.clip(lower, upper), draw_clip),
+    "mask": Oracle(lambda a, mask, fill: np.where(mask, a, a.dtype.type(fill)), draw_mask),
+    "lut": Oracle(
+        lambda a, table: table[a.clip(0, 99)], draw_lut, data="small", types=tuple(TYPES[:8])
+    ),
+    "merge": Oracle(merge, draw_merge, whole=True, told_axes=True),
+    "rescale": Oracle(rescale, draw_rescale, 1e-6, whole=True, data="small"),
+    "project": Oracle(project, draw_project, 1e-6, whole=True, told_axes=True, needs="t"),
     "channel": Oracle(lambda a, index: a[..., index], draw_index, whole=True, needs="c"),
     "frame": Oracle(lambda a, index: a[index], draw_index, whole=True, needs="t"),
     "gray": Oracle(

@@ -1,0 +1,74 @@
+#include <math.h>
+
+#include "ops/op.h"
+
+enum {
+    LOWER,
+    UPPER,
+};
+
+static const voxcl_param_info params[] = {
+    [LOWER] = {.name = "lower", .kind = VOXCL_PARAM_NUMBER, .help = "The least value to keep."},
+    [UPPER] = {.name = "upper", .kind = VOXCL_PARAM_NUMBER, .help = "The greatest."},
+    {0},
+};
+
+typedef struct state {
+    vx_number limits[2];
+} state;
+
+static voxcl_status read_limit(const vx_args *args, int which, voxcl_type type, vx_number *limit)
+{
+    *limit = which == LOWER ? vx_type_lowest(type) : vx_type_highest(type);
+    if (!args->at[which].given)
+        return VOXCL_OK;
+    vx_number given = args->at[which].number;
+    if (isnan(vx_number_to_double(given)))
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: it takes a number, not nan", params[which].name);
+    if (given.type == VOXCL_FLOAT64 && !vx_is_float(type))
+        given.f = which == LOWER ? ceil(given.f) : floor(given.f);
+    *limit = vx_number_cast(given, type);
+    return VOXCL_OK;
+}
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    state *s = node->state;
+    const voxcl_type type = vx_node_input(node, 0)->type;
+    const vx_arg *lower = &args->at[LOWER], *upper = &args->at[UPPER];
+    if (!lower->given && !upper->given)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "give lower=, upper= or both");
+    VX_TRY(read_limit(args, LOWER, type, &s->limits[LOWER]));
+    VX_TRY(read_limit(args, UPPER, type, &s->limits[UPPER]));
+    if (lower->given && upper->given && vx_number_compare(lower->number, upper->number) > 0)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "lower= and upper= are the wrong way round");
+    if (vx_number_compare(s->limits[LOWER], s->limits[UPPER]) > 0)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "no %s lies between lower= and upper=; start with cast type=float32",
+                       voxcl_type_name(type));
+    return VOXCL_OK;
+}
+
+static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t frame)
+{
+    (void)table, (void)frame;
+    const state *s = node->state;
+    const voxcl_type type = node->images.items->type;
+    return (vx_formula){
+        .file = "ops/point/clip.cl",
+        .scalars = {{type, s->limits[LOWER]}, {type, s->limits[UPPER]}},
+    };
+}
+
+const vx_op vx_op_clip = {
+    .name = "clip",
+    .family = "point",
+    .summary = "Bring values within limits",
+    .details = "Give at least one limit. Keeps the type, and NaN. On integers a fractional limit "
+               "moves inwards, so lower=2.5 raises to 3.",
+    .params = params,
+    .kind = VX_POINT,
+    .state_size = sizeof(state),
+    .infer = infer,
+    .formula = formula,
+};

@@ -1,0 +1,227 @@
+/* An expression as a step, with a statement for each part. `a * 2 > b` becomes
+ *
+ *     const vec(REAL) v0 = convert(REAL, a);
+ *     const vec(REAL) v2 = (v0) * ((vec(REAL))k0);
+ *     ...
+ *
+ * where k0 is a kernel argument. calc.cl has the helpers. */
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "ops/point/expression.h"
+
+enum {
+    MOST_CHEAP_PARTS = 32,
+};
+
+/* Beside int32, int64 and uint64, a value may have these types. */
+#define REAL VOXCL_FLOAT64
+#define TRUTH VOXCL_UINT8 /* an int32 that is 0 or 1 */
+
+typedef struct value {
+    voxcl_type type;
+    bool is_mask; /* it is a truth value, or comes from masks by choice and bit operators */
+} value;
+
+typedef struct translator {
+    const vx_part *parts;
+    value *values;
+    const voxcl_info *const *images, *output;
+    vx_translation *result;
+    vx_text body;
+    bool precise; /* float32 would lose bits of something */
+} translator;
+
+static const char *type_name(voxcl_type type)
+{
+    return type == REAL           ? "REAL"
+           : type == VOXCL_UINT64 ? "ulong"
+           : type == VOXCL_INT64  ? "long"
+                                  : "int";
+}
+
+static voxcl_type wider(voxcl_type a, voxcl_type b)
+{
+    if (a == VOXCL_UINT64 || b == VOXCL_UINT64)
+        return VOXCL_UINT64;
+    return a == VOXCL_INT64 || a == REAL || b == VOXCL_INT64 || b == REAL ? VOXCL_INT64
+                                                                          : VOXCL_INT32;
+}
+
+static voxcl_type type_for_pixels(voxcl_type type)
+{
+    return vx_is_float(type) ? REAL : type == VOXCL_UINT32 ? VOXCL_INT64 : wider(type, type);
+}
+
+static voxcl_type type_for_number(vx_number number)
+{
+    static const voxcl_type types[] = {VOXCL_INT32, VOXCL_INT64, VOXCL_UINT64};
+    for (size_t i = 0; number.type != VOXCL_FLOAT64 && i < VX_COUNT(types); i++)
+        if (vx_number_compare(vx_number_cast(number, types[i]), number) == 0)
+            return types[i];
+    return REAL;
+}
+
+static bool outgrows_float32(voxcl_type type)
+{
+    return type != VOXCL_FLOAT32 && voxcl_type_size(type) >= 4;
+}
+
+static void add_constant(translator *t, voxcl_type type, vx_number number)
+{
+    if (type == VOXCL_UINT64)
+        number.type = type; /* a negative number keeps its bits */
+    vx_text_printf(&t->body, "k%zu", t->result->constants.count);
+    t->body.failed |= VX_PUSH(t->result->constants, (vx_scalar){type, number}) != VOXCL_OK;
+}
+
+static void add_value(translator *t, int index, voxcl_type type)
+{
+    if (t->parts[index].kind == VX_PART_NUMBER) {
+        vx_text_printf(&t->body, "(vec(%s))", type_name(type));
+        add_constant(t, type, t->parts[index].number);
+    } else {
+        const bool cuts = t->values[index].type == REAL && type != REAL;
+        vx_text_printf(&t->body, "%s(%s, v%d)", cuts ? "whole_part" : "convert", type_name(type),
+                       index);
+    }
+}
+
+static void add_operand(translator *t, int index, voxcl_type type)
+{
+    const voxcl_type own = t->values[index].type;
+    const bool tests = type == TRUTH && own != TRUTH;
+    vx_text_add(&t->body, tests ? "truth(" : "(");
+    add_value(t, index, tests ? own : type);
+    vx_text_add(&t->body, tests ? " != 0)" : ")");
+}
+
+static voxcl_type operand_type(const translator *t, const vx_part *part)
+{
+    const vx_signature signature = part->op->signature;
+    if (signature != VX_BITWISE && signature != VX_WIDENING)
+        return signature == VX_LOGIC ? TRUTH : REAL;
+    voxcl_type type = signature == VX_WIDENING ? VOXCL_INT64 : VOXCL_INT32;
+    for (int i = 0; i < part->op->arity; i++)
+        type = wider(type, t->values[part->operands[i]].type);
+    return type;
+}
+
+static bool keeps_masks(const translator *t, const vx_part *part)
+{
+    const vx_operator *op = part->op;
+    const bool selects = op->signature == VX_CHOICE ||
+                         (op->signature == VX_BITWISE && op->arity == 2 && !isalpha(*op->code));
+    return selects && t->values[part->operands[op->arity - 2]].is_mask &&
+           t->values[part->operands[op->arity - 1]].is_mask;
+}
+
+static void begin_statement(translator *t, int index, value made)
+{
+    t->values[index] = made;
+    t->precise |= made.type == VOXCL_INT64 || made.type == VOXCL_UINT64;
+    vx_text_printf(&t->body, "const vec(%s) v%d = ", type_name(made.type), index);
+}
+
+static void add_operation(translator *t, int index)
+{
+    const vx_part *part = &t->parts[index];
+    const vx_operator *op = part->op;
+    const bool compares = op->signature == VX_COMPARISON;
+    const bool between = op->arity == 2 && !isalpha(*op->code);
+    const voxcl_type takes = operand_type(t, part), gives = compares ? TRUTH : takes;
+    begin_statement(t, index, (value){gives, gives == TRUTH || keeps_masks(t, part)});
+    vx_text_printf(&t->body, "%s(%s(", compares ? "truth" : "", between ? "" : op->code);
+    for (int i = 0; i < op->arity; i++) {
+        vx_text_add(&t->body, i == 0 ? "" : between ? op->code : ", ");
+        add_operand(t, part->operands[i], op->signature == VX_CHOICE && i == 0 ? TRUTH : takes);
+    }
+    vx_text_add(&t->body, "));\n");
+    t->result->costly |= op->costly;
+}
+
+static void add_index(translator *t, int index)
+{
+    const int axis = t->parts[index].which;
+    const int64_t length = t->output->shape[axis], channels = t->output->shape[VOXCL_C];
+    const voxcl_type type = length > 1 << 24 ? VOXCL_INT64 : VOXCL_INT32;
+    begin_statement(t, index, (value){.type = type});
+    if (axis == VOXCL_T) {
+        vx_text_printf(&t->body, "(%s)frame;\n", type_name(type));
+        return;
+    }
+    vx_text_printf(&t->body, "convert(%s, HELPER(_%s)(at.%c, ", type_name(type),
+                   axis == VOXCL_X ? "columns" : "row", VX_AXIS_LETTERS[axis]);
+    add_constant(t, VOXCL_INT64, vx_int(axis == VOXCL_X ? length * channels : length));
+    vx_text_printf(&t->body, ") / %" PRId64 ");\n", axis == VOXCL_X ? channels : 1);
+}
+
+static void add_part(translator *t, int index)
+{
+    const vx_part *part = &t->parts[index];
+    if (part->kind == VX_PART_NUMBER) {
+        t->values[index].type = type_for_number(part->number);
+    } else if (part->kind == VX_PART_IMAGE) {
+        const voxcl_info *image = t->images[part->which];
+        const value made = {type_for_pixels(image->type), image->role == VOXCL_MASK};
+        begin_statement(t, index, made);
+        t->precise |= outgrows_float32(image->type);
+        vx_text_printf(&t->body, "convert(%s, %c);\n", type_name(made.type), 'a' + part->which);
+    } else if (part->kind == VX_PART_INDEX) {
+        add_index(t, index);
+    } else {
+        add_operation(t, index);
+    }
+}
+
+/* Wraps the body in its function, now that the width of a real is known. */
+static void finish(translator *t, value whole)
+{
+    vx_translation *result = t->result;
+    const voxcl_type real = t->precise ? VOXCL_FLOAT64 : VOXCL_FLOAT32;
+    result->gives = whole.type == REAL ? real : wider(whole.type, whole.type);
+    result->is_truth = whole.is_mask;
+    vx_text_printf(
+        &result->code,
+        "#define PRECISE %d\n#include \"ops/point/calc.cl\"\nINLINE vec(R) STEP(Place at",
+        t->precise);
+    for (int i = 0, operand = 0; i < VX_EXPRESSION_IMAGES; i++)
+        if (t->images[i])
+            vx_text_printf(&result->code, ", vec(%c) %c", 'A' + operand++, 'a' + i);
+    vx_text_add(&result->code, ", long frame");
+    for (size_t i = 0; i < result->constants.count; i++) {
+        voxcl_type *type = &result->constants.items[i].type;
+        vx_text_printf(&result->code, ", %s k%zu", type_name(*type), i);
+        *type = *type == REAL ? real : *type;
+    }
+    vx_text_add(&result->code, ")\n{\n");
+    vx_text_add_bytes(&result->code, t->body.data, t->body.length);
+    vx_text_add(&result->code, ";\n}\n#undef PRECISE\n#undef REAL\n");
+    result->code.failed |= t->body.failed;
+}
+
+voxcl_status vx_translate(const vx_expression *parts,
+                          const voxcl_info *const images[VX_EXPRESSION_IMAGES],
+                          const voxcl_info *output, vx_translation *translation)
+{
+    translator t = {
+        .parts = parts->items,
+        .values = vx_alloc(parts->count, sizeof(value)),
+        .images = images,
+        .output = output,
+        .result = translation,
+        .precise = outgrows_float32(output->type),
+    };
+    if (!t.values)
+        return VOXCL_ERROR_MEMORY;
+    const int last = (int)parts->count - 1;
+    for (int i = 0; i <= last; i++)
+        add_part(&t, i);
+    vx_text_add(&t.body, "return ");
+    add_value(&t, last, t.values[last].type);
+    finish(&t, t.values[last]);
+    translation->costly |= parts->count > MOST_CHEAP_PARTS;
+    free(t.values);
+    vx_text_free(&t.body);
+    return vx_text_string(&translation->code) ? VOXCL_OK : vx_failed();
+}
