@@ -61,6 +61,22 @@ static inline void voxcl_give_connectivity_choice(voxcl_call *call, const char *
     voxcl_give_text(call, param, index < 4 ? names[index] : "?");
 }
 
+typedef enum voxcl_method_choice {
+    VOXCL_METHOD_DEFAULT,
+    VOXCL_METHOD_MAX,
+    VOXCL_METHOD_MIN,
+    VOXCL_METHOD_MEAN,
+    VOXCL_METHOD_SUM,
+} voxcl_method_choice;
+
+static inline void voxcl_give_method_choice(voxcl_call *call, const char *param,
+                                            voxcl_method_choice choice)
+{
+    static const char *const names[] = {NULL, "max", "min", "mean", "sum"};
+    const size_t index = (size_t)choice;
+    voxcl_give_text(call, param, index < 5 ? names[index] : "?");
+}
+
 typedef enum voxcl_shape_choice {
     VOXCL_SHAPE_DEFAULT,
     VOXCL_SHAPE_BALL,
@@ -106,6 +122,33 @@ static inline voxcl_image *voxcl_black_hat(voxcl_image *input,
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_calc_options {
+    /* A second image. */
+    voxcl_operand b;
+    /* A third. */
+    voxcl_operand c;
+    /* A fourth. */
+    voxcl_operand d;
+    /* The result's type. Without it, float32, or float64 if any image is. */
+    voxcl_type type;
+} voxcl_calc_options;
+
+/* Compute an expression for each sample.
+ * `expr`: The expression, such as `b > 0 ? log(a / b) : 0`. */
+static inline voxcl_image *voxcl_calc(voxcl_image *input, const char *expr,
+                                      const voxcl_calc_options *options)
+{
+    voxcl_call *call = voxcl_call_create("calc", input);
+    voxcl_give_text(call, "expr", expr);
+    if (options) {
+        voxcl_give_operand(call, "b", options->b);
+        voxcl_give_operand(call, "c", options->c);
+        voxcl_give_operand(call, "d", options->d);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
@@ -159,6 +202,27 @@ static inline voxcl_image *voxcl_channel(voxcl_image *input, int64_t index,
     voxcl_call *call = voxcl_call_create("channel", input);
     voxcl_call_set_int(call, "index", index);
     if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_clip_options {
+    /* The least value to keep. */
+    voxcl_number lower;
+    /* The greatest. */
+    voxcl_number upper;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_clip_options;
+
+/* Bring values within limits. */
+static inline voxcl_image *voxcl_clip(voxcl_image *input, const voxcl_clip_options *options)
+{
+    voxcl_call *call = voxcl_call_create("clip", input);
+    if (options) {
+        voxcl_give_number(call, "lower", options->lower);
+        voxcl_give_number(call, "upper", options->upper);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
@@ -702,6 +766,45 @@ static inline voxcl_image *voxcl_laplacian(voxcl_image *input,
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_lut_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_lut_options;
+
+/* Replace integers by the entries of a table.
+ * `table`: An image of one row, with an entry for each value from 0. */
+static inline voxcl_image *voxcl_lut(voxcl_image *input, voxcl_image *table,
+                                     const voxcl_lut_options *options)
+{
+    voxcl_call *call = voxcl_call_create("lut", input);
+    voxcl_call_set_image(call, "table", table);
+    if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_mask_options {
+    /* What the others become. An integer image must be able to hold it. Default: 0. */
+    voxcl_number fill;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_mask_options;
+
+/* Keep what a mask marks, and fill the rest.
+ * `mask`: Keep the samples where this image is not 0. */
+static inline voxcl_image *voxcl_mask(voxcl_image *input, voxcl_image *mask,
+                                      const voxcl_mask_options *options)
+{
+    voxcl_call *call = voxcl_call_create("mask", input);
+    voxcl_call_set_image(call, "mask", mask);
+    if (options) {
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_mean_options {
     /* What lies outside the image, by SciPy's names. Default: nearest. */
     voxcl_border_choice border;
@@ -770,6 +873,30 @@ static inline voxcl_image *voxcl_median(voxcl_image *input, voxcl_tuple radius,
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_merge_options {
+    /* A third. */
+    voxcl_operand c;
+    /* A fourth. */
+    voxcl_operand d;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_merge_options;
+
+/* Join images as channels.
+ * `b`: The image whose channels come next. */
+static inline voxcl_image *voxcl_merge(voxcl_image *input, voxcl_image *b,
+                                       const voxcl_merge_options *options)
+{
+    voxcl_call *call = voxcl_call_create("merge", input);
+    voxcl_call_set_image(call, "b", b);
+    if (options) {
+        voxcl_give_operand(call, "c", options->c);
+        voxcl_give_operand(call, "d", options->d);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
@@ -847,6 +974,48 @@ static inline voxcl_image *voxcl_pad(voxcl_image *input, const voxcl_pad_options
         voxcl_give_tuple(call, "after", options->after);
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_project_options {
+    /* The axis to look along. Default: z. */
+    voxcl_axis_choice axis;
+    /* What to take of each line of samples. Default: max. */
+    voxcl_method_choice method;
+    /* The result's type, to which a sum or mean is rounded only once. */
+    voxcl_type type;
+} voxcl_project_options;
+
+/* Take the maximum, minimum, mean or sum along an axis. */
+static inline voxcl_image *voxcl_project(voxcl_image *input, const voxcl_project_options *options)
+{
+    voxcl_call *call = voxcl_call_create("project", input);
+    if (options) {
+        voxcl_give_axis_choice(call, "axis", options->axis);
+        voxcl_give_method_choice(call, "method", options->method);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_rescale_options {
+    /* Two values, or two percentiles such as 1%,99.8%. Default: 0%,100%. */
+    voxcl_tuple in_range;
+    /* What those two become. Default: 0,1. */
+    voxcl_tuple out_range;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_rescale_options;
+
+/* Map one range of values linearly onto another. */
+static inline voxcl_image *voxcl_rescale(voxcl_image *input, const voxcl_rescale_options *options)
+{
+    voxcl_call *call = voxcl_call_create("rescale", input);
+    if (options) {
+        voxcl_give_tuple(call, "in_range", options->in_range);
+        voxcl_give_tuple(call, "out_range", options->out_range);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);

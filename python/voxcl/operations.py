@@ -14,9 +14,11 @@ from voxcl._table import Table
 
 __all__ = [
     "black_hat",
+    "calc",
     "canny",
     "cast",
     "channel",
+    "clip",
     "closing",
     "convolve",
     "correlate",
@@ -38,12 +40,17 @@ __all__ = [
     "keep_labels",
     "label",
     "laplacian",
+    "lut",
+    "mask",
     "mean",
     "measure",
     "median",
+    "merge",
     "opening",
     "otsu",
     "pad",
+    "project",
+    "rescale",
     "slice",
     "sobel",
     "stats",
@@ -81,6 +88,43 @@ def black_hat(
         fill: The value outside the image, for border=constant.
         slices: Work on each z slice alone.
         type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def calc(
+    image: t.ImageLike,
+    /,
+    expr: t.Text,
+    *,
+    b: t.ImageLike | None = None,
+    c: t.ImageLike | None = None,
+    d: t.ImageLike | None = None,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Compute an expression for each sample.
+
+    The values are `a` (the current image), the images `b c d`, the indices `x y z t`, numbers, and
+    `pi e inf nan`. An image with one channel serves every channel, and one with no time every time
+    point.  The operators, from the one that binds first, are `**`; `-` `!` `~` before a value; `*`
+    `/` `//` `%`; `+` `-`; `<<` `>>`; `<` `<=` `>` `>=`; `==` `!=`; `&`; `^`; `|`; `&&`; `||`; and
+    `?:`. `**`, `//` and `%` are Python's, and `/` is IEEE division, so 1/0 is inf. Comparisons and
+    logic give 1 or 0, and take anything but 0 as true; such a result is a mask, best kept with
+    type=uint8. Bit operators work on signed 64-bit integers, or unsigned ones beside a uint64
+    image, and cut off fractions; `^` is exclusive or.  The functions are `abs sign sqrt cbrt exp
+    exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf floor ceil trunc
+    round isnan isinf isfinite` of one value, `min max pow hypot fmod atan2` of two, `clip(value,
+    lower, upper)` and `where(condition, yes, no)`. `round` goes half to even, and `min`, `max` and
+    `clip` keep NaN.  It computes in float32, but in float64, where the device has it, if an image
+    or the result is float64 or a 32- or 64-bit integer. An expression has at most 4096 characters
+    and 256 operations, nested at most 64 deep.
+
+    Args:
+        expr: The expression, such as `b > 0 ? log(a / b) : 0`.
+        b: A second image.
+        c: A third.
+        d: A fourth.
+        type: The result's type. Without it, float32, or float64 if any image is.
     """
 
 
@@ -136,6 +180,27 @@ def channel(
 
     Args:
         index: Which one, from 0.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def clip(
+    image: t.ImageLike,
+    /,
+    *,
+    lower: t.Number | None = None,
+    upper: t.Number | None = None,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Bring values within limits.
+
+    Give at least one limit. Keeps the type, and NaN. On integers a fractional limit moves inwards,
+    so lower=2.5 raises to 3.
+
+    Args:
+        lower: The least value to keep.
+        upper: The greatest.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 
@@ -658,6 +723,47 @@ def laplacian(
 
 
 @operation
+def lut(
+    image: t.ImageLike,
+    /,
+    table: t.ImageLike,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Replace integers by the entries of a table.
+
+    Gives the table's type. A value outside the table takes its first or last entry. A table with
+    channels gives those channels to an image with one, and otherwise has one for each of the
+    image's.
+
+    Args:
+        table: An image of one row, with an entry for each value from 0.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def mask(
+    image: t.ImageLike,
+    /,
+    mask: t.ImageLike,
+    *,
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Keep what a mask marks, and fill the rest.
+
+    Keeps the type. A mask with one channel serves every channel, and one with no time every time
+    point.
+
+    Args:
+        mask: Keep the samples where this image is not 0.
+        fill: What the others become. An integer image must be able to hold it.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def mean(
     image: t.ImageLike,
     /,
@@ -733,6 +839,29 @@ def median(
 
 
 @operation
+def merge(
+    image: t.ImageLike,
+    /,
+    b: t.ImageLike,
+    *,
+    c: t.ImageLike | None = None,
+    d: t.ImageLike | None = None,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Join images as channels.
+
+    The current image's channels come first. An image with no time serves every time point. Images
+    of different types give the narrowest type that holds them all exactly.
+
+    Args:
+        b: The image whose channels come next.
+        c: A third.
+        d: A fourth.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def opening(
     image: t.ImageLike,
     /,
@@ -803,6 +932,52 @@ def pad(
         after: How many to add after the last.
         border: What lies outside the image, by SciPy's names.
         fill: The value outside the image, for border=constant.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def project(
+    image: t.ImageLike,
+    /,
+    *,
+    axis: Literal['x', 'y', 'z', 't'] = 'z',
+    method: Literal['max', 'min', 'mean', 'sum'] = 'max',
+    type: t.PixelType | None = None,
+) -> Image:
+    """Take the maximum, minimum, mean or sum along an axis.
+
+    Drops the axis. The spatial axes that remain become x and y, and lie in the world where the
+    first slice did. max and min keep the type; mean and sum give float32, or float64 from float64,
+    and are accurate at any length. A NaN spoils its own line.
+
+    Args:
+        axis: The axis to look along.
+        method: What to take of each line of samples.
+        type: The result's type, to which a sum or mean is rounded only once.
+    """
+
+
+@operation
+def rescale(
+    image: t.ImageLike,
+    /,
+    *,
+    in_range: t.Range = '0%,100%',
+    out_range: t.Range = (0, 1),
+    type: t.PixelType | None = None,
+) -> Image:
+    """Map one range of values linearly onto another.
+
+    The result is clipped to out_range, and NaN stays. Percentiles are NumPy's, of the finite values
+    of all channels and time points together: exact for 8- and 16-bit integers and at 0% and 100%,
+    and otherwise within 1/4096 of the image's range. With percentiles it reports lower and upper;
+    where those are equal, that value goes to the start of out_range. Gives float32, or float64 from
+    float64.
+
+    Args:
+        in_range: Two values, or two percentiles such as 1%,99.8%.
+        out_range: What those two become.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 

@@ -12,9 +12,11 @@ from voxcl._table import Table
 
 __all__ = [
     "black_hat",
+    "calc",
     "canny",
     "cast",
     "channel",
+    "clip",
     "closing",
     "convolve",
     "correlate",
@@ -36,12 +38,17 @@ __all__ = [
     "keep_labels",
     "label",
     "laplacian",
+    "lut",
+    "mask",
     "mean",
     "measure",
     "median",
+    "merge",
     "opening",
     "otsu",
     "pad",
+    "project",
+    "rescale",
     "slice",
     "sobel",
     "stats",
@@ -60,6 +67,17 @@ def black_hat(
     border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] | None = None,
     fill: t.Number = 0,
     slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def calc(
+    image: t.ImageLike,
+    /,
+    expr: t.Text,
+    *,
+    b: t.ImageLike | None = None,
+    c: t.ImageLike | None = None,
+    d: t.ImageLike | None = None,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
@@ -83,6 +101,15 @@ def channel(
     /,
     index: t.Integer,
     *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def clip(
+    image: t.ImageLike,
+    /,
+    *,
+    lower: t.Number | None = None,
+    upper: t.Number | None = None,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
@@ -302,6 +329,23 @@ def laplacian(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def lut(
+    image: t.ImageLike,
+    /,
+    table: t.ImageLike,
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def mask(
+    image: t.ImageLike,
+    /,
+    mask: t.ImageLike,
+    *,
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def mean(
     image: t.ImageLike,
     /,
@@ -329,6 +373,16 @@ def median(
     border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
     fill: t.Number = 0,
     slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def merge(
+    image: t.ImageLike,
+    /,
+    b: t.ImageLike,
+    *,
+    c: t.ImageLike | None = None,
+    d: t.ImageLike | None = None,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
@@ -360,6 +414,24 @@ def pad(
     after: t.Lengths = 0,
     border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
     fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def project(
+    image: t.ImageLike,
+    /,
+    *,
+    axis: Literal['x', 'y', 'z', 't'] = 'z',
+    method: Literal['max', 'min', 'mean', 'sum'] = 'max',
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def rescale(
+    image: t.ImageLike,
+    /,
+    *,
+    in_range: t.Range = '0%,100%',
+    out_range: t.Range = (0, 1),
     type: t.PixelType | None = None,
 ) -> Image: ...
 
