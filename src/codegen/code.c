@@ -62,9 +62,8 @@ void vx_code_buffer(vx_code *code, const char *name, voxcl_type type, void *buff
 
 void vx_code_triple(vx_code *code, const char *name, const char *part, const int64_t values[3])
 {
-    const int64_t long4[4] = {values[0], values[1], values[2]};
-    add_value(code, long4, sizeof long4, sizeof long4);
-    vx_text_printf(&code->parameters, ", long4 %s_%s", name, part);
+    add_value(code, values, 3 * sizeof *values, sizeof *values);
+    vx_text_printf(&code->parameters, ", Longs %s_%s", name, part);
     vx_text_printf(&code->fields, " Triple %s_%s;", name, part);
     vx_text_printf(&code->openers, ", TRIPLE(%s_%s)", name, part);
 }

@@ -113,6 +113,11 @@ typedef struct {
     idx x, y, z;
 } Triple;
 
+/* A Triple as an argument. The alignment of a long4 would waste a third of their 1024 bytes. */
+typedef struct {
+    long x, y, z;
+} Longs;
+
 typedef struct {
     Triple start, stop;
 } Box;
