@@ -1,6 +1,7 @@
 """Non-linear filters."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,13 @@ def median(title: str, data: Data, radius: int, peers: str, **targets: float) ->
     )
 
 
+def vessels(gpu: bool) -> Array:
+    """scikit-image's derivatives and borders are a little different, so it gets smooth tubes."""
+    z, y, x = np.ogrid[(slice(512 if gpu else 64),) * 3]
+    centre = 32 + 6 * np.sin(x / 9) * np.sin(x * np.pi / 64) ** 2
+    return np.asarray(np.exp(-((y % 64 - centre) ** 2 + (z % 64 - 32) ** 2) / 18), np.float32)
+
+
 CASES = [
     median("3x3x3", corner("volume", 512, 128), 1, "ndimage itk", gpu=6),
     median("3x3x3, int16", "int16", 1, "itk", cpu=50),
@@ -43,4 +51,31 @@ CASES = [
     median("9x9x9, int16", corner("int16", 96, 64), 4, "ndimage itk"),
     median("5x5", "picture", 2, "cv", gpu=1.5, cpu=1.2),
     median("31x31, uint8", corner("picture", 2048, 2048, "uint8"), 15, "cv"),
+    Case(
+        "bilateral 2D, sigma 2",
+        corner("picture", 8192, 512),
+        lambda x: x.op("bilateral", sigma=2, sigma_range=0.1),
+        {"itk": lambda p, a: p.lib.Bilateral(a, 2, 0.1, 10**4)},
+        1e-3,
+    ),
+    Case(
+        "diffusion, one iteration",
+        "volume",
+        lambda x: x.op("diffusion", iterations=1),
+        {"itk": lambda p, a: p.lib.GradientAnisotropicDiffusion(a, 1 / 16, 3, 1, 1)},
+        1e-5,
+        targets={"cpu": 15},
+    ),
+    Case(
+        "frangi, one scale",
+        vessels,
+        lambda x: x.op("frangi", scales=2),
+        {
+            "skimage": lambda p, a: import_module("skimage.filters").frangi(
+                a, [2], black_ridges=False, mode="nearest"
+            )
+        },
+        0.02,
+        error=lambda ours, theirs: float(np.abs(ours - theirs).mean() / theirs.mean()),
+    ),
 ]

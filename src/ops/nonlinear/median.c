@@ -35,9 +35,6 @@ static const voxcl_param_info params[] = {
     {0},
 };
 
-/* So that a radius that comes out of a division as 1.9999999 still reaches 2. */
-#define SLACK 1e-6
-
 bool vx_median_holds(const vx_median *median, const int64_t offset[3])
 {
     double sum = 0;
@@ -47,7 +44,7 @@ bool vx_median_holds(const vx_median *median, const int64_t offset[3])
             return false;
         sum += median->ball && d != 0 ? d * d / (r * r) : 0;
     }
-    return sum <= 1 + SLACK;
+    return sum <= 1 + VX_RADIUS_SLACK;
 }
 
 static int64_t count_cells(const vx_median *median)
@@ -76,7 +73,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     for (int axis = 0; axis < 3; axis++) {
         const double r = median->radius[axis];
         stencil->before[axis] = stencil->after[axis] =
-            (int64_t)(median->ball ? r * sqrt(1 + SLACK) : r + SLACK);
+            (int64_t)(median->ball ? r * sqrt(1 + VX_RADIUS_SLACK) : r + VX_RADIUS_SLACK);
     }
     VX_TRY(vx_stencil_check_cells(stencil));
     median->cells = count_cells(median);

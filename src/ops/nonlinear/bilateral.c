@@ -1,0 +1,109 @@
+/* Tomasi and Manduchi (1998), with the window and the cut-off of ITK's BilateralImageFilter. */
+#include <float.h>
+#include <math.h>
+
+#include "ops/nonlinear/real.h"
+#include "ops/stencil/stencil.h"
+
+enum {
+    SIGMA,
+    SIGMA_RANGE,
+    BORDER,
+    FILL,
+    SLICES,
+};
+
+/* In standard deviations. */
+#define REACH 2.5
+#define RANGE_REACH 4
+
+static const voxcl_param_info params[] = {
+    [SIGMA] = {.name = "sigma",
+               .kind = VOXCL_PARAM_LENGTHS,
+               .required = true,
+               .maximum = VX_MAX_RADIUS / 4.0,
+               .help = "The standard deviation in space. 0 leaves an axis alone."},
+    [SIGMA_RANGE] = {.name = "sigma_range",
+                     .kind = VOXCL_PARAM_NUMBER,
+                     .required = true,
+                     .maximum = DBL_MAX,
+                     .help = "The standard deviation in value. Edges well above it survive."},
+    [BORDER] = VX_BORDER_PARAM,
+    [FILL] = VX_FILL_PARAM,
+    [SLICES] = VX_SLICES_PARAM,
+    {0},
+};
+
+typedef struct state {
+    vx_stencil stencil;
+    double sigma[3], sigma_range;
+} state;
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    state *s = node->state;
+    VX_TRY(vx_args_per_axis(args, SIGMA, vx_node_input(node, 0), s->sigma));
+    if (args->at[SLICES].number.i)
+        s->sigma[VOXCL_Z] = 0;
+    s->sigma_range = vx_number_to_double(args->at[SIGMA_RANGE].number);
+    for (int axis = 0; axis < 3; axis++)
+        s->stencil.before[axis] = s->stencil.after[axis] = (int64_t)ceil(REACH * s->sigma[axis]);
+    vx_give_real(node);
+    VX_TRY(vx_stencil_check_cells(&s->stencil));
+    return vx_stencil_set_border(&s->stencil, args, BORDER);
+}
+
+/* The factor f for which decay((f * d)^2) is a Gaussian of d. */
+static double steepness(double sigma, voxcl_type type)
+{
+    return fmin(sqrt(0.5 / log(2)) / sigma, type == VOXCL_FLOAT64 ? DBL_MAX : FLT_MAX);
+}
+
+static voxcl_status run(vx_job *job)
+{
+    static const char *const names[3][2] = {
+        {"reach_x", "steep_x"}, {"reach_y", "steep_y"}, {"reach_z", "steep_z"}};
+    const state *s = job->node->state;
+    const voxcl_type type = vx_job_real_type(job);
+    vx_port from = vx_job_input(job, 0);
+    const vx_port to = vx_job_output(job, 0);
+    from.border = s->stencil.border;
+    from.fill = s->stencil.fill;
+
+    vx_code code = vx_real_code(job);
+    vx_code_read(&code, "src", &from, type);
+    vx_code_write(&code, "dst", &to, type);
+    vx_code_define(&code, "CHANNELS", from.channels);
+    vx_code_reach(&code, vx_stencil_size(&s->stencil, VOXCL_X) * from.channels * 4);
+    for (int axis = 0; axis < 3; axis++) {
+        vx_code_scalar(&code, names[axis][0], VOXCL_INT32, vx_int(s->stencil.before[axis]));
+        vx_code_real(&code, job, names[axis][1], steepness(s->sigma[axis], type));
+    }
+    vx_code_real(&code, job, "steep_range", steepness(s->sigma_range, type));
+
+    /* Rounded up, so that a difference is under it just when it is under the real number. */
+    vx_number cut_off = vx_double(INFINITY);
+    vx_number_bound(vx_double(RANGE_REACH * s->sigma_range), type, 1, false, &cut_off);
+    vx_code_scalar(&code, "cut_off", type, cut_off);
+
+    vx_cover cover = vx_cover_of(&job->box, from.channels);
+    cover.cost = 16 * vx_stencil_cells(&s->stencil);
+    return vx_launch_vectors(job, &code, "ops/nonlinear/bilateral.cl", "bilateral", cover);
+}
+
+const vx_op vx_op_bilateral = {
+    .name = "bilateral",
+    .family = "nonlinear",
+    .summary = "Blur within regions, but not across their edges",
+    .details = "ITK's Bilateral: a mean over a box of radius ceil(2.5 * sigma), weighted by a "
+               "Gaussian of each neighbour's distance and another of its difference in value. "
+               "Neighbours that differ by 4 * sigma_range or more are left out, as is NaN, which "
+               "stays where it is. Gives float32, or float64 from float64.",
+    .params = params,
+    .kind = VX_STENCIL,
+    .state_size = sizeof(state),
+    .infer = infer,
+    .region = vx_stencil_region,
+    .run = run,
+    .explain = vx_stencil_explain,
+};

@@ -1,0 +1,186 @@
+/* Perona and Malik (1990), in the form of ITK's GradientAnisotropicDiffusionImageFilter. Each
+ * iteration is two nodes: a survey of the gradient, and a step that is scaled by it. */
+#include <float.h>
+#include <math.h>
+
+#include "ops/nonlinear/survey.h"
+
+enum {
+    ITERATIONS,
+    CONDUCTANCE,
+    TIME_STEP,
+    SLICES,
+    GRADIENT, /* the survey's table, for a step */
+};
+
+static const voxcl_param_info params[] = {
+    [ITERATIONS] = {.name = "iterations",
+                    .kind = VOXCL_PARAM_INTEGER,
+                    .fallback = "5",
+                    .maximum = 10000,
+                    .help = "How many steps to take."},
+    [CONDUCTANCE] = {.name = "conductance",
+                     .kind = VOXCL_PARAM_NUMBER,
+                     .fallback = "3",
+                     .maximum = FLT_MAX,
+                     .help = "Edges survive if they are well over this many times as steep as the "
+                             "image's root-mean-square gradient."},
+    [TIME_STEP] = {.name = "time_step",
+                   .kind = VOXCL_PARAM_NUMBER,
+                   .maximum = FLT_MAX,
+                   .help = "The length of each step. The default is the least spacing over "
+                           "2^(dimensions + 1); a longer one may be unstable, and gets a warning."},
+    [SLICES] = VX_SLICES_PARAM,
+    {0},
+};
+
+typedef struct state {
+    int axes;
+    bool slices;
+    double conductance, time_step;
+} state;
+
+static double stable_step(const voxcl_info *input, bool slices)
+{
+    const int axes = vx_filtered_axes(input, slices);
+    double least = INFINITY;
+    for (int axis = 0; axis < axes; axis++)
+        least = fmin(least, input->spacing[axis]);
+    return ldexp(least, -(axes + 1));
+}
+
+static voxcl_status infer_gradient(vx_node *node, const vx_args *args)
+{
+    state *s = node->state;
+    s->slices = args->at[SLICES].number.i;
+    s->axes = vx_filtered_axes(vx_node_input(node, 0), s->slices);
+    return VOXCL_OK;
+}
+
+static voxcl_status infer_step(vx_node *node, const vx_args *args)
+{
+    state *s = node->state;
+    s->conductance = vx_number_to_double(args->at[CONDUCTANCE].number);
+    s->time_step = vx_number_to_double(args->at[TIME_STEP].number);
+    vx_give_real(node);
+    VX_TRY(infer_gradient(node, args));
+    return vx_node_add_input(node, args->at[GRADIENT].result, true);
+}
+
+static vx_region region(const vx_node *node, int input, const vx_box *output)
+{
+    (void)input;
+    vx_region around = {*output, VX_NEAREST};
+    for (int axis = 0; axis < ((const state *)node->state)->axes; axis++) {
+        around.box.start[axis]--;
+        around.box.stop[axis]++;
+    }
+    return around;
+}
+
+static void bind_input(vx_job *job, vx_code *code, int64_t channel)
+{
+    static const char *const names[] = {"per_x", "per_y", "per_z"};
+    vx_port from = vx_job_input(job, 0);
+    from.channel = channel;
+    vx_code_read(code, "src", &from, vx_job_real_type(job));
+    vx_code_define(code, "AXES", ((const state *)job->node->state)->axes);
+    vx_code_define(code, "STRIDE", channel == VX_ALL_CHANNELS ? from.channels : 1);
+    for (int axis = 0; axis < 3; axis++)
+        vx_code_real(code, job, names[axis], 1 / vx_node_input(job->node, 0)->spacing[axis]);
+}
+
+/* A pair is the root of the sum of the squared gradients, and their number. */
+static vx_pair merge(vx_pair a, vx_pair b)
+{
+    return (vx_pair){hypot(a.first, b.first), a.second + b.second};
+}
+
+static voxcl_status run_gradient(vx_job *job)
+{
+    static const vx_survey survey = {"ops/nonlinear/diffusion.cl", bind_input, merge};
+    return vx_run_survey(job, &survey, ((const state *)job->node->state)->slices, NULL);
+}
+
+/* The factor f for which decay(f^2 * m) is exp(-m / K); 0 if K is. */
+static double level(const vx_node *node, vx_pair pair)
+{
+    const double edge = ((const state *)node->state)->conductance * pair.first / sqrt(pair.second);
+    return edge > 0 ? sqrt(0.5 / log(2)) / edge : 0;
+}
+
+static voxcl_status run_step(vx_job *job)
+{
+    const state *s = job->node->state;
+    const vx_port to = vx_job_output(job, 0);
+    vx_code code = vx_real_code(job);
+    bind_input(job, &code, VX_ALL_CHANNELS);
+    vx_code_write(&code, "dst", &to, vx_job_real_type(job));
+    vx_code_real(&code, job, "time_step", s->time_step);
+    vx_bind_levels(job, &code, vx_job_table(job, 1), s->slices, level);
+    return vx_launch_vectors(job, &code, "ops/nonlinear/diffusion.cl", "diffuse",
+                             vx_cover_of(&job->box, to.channels));
+}
+
+static const vx_op gradient_op = {
+    .name = "diffusion gradient",
+    .kind = VX_REDUCTION,
+    .gives_table = true,
+    .state_size = sizeof(state),
+    .sweeps = 1,
+    .infer = infer_gradient,
+    .region = region,
+    .run = run_gradient,
+    .scratch = vx_survey_scratch,
+};
+
+static const vx_op step_op = {
+    .name = "diffusion",
+    .kind = VX_STENCIL,
+    .state_size = sizeof(state),
+    .infer = infer_step,
+    .region = region,
+    .run = run_step,
+    .scratch = vx_levels_scratch,
+};
+
+static voxcl_image *compose(voxcl_image *input, const vx_args *args)
+{
+    vx_args each = *args;
+    const double stable = stable_step(&input->result.info, args->at[SLICES].number.i);
+    if (!args->at[TIME_STEP].given)
+        each.at[TIME_STEP].number = vx_double(stable);
+    const double time_step = vx_number_to_double(each.at[TIME_STEP].number);
+    if (time_step > stable * (1 + 1e-6)) /* files keep a spacing as float32 */
+        vx_log(VOXCL_LOG_WARNING, "diffusion: time_step=%g may be unstable; up to %.7g is safe",
+               time_step, stable);
+
+    /* No iterations are one that changes nothing but the type. */
+    if (args->at[ITERATIONS].number.i == 0)
+        each.at[CONDUCTANCE].number = vx_int(0);
+    voxcl_image *current = voxcl_image_retain(input);
+    for (int64_t i = 0; current && i < vx_max(args->at[ITERATIONS].number.i, 1); i++) {
+        vx_result *gradient = each.at[GRADIENT].result = vx_apply(&gradient_op, current, &each);
+        vx_result *next = gradient ? vx_apply(&step_op, current, &each) : NULL;
+        vx_result_release(gradient);
+        voxcl_image_release(current);
+        current = (voxcl_image *)next;
+    }
+    return current;
+}
+
+const vx_op vx_op_diffusion = {
+    .name = "diffusion",
+    .family = "nonlinear",
+    .summary = "Smooth noise and keep edges, by anisotropic diffusion",
+    .details =
+        "ITK's GradientAnisotropicDiffusion, per unit length, with the nearest voxel outside "
+        "the image. Each step adds time_step * g * exp(-m / K) from each neighbour, where g "
+        "is the slope towards it, m is the squared gradient half way there, and K is 2 * "
+        "conductance^2 * the mean squared gradient. Each channel and time point has its own "
+        "K. A NaN is left out of K, and spreads by one voxel in each step. Gives float32, or "
+        "float64 from float64.",
+    .params = params,
+    .kind = VX_COMPOSITE,
+    .compose = compose,
+};
