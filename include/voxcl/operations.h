@@ -91,6 +91,36 @@ static inline void voxcl_give_shape_choice(voxcl_call *call, const char *param,
     voxcl_give_text(call, param, index < 3 ? names[index] : "?");
 }
 
+typedef struct voxcl_bilateral_options {
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_bilateral_options;
+
+/* Blur within regions, but not across their edges.
+ * `sigma`: The standard deviation in space. 0 leaves an axis alone.
+ * `sigma_range`: The standard deviation in value. Edges well above it survive. */
+static inline voxcl_image *voxcl_bilateral(voxcl_image *input, voxcl_tuple sigma,
+                                           double sigma_range,
+                                           const voxcl_bilateral_options *options)
+{
+    voxcl_call *call = voxcl_call_create("bilateral", input);
+    voxcl_give_tuple(call, "sigma", sigma);
+    voxcl_call_set_double(call, "sigma_range", sigma_range);
+    if (options) {
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_black_hat_options {
     /* How far the shape reaches. Give this or footprint. */
     voxcl_tuple radius;
@@ -374,6 +404,36 @@ static inline voxcl_image *voxcl_custom(voxcl_image *input, const voxcl_custom_o
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_diffusion_options {
+    /* How many steps to take. Default: 5. */
+    voxcl_number iterations;
+    /* Edges survive if they are well over this many times as steep as the image's root-mean-
+     * square gradient. Default: 3. */
+    voxcl_number conductance;
+    /* The length of each step. The default is the least spacing over 2^(dimensions + 1); a
+     * longer one may be unstable, and gets a warning. */
+    voxcl_number time_step;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_diffusion_options;
+
+/* Smooth noise and keep edges, by anisotropic diffusion. */
+static inline voxcl_image *voxcl_diffusion(voxcl_image *input,
+                                           const voxcl_diffusion_options *options)
+{
+    voxcl_call *call = voxcl_call_create("diffusion", input);
+    if (options) {
+        voxcl_give_number(call, "iterations", options->iterations);
+        voxcl_give_number(call, "conductance", options->conductance);
+        voxcl_give_number(call, "time_step", options->time_step);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_dilate_options {
     /* How far the shape reaches. Give this or footprint. */
     voxcl_tuple radius;
@@ -546,6 +606,37 @@ static inline voxcl_image *voxcl_frame(voxcl_image *input, int64_t index,
     voxcl_call *call = voxcl_call_create("frame", input);
     voxcl_call_set_int(call, "index", index);
     if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_frangi_options {
+    /* Find dark ridges on a bright ground. Default: false. */
+    bool dark;
+    /* What lies outside the image, by SciPy's names. Default: nearest. */
+    voxcl_border_choice border;
+    /* The value outside the image, for border=constant. Default: 0. */
+    voxcl_number fill;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_frangi_options;
+
+/* Enhance vessels and other ridges.
+ * `scales`: Standard deviations, each for all axes, such as 1,2,4 or 0.5,1mm. Use about the
+ * radii of the ridges to be found. */
+static inline voxcl_image *voxcl_frangi(voxcl_image *input, const char *scales,
+                                        const voxcl_frangi_options *options)
+{
+    voxcl_call *call = voxcl_call_create("frangi", input);
+    voxcl_give_text(call, "scales", scales);
+    if (options) {
+        voxcl_give_bool(call, "dark", options->dark);
+        voxcl_give_border_choice(call, "border", options->border);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_bool(call, "slices", options->slices);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);

@@ -13,6 +13,7 @@ from voxcl._image import Image
 from voxcl._table import Table
 
 __all__ = [
+    "bilateral",
     "black_hat",
     "calc",
     "canny",
@@ -24,6 +25,7 @@ __all__ = [
     "correlate",
     "crop",
     "custom",
+    "diffusion",
     "dilate",
     "distance",
     "dog",
@@ -31,6 +33,7 @@ __all__ = [
     "fill_holes",
     "flip",
     "frame",
+    "frangi",
     "gaussian",
     "gradient_magnitude",
     "gray",
@@ -58,6 +61,35 @@ __all__ = [
     "top_hat",
     "unsharp",
 ]
+
+
+@operation
+def bilateral(
+    image: t.ImageLike,
+    /,
+    sigma: t.Lengths,
+    sigma_range: t.Number,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Blur within regions, but not across their edges.
+
+    ITK's Bilateral: a mean over a box of radius ceil(2.5 * sigma), weighted by a Gaussian of each
+    neighbour's distance and another of its difference in value. Neighbours that differ by 4 *
+    sigma_range or more are left out, as is NaN, which stays where it is. Gives float32, or float64
+    from float64.
+
+    Args:
+        sigma: The standard deviation in space. 0 leaves an axis alone.
+        sigma_range: The standard deviation in value. Edges well above it survive.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
 
 
 @operation
@@ -341,6 +373,36 @@ def custom(
 
 
 @operation
+def diffusion(
+    image: t.ImageLike,
+    /,
+    *,
+    iterations: t.Integer = 5,
+    conductance: t.Number = 3,
+    time_step: t.Number | None = None,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Smooth noise and keep edges, by anisotropic diffusion.
+
+    ITK's GradientAnisotropicDiffusion, per unit length, with the nearest voxel outside the image.
+    Each step adds time_step * g * exp(-m / K) from each neighbour, where g is the slope towards it,
+    m is the squared gradient half way there, and K is 2 * conductance^2 * the mean squared
+    gradient. Each channel and time point has its own K. A NaN is left out of K, and spreads by one
+    voxel in each step. Gives float32, or float64 from float64.
+
+    Args:
+        iterations: How many steps to take.
+        conductance: Edges survive if they are well over this many times as steep as the image's
+            root-mean-square gradient.
+        time_step: The length of each step. The default is the least spacing over 2^(dimensions +
+            1); a longer one may be unstable, and gets a warning.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def dilate(
     image: t.ImageLike,
     /,
@@ -507,6 +569,37 @@ def frame(
 
     Args:
         index: Which one, from 0.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def frangi(
+    image: t.ImageLike,
+    /,
+    scales: t.Text,
+    *,
+    dark: bool = False,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Enhance vessels and other ridges.
+
+    Frangi's vesselness, from 0 to 1, at the scale where it is greatest. It comes from the
+    eigenvalues of sigma^2 times the Hessian, whose derivatives are gaussian's, with alpha = beta =
+    0.5 and gamma half the largest Hessian norm at any scale. Each channel and time point has its
+    own gamma. A ridge of the wrong sign gives 0, as does an image that is flat to within rounding.
+    Give the scales a unit where the spacing is uneven. Gives float32, or float64 from float64.
+
+    Args:
+        scales: Standard deviations, each for all axes, such as 1,2,4 or 0.5,1mm. Use about the
+            radii of the ridges to be found.
+        dark: Find dark ridges on a bright ground.
+        border: What lies outside the image, by SciPy's names.
+        fill: The value outside the image, for border=constant.
+        slices: Work on each z slice alone.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 

@@ -11,6 +11,7 @@ from voxcl._image import Image
 from voxcl._table import Table
 
 __all__ = [
+    "bilateral",
     "black_hat",
     "calc",
     "canny",
@@ -22,6 +23,7 @@ __all__ = [
     "correlate",
     "crop",
     "custom",
+    "diffusion",
     "dilate",
     "distance",
     "dog",
@@ -29,6 +31,7 @@ __all__ = [
     "fill_holes",
     "flip",
     "frame",
+    "frangi",
     "gaussian",
     "gradient_magnitude",
     "gray",
@@ -56,6 +59,18 @@ __all__ = [
     "top_hat",
     "unsharp",
 ]
+
+def bilateral(
+    image: t.ImageLike,
+    /,
+    sigma: t.Lengths,
+    sigma_range: t.Number,
+    *,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
 
 def black_hat(
     image: t.ImageLike,
@@ -170,6 +185,17 @@ def custom(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def diffusion(
+    image: t.ImageLike,
+    /,
+    *,
+    iterations: t.Integer = 5,
+    conductance: t.Number = 3,
+    time_step: t.Number | None = None,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def dilate(
     image: t.ImageLike,
     /,
@@ -238,6 +264,18 @@ def frame(
     /,
     index: t.Integer,
     *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def frangi(
+    image: t.ImageLike,
+    /,
+    scales: t.Text,
+    *,
+    dark: bool = False,
+    border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
+    fill: t.Number = 0,
+    slices: bool = False,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
