@@ -1,16 +1,12 @@
 """Reading and writing each format beside SimpleITK.
 
-Both read the file that SimpleITK wrote, from the page cache, and both write a new file. Each result
-is checked against the other's before it is timed.
+Both read one file, which SimpleITK wrote if it can, from the page cache, and both write a new file.
+Each result is checked against the other's before it is timed.
 """
 
 from __future__ import annotations
 
-import ctypes as c
-import re
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -25,6 +21,8 @@ from scipy import ndimage
 
 from bench import library
 from bench.library import Array
+from bench.reading import memory, read
+from bench.variants import VARIANTS
 
 itk: Any = SimpleITK
 RUNS = 5
@@ -36,7 +34,7 @@ PICTURE = (4096, 4096)
 def pixels(kind: str) -> Array:
     """Smooth structure with noise on it, as measured images have, or its mask or labels."""
     random = np.random.default_rng(0)
-    shape = PICTURE if kind in ("grey", "colour") else VOLUME
+    shape = PICTURE if kind in ("grey", "colour", "plate") else VOLUME
     field = ndimage.gaussian_filter(random.random(shape, "float32"), 3)
     if kind in ("mask", "labels"):
         mask = field > 0.505
@@ -46,6 +44,8 @@ def pixels(kind: str) -> Array:
     field = (field - field.mean()) / field.std()
     if kind == "scan":
         return np.asarray(300 * field + random.normal(0, 20, shape), "int16")
+    if kind == "plate":
+        return np.asarray(2000 + 300 * field + 20 * random.standard_normal(shape, "float32"), "u2")
     grey = np.clip(128 + 30 * field + 2 * random.standard_normal(shape, "float32"), 0, 255)
     return np.asarray(
         grey if kind == "grey" else np.stack([grey, grey.T, grey[::-1]], 2), "u1", "C"
@@ -56,7 +56,9 @@ def pixels(kind: str) -> Array:
 class Case:
     ending: str
     kind: str
-    compressor: str = ""  # SimpleITK's name for it, where it must be asked to compress
+    compressor: str = (
+        ""  # SimpleITK's name for it, where it must be asked to compress; or a variant
+    )
     slices: bool = False  # a folder with a file for each
     target: float = 1  # for writing; 0 where voxcl does not write this form
 
@@ -84,6 +86,7 @@ CASES = [
     Case(".dcm", "scan", "JPEG", slices=True, target=0),
     Case(".dcm", "scan", "JPEG2000", slices=True, target=0),
     Case(".tif", "scan", slices=True, target=0),
+    *(Case(ending, kind, form, target=0) for (ending, form), (kind, _) in VARIANTS.items()),
 ]
 
 
@@ -113,13 +116,6 @@ def peer_read(path: Path) -> Any:
     return itk.ReadImage(sorted(map(str, path.iterdir())) if path.is_dir() else str(path))
 
 
-def read(engine: library.Engine, path: Path) -> library.Image:
-    image = library.Image("image", "read", str(path), None)
-    if not library.call("image_pixels", c.c_void_p, engine, image, None):
-        raise library.failure()
-    return image
-
-
 def race(*rivals: Callable[[], object], fresh: tuple[Path, ...] = ()) -> list[float]:
     """Each one's median seconds, taking turns so that drift falls on all alike."""
     seconds: list[list[float]] = [[] for _ in rivals]
@@ -131,25 +127,6 @@ def race(*rivals: Callable[[], object], fresh: tuple[Path, ...] = ()) -> list[fl
             rival()
             times.append(time.perf_counter() - start)
     return [statistics.median(times) for times in seconds]
-
-
-def resident_bytes(field: str) -> int:
-    return 1024 * int(re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-
-
-def print_memory(path: str) -> None:
-    """How far a read raises the peak, in a new process that has no freed memory to reuse."""
-    engine = library.Engine()
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the peak so far
-    before = resident_bytes("VmRSS")
-    image = read(engine, Path(path))
-    print(max(resident_bytes("VmHWM"), resident_bytes("VmRSS")) - before)
-    del image
-
-
-def memory(path: Path) -> int:
-    code = f"from bench.formats import print_memory; print_memory({str(path)!r})"
-    return int(subprocess.check_output([sys.executable, "-c", code]))
 
 
 def check(case: Case, found: Array, expected: Array) -> None:
@@ -175,8 +152,11 @@ def measure(case: Case, folder: Path) -> Iterator[str]:
     engine, array, colour = library.Engine(), pixels(case.kind), case.kind == "colour"
     theirs, ours = folder / f"theirs{case.ending}", folder / f"ours{case.ending}"
     peer_image = itk.GetImageFromArray(array, isVector=colour)
-    peer_write(case, peer_image, theirs)
-    expected = itk.GetArrayFromImage(peer_read(theirs))
+    if variant := VARIANTS.get((case.ending, case.compressor)):
+        variant[1](theirs, array)
+    else:
+        peer_write(case, peer_image, theirs)
+    expected = itk.GetArrayFromImage(peer_read(theirs)).reshape(array.shape)
     check(case, engine.get(read(engine, theirs)), expected)
     yield time_reading(case.name, engine, theirs, array.nbytes)
     if not case.target:

@@ -7,6 +7,8 @@ typedef struct stack {
     size_t count;
     const char *const *paths; /* while opening */
     voxcl_info info;          /* of the first picture */
+    vx_source latest;         /* kept open, in case its next rows are wanted */
+    int64_t latest_z;
 } stack;
 
 static void free_stack(void *state)
@@ -14,6 +16,7 @@ static void free_stack(void *state)
     stack *s = state;
     for (size_t i = 0; i < s->count; i++)
         vx_file_close(s->files[i]);
+    vx_source_close(&s->latest);
     free(s->files);
     free(s);
 }
@@ -39,29 +42,45 @@ typedef struct stack_read {
     const vx_region *to;
 } stack_read;
 
-static voxcl_status read_picture(void *user, size_t index)
+/* `source` is closed, or open on that picture. A failure closes it. */
+static voxcl_status read_picture(const stack *s, vx_source *source, int64_t z, const vx_region *to)
 {
-    const stack_read *job = user;
-    const int64_t z = job->to->start[VOXCL_Z] + (int64_t)index;
-    const vx_region to = vx_region_plane(job->to, z, 0);
-    const vx_file *file = job->stack->files[z];
-
-    vx_source source = {0};
+    const vx_region plane = vx_region_plane(to, z, 0);
+    const vx_file *file = s->files[z];
     vx_file *unchanged = vx_file_resume(file);
-    voxcl_status status = unchanged ? vx_source_open(&source, file->path) : vx_failed();
+    voxcl_status status = !unchanged     ? vx_failed()
+                          : source->file ? VOXCL_OK
+                                         : vx_source_open(source, file->path);
     if (status == VOXCL_OK)
-        status = check_fits(&job->stack->info, &source.info);
+        status = check_fits(&s->info, &source->info);
     if (status == VOXCL_OK)
-        status = vx_source_read(&source, &to);
-    vx_source_close(&source);
+        status = vx_source_read(source, &plane);
+    if (status != VOXCL_OK)
+        vx_source_close(source);
     vx_file_close(unchanged);
     return vx_blame(status, vx_base_name(file->path));
 }
 
+static voxcl_status read_one_of_many(void *user, size_t index)
+{
+    const stack_read *job = user;
+    vx_source source = {0};
+    const voxcl_status status =
+        read_picture(job->stack, &source, job->to->start[VOXCL_Z] + (int64_t)index, job->to);
+    vx_source_close(&source);
+    return status;
+}
+
 static voxcl_status read_stack(vx_source *source, const vx_region *to)
 {
-    return vx_parallel((size_t)to->view.shape[VOXCL_Z], read_picture,
-                       &(stack_read){source->state, to});
+    stack *s = source->state;
+    const int64_t depth = to->view.shape[VOXCL_Z];
+    if (depth > 1 || s->latest_z != to->start[VOXCL_Z])
+        vx_source_close(&s->latest);
+    if (depth > 1)
+        return vx_parallel((size_t)depth, read_one_of_many, &(stack_read){s, to});
+    s->latest_z = to->start[VOXCL_Z];
+    return read_picture(s, &s->latest, s->latest_z, to);
 }
 
 static voxcl_status open_picture(stack *s, size_t index)

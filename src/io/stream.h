@@ -8,6 +8,10 @@
 
 typedef struct vx_stream vx_stream;
 
+typedef struct vx_extent {
+    int64_t offset, length;
+} vx_extent;
+
 /* A kind has either `read`, or `seek` and `decode`. The rest may be NULL. */
 typedef struct vx_stream_kind {
     /* May be called from several threads at once. */

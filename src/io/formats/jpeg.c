@@ -1,6 +1,7 @@
 /* JPEG files, on libjpeg-turbo. */
 #include "io/format.h"
-#include "io/jpeg_decoder.h"
+#include "io/jpeg/decoder.h"
+#include "io/jpeg/library.h"
 #include "io/row_buffer.h"
 
 enum {
@@ -50,7 +51,7 @@ static void write_buffer(j_compress_ptr codec)
     encoder *out = codec->client_data;
     const size_t count = sizeof out->buffer - out->destination.free_in_buffer;
     if (vx_sink_append(vx_output_sink(out->sink.file), out->buffer, count) != VOXCL_OK)
-        longjmp(out->errors.escape, 1);
+        vx_jpeg_escape(codec->err);
     rewind_buffer(codec);
 }
 

@@ -18,17 +18,35 @@ static bool recognise(const vx_head *head)
                                                    (named || (length > 0 && length < 128)));
 }
 
+/* A slice that is being read. Starts as zeros. */
+typedef struct open_slice {
+    const vx_dicom_slice *slice;
+    vx_file *file; /* its own, resumed; or NULL */
+    vx_stream *inflated;
+    vx_dicom_picture *picture;
+} open_slice;
+
+static void close_slice(open_slice *open)
+{
+    vx_dicom_picture_close(open->picture);
+    vx_stream_close(open->inflated);
+    vx_file_close(open->file);
+    *open = (open_slice){0};
+}
+
 typedef struct series {
     vx_dicom_file *files;
     size_t file_count;
     bool owns_files;          /* which are then suspended */
     const char *const *paths; /* while opening */
     VX_LIST(vx_dicom_slice) slices;
+    open_slice latest; /* kept, in case its next rows are wanted */
 } series;
 
 static void free_series(void *state)
 {
     series *s = state;
+    close_slice(&s->latest);
     for (size_t i = 0; i < s->file_count; i++) {
         if (s->owns_files)
             vx_file_close(s->files[i].file);
@@ -50,31 +68,44 @@ typedef struct job {
     const vx_region *to;
 } job;
 
-static voxcl_status read_from_own_file(const vx_dicom_slice *slice, const vx_region *to)
+static voxcl_status go_to_slice(const vx_source *source, const vx_dicom_slice *slice,
+                                open_slice *open)
 {
-    vx_file *file = vx_file_resume(slice->file->file);
-    vx_stream *owned = NULL, *stream = file ? vx_dicom_stream(slice->file, file, &owned) : NULL;
-    const voxcl_status status =
-        stream ? vx_dicom_read_frame(slice->file, stream, slice->frame, scale_of(&slice->is), to)
-               : vx_failed();
-    vx_stream_close(owned);
-    vx_file_close(file);
-    return vx_blame(status, vx_base_name(slice->file->file->path));
+    if (open->slice == slice)
+        return open->file ? vx_file_check_unchanged(open->file) : VOXCL_OK;
+    close_slice(open);
+    vx_stream *stream = source->stream;
+    if (((const series *)source->state)->owns_files) {
+        open->file = vx_file_resume(slice->file->file);
+        stream = open->file ? vx_dicom_stream(slice->file, open->file, &open->inflated) : NULL;
+    }
+    if (stream)
+        open->picture =
+            vx_dicom_picture_open(slice->file, stream, slice->frame, vx_info_bytes(&source->info));
+    if (!open->picture)
+        return vx_failed();
+    open->slice = slice;
+    return VOXCL_OK;
 }
 
 static voxcl_status read_slice(void *user, size_t index)
 {
     const job *j = user;
-    const series *s = j->source->state;
-    const int64_t *n = j->source->info.shape, depth = j->to->view.shape[VOXCL_Z];
-    const int64_t z = j->to->start[VOXCL_Z] + (int64_t)index % depth;
-    const int64_t t = j->to->start[VOXCL_T] + (int64_t)index / depth;
+    series *s = j->source->state;
+    const int64_t *n = j->source->info.shape, *wanted = j->to->view.shape;
+    const int64_t z = j->to->start[VOXCL_Z] + (int64_t)index % wanted[VOXCL_Z];
+    const int64_t t = j->to->start[VOXCL_T] + (int64_t)index / wanted[VOXCL_Z];
     const vx_dicom_slice *slice = &s->slices.items[t * n[VOXCL_Z] + z];
+    const vx_dicom_syntax *syntax = slice->file->syntax;
+    const bool kept = wanted[VOXCL_Z] * wanted[VOXCL_T] == 1 && wanted[VOXCL_Y] < n[VOXCL_Y] &&
+                      (syntax->decode || syntax->deflated);
     const vx_region to = vx_region_plane(j->to, z, t);
-    if (s->owns_files)
-        return read_from_own_file(slice, &to);
-    return vx_dicom_read_frame(slice->file, j->source->stream, slice->frame, scale_of(&slice->is),
-                               &to);
+    open_slice own = {0}, *open = kept ? &s->latest : &own;
+    voxcl_status status = go_to_slice(j->source, slice, open);
+    if (status == VOXCL_OK)
+        status = vx_dicom_picture_read(open->picture, scale_of(&slice->is), &to);
+    close_slice(&own);
+    return s->owns_files ? vx_blame(status, vx_base_name(slice->file->file->path)) : status;
 }
 
 static voxcl_status read_slices(vx_source *source, const vx_region *to)

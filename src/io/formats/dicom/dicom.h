@@ -8,10 +8,6 @@ enum {
     VX_DICOM_MOST_FRAMES = 1 << 19,
 };
 
-typedef struct vx_extent {
-    int64_t offset, length;
-} vx_extent;
-
 /* A frame's samples, as its file stores them. */
 typedef struct vx_dicom_pixels {
     int64_t columns, rows, samples;
@@ -25,6 +21,20 @@ static inline int64_t vx_dicom_frame_bytes(const vx_dicom_pixels *form)
     return form->rows * form->columns * form->samples * form->bits_allocated / 8;
 }
 
+static inline bool vx_dicom_is(const vx_dicom_pixels *form, const char *photometric)
+{
+    return strcmp(form->photometric, photometric) == 0;
+}
+
+/* VOXCL_NO_TYPE if no type fits. */
+voxcl_type vx_dicom_stored_type(const vx_dicom_pixels *form);
+
+/* Of a frame that is not compressed. */
+int64_t vx_dicom_native_bits(const vx_dicom_pixels *form);
+
+/* Whether a slope and intercept do not apply. */
+bool vx_dicom_has_own_values(const vx_dicom_pixels *form);
+
 /* What may differ from frame to frame. What is not given is NaN. */
 typedef struct vx_dicom_frame {
     double position[3];
@@ -35,9 +45,16 @@ typedef struct vx_dicom_frame {
     double time_index;
 } vx_dicom_frame;
 
-/* Decodes one frame to `pixels`, in the host's byte order, and corrects `form` to what it gave. */
-typedef voxcl_status vx_dicom_codec(const unsigned char *bytes, size_t count, vx_dicom_pixels *form,
-                                    unsigned char *pixels);
+/* A compressed frame. Its codec opens `samples`, which are in the host's byte order and are to be
+ * closed on failure too, and corrects `form` to what they are. */
+typedef struct vx_dicom_coded {
+    vx_stream *bytes;
+    bool large; /* saving memory is worth some time */
+    vx_dicom_pixels form;
+    vx_stream *samples;
+} vx_dicom_coded;
+
+typedef voxcl_status vx_dicom_codec(vx_dicom_coded *frame);
 
 typedef struct vx_dicom_syntax {
     const char *uid; /* after 1.2.840.10008.1.2 */
@@ -50,7 +67,7 @@ typedef struct vx_dicom_syntax {
 /* A syntax that voxcl does not know has no `uid`. */
 const vx_dicom_syntax *vx_dicom_find_syntax(const char *uid);
 
-vx_dicom_codec vx_decode_lossless_jpeg, vx_decode_jpeg_ls, vx_decode_jpeg_2000;
+vx_dicom_codec vx_open_rle, vx_open_lossless_jpeg, vx_open_jpeg_ls, vx_open_jpeg_2000;
 
 /* Fails unless a codec's own header agrees with the file's. */
 voxcl_status vx_dicom_check_size(const vx_dicom_pixels *form, int64_t columns, int64_t rows,
@@ -81,6 +98,11 @@ typedef struct vx_dicom_file {
     VX_LIST(size_t) first_fragment; /* of each frame, and one past the last */
 } vx_dicom_file;
 
+static inline int64_t vx_dicom_palette_entries(const vx_dicom_file *d)
+{
+    return d->palette_form[0] ? d->palette_form[0] : 65536;
+}
+
 /* Parses `file`, which stays the caller's, into a zeroed `d`. Free that on failure too. */
 voxcl_status vx_dicom_parse(vx_dicom_file *d, vx_file *file);
 void vx_dicom_file_free(vx_dicom_file *d);
@@ -97,9 +119,19 @@ void vx_dicom_describe(const vx_dicom_file *d, vx_scale scale, voxcl_info *info)
 /* Whether the stored bytes are an array of the samples. */
 bool vx_dicom_is_plain(const vx_dicom_file *d);
 
-/* Reads part of a frame, converting to the region's type. */
-voxcl_status vx_dicom_read_frame(const vx_dicom_file *d, vx_stream *stream, int64_t index,
-                                 vx_scale scale, const vx_region *to);
+/* A frame's fragments as one stream. Both arguments must outlive it. */
+vx_stream *vx_dicom_open_fragments(const vx_dicom_file *d, vx_stream *stream, int64_t index);
+
+/* A frame that is open for reading. A compressed one goes on from where its last region ended. */
+typedef struct vx_dicom_picture vx_dicom_picture;
+
+/* `image_bytes` is the size of the series. */
+vx_dicom_picture *vx_dicom_picture_open(const vx_dicom_file *d, vx_stream *stream, int64_t index,
+                                        int64_t image_bytes);
+void vx_dicom_picture_close(vx_dicom_picture *p);
+
+/* Converts to the region's type. */
+voxcl_status vx_dicom_picture_read(vx_dicom_picture *p, vx_scale scale, const vx_region *to);
 
 bool vx_dicom_same_plane(const vx_dicom_frame *a, const vx_dicom_frame *b);
 bool vx_dicom_same_series(const vx_dicom_file *a, const vx_dicom_file *b);

@@ -1,4 +1,5 @@
-/* JPEG 2000 frames, on OpenJPEG. */
+/* JPEG 2000 frames, on OpenJPEG. It gives 32 bits a sample, so a large frame is decoded in
+ * bands. It holds the stored bytes of one tile, which is usually the whole frame. */
 #include "io/formats/dicom/dicom.h"
 
 #ifdef VX_HAVE_OPENJPEG
@@ -6,106 +7,201 @@
 #include <openjpeg.h>
 #include <stdio.h>
 
-typedef struct input {
-    const unsigned char *bytes;
-    int64_t count, position;
+#include "base/parallel.h"
+#include "io/row_buffer.h"
+
+enum {
+    BAND_ROWS = 128, /* the rows of a band's edge code blocks are decoded twice */
+};
+
+typedef struct decoder {
+    vx_stream stream;
+    vx_row_buffer rows;
+    vx_dicom_coded frame;
+    int64_t position; /* in its bytes */
+    opj_codec_t *codec;
+    opj_stream_t *input;
+    opj_image_t *image; /* the latest band */
+    int64_t left, top;  /* of the frame, on the codestream's grid */
+    int64_t y, band_rows, band_top, band_end;
+    bool has_tiles;
     char complaint[200];
-} input;
+} decoder;
 
 static OPJ_SIZE_T read_bytes(void *bytes, OPJ_SIZE_T wanted, void *user)
 {
-    input *in = user;
-    const int64_t count = vx_min((int64_t)wanted, in->count - in->position);
-    if (count <= 0)
+    decoder *d = user;
+    const int64_t count = vx_min((int64_t)wanted, d->frame.bytes->most - d->position);
+    if (count <= 0 || vx_stream_read(d->frame.bytes, d->position, bytes, (size_t)count) != VOXCL_OK)
         return (OPJ_SIZE_T)-1;
-    memcpy(bytes, in->bytes + in->position, (size_t)count);
-    in->position += count;
+    d->position += count;
     return (OPJ_SIZE_T)count;
 }
 
-static OPJ_BOOL seek(OPJ_OFF_T offset, void *user)
+static OPJ_BOOL seek_bytes(OPJ_OFF_T offset, void *user)
 {
-    input *in = user;
-    in->position = vx_clamp(offset, 0, in->count);
-    return in->position == offset;
+    decoder *d = user;
+    d->position = vx_clamp(offset, 0, d->frame.bytes->most);
+    return d->position == offset;
 }
 
-static OPJ_OFF_T skip(OPJ_OFF_T count, void *user)
+static OPJ_OFF_T skip_bytes(OPJ_OFF_T count, void *user)
 {
-    return seek(((input *)user)->position + count, user) ? count : -1;
+    return seek_bytes(((decoder *)user)->position + count, user) ? count : -1;
 }
 
 static void on_error(const char *message, void *user)
 {
-    input *in = user;
-    if (!*in->complaint)
-        snprintf(in->complaint, sizeof in->complaint, "%.*s", (int)strcspn(message, "\n"), message);
+    decoder *d = user;
+    if (!*d->complaint)
+        snprintf(d->complaint, sizeof d->complaint, "%.*s", (int)strcspn(message, "\n"), message);
 }
 
-/* Components may be subsampled. Only the low bits are kept, as the file's header says the sign. */
-static void gather(const opj_image_t *image, const vx_dicom_pixels *form, unsigned char *pixels)
+#define fail_decoding(d)                                                                           \
+    vx_fail_format("OpenJPEG reports: %s", *(d)->complaint ? (d)->complaint : "a damaged frame")
+
+static void close_codec(decoder *d)
 {
-    const int size = form->bits_allocated / 8;
-    for (int64_t c = 0; c < form->samples; c++) {
-        const opj_image_comp_t *plane = &image->comps[c];
-        for (int64_t y = 0; y < form->rows; y++) {
-            const OPJ_INT32 *row = plane->data + vx_min(y / plane->dy, plane->h - 1) * plane->w;
-            for (int64_t x = 0; x < form->columns; x++, pixels += size) {
-                const int64_t at = plane->dx == 1 ? x : x / plane->dx;
-                vx_store_uint(pixels, size, VX_BIG_ENDIAN, (uint64_t)row[vx_min(at, plane->w - 1)]);
-            }
-        }
-    }
+    opj_image_destroy(d->image);
+    opj_stream_destroy(d->input);
+    opj_destroy_codec(d->codec);
+    d->image = NULL;
+    d->input = NULL;
+    d->codec = NULL;
 }
 
-static voxcl_status decode(opj_codec_t *codec, opj_stream_t *stream, input *in, opj_image_t **image,
-                           vx_dicom_pixels *form, unsigned char *pixels)
+static voxcl_status open_codec(decoder *d)
 {
+    /* The standard wants a bare codestream, but some writers wrap it as a .jp2 file. */
+    char head[8];
+    VX_TRY(vx_stream_read(d->frame.bytes, 0, head, sizeof head));
+    close_codec(d);
+    d->position = 0;
+    d->codec = opj_create_decompress(memcmp(head + 4, "jP  ", 4) ? OPJ_CODEC_J2K : OPJ_CODEC_JP2);
+    d->input = opj_stream_create(1 << 16, OPJ_TRUE);
+    if (!d->codec || !d->input)
+        return vx_fail(VOXCL_ERROR_MEMORY, "out of host memory for OpenJPEG");
     opj_dparameters_t parameters;
     opj_set_default_decoder_parameters(&parameters);
-    opj_set_error_handler(codec, on_error, in);
-    opj_stream_set_user_data(stream, in, NULL);
-    opj_stream_set_user_data_length(stream, (OPJ_UINT64)in->count);
-    opj_stream_set_read_function(stream, read_bytes);
-    opj_stream_set_seek_function(stream, seek);
-    opj_stream_set_skip_function(stream, skip);
-    bool decoded = opj_setup_decoder(codec, &parameters) && opj_read_header(stream, codec, image);
-    if (decoded) {
-        const opj_image_t *found = *image;
-        VX_TRY(vx_dicom_check_size(form, found->x1 - found->x0, found->y1 - found->y0,
-                                   found->numcomps, (int)found->comps[0].prec));
-        decoded = opj_decode(codec, stream, *image) && found->numcomps >= form->samples;
-    }
+    opj_set_error_handler(d->codec, on_error, d);
+    opj_stream_set_user_data(d->input, d, NULL);
+    opj_stream_set_user_data_length(d->input, (OPJ_UINT64)d->frame.bytes->most);
+    opj_stream_set_read_function(d->input, read_bytes);
+    opj_stream_set_seek_function(d->input, seek_bytes);
+    opj_stream_set_skip_function(d->input, skip_bytes);
+    if (!opj_setup_decoder(d->codec, &parameters))
+        return fail_decoding(d);
+    if (d->frame.large)
+        opj_codec_set_threads(d->codec, (int)vx_core_count());
+    if (!opj_read_header(d->input, d->codec, &d->image))
+        return fail_decoding(d);
+    const opj_image_t *found = d->image;
+    return vx_dicom_check_size(&d->frame.form, found->x1 - found->x0, found->y1 - found->y0,
+                               found->numcomps, (int)found->comps[0].prec);
+}
+
+/* A codec can go on to another area only in a frame of one tile. */
+static voxcl_status decode_band(decoder *d)
+{
+    const vx_dicom_pixels *form = &d->frame.form;
+    const int64_t top = d->y / d->band_rows * d->band_rows;
+    const int64_t end = vx_min(top + d->band_rows, form->rows);
+    d->band_end = 0;
+    if (!d->codec || d->has_tiles)
+        VX_TRY(open_codec(d));
+    bool decoded =
+        end - top == form->rows ||
+        opj_set_decode_area(d->codec, d->image, (OPJ_INT32)d->left, (OPJ_INT32)(d->top + top),
+                            (OPJ_INT32)(d->left + form->columns), (OPJ_INT32)(d->top + end));
+    decoded =
+        decoded && opj_decode(d->codec, d->input, d->image) && d->image->numcomps >= form->samples;
     for (int64_t c = 0; decoded && c < form->samples; c++)
-        decoded = (*image)->comps[c].data && (*image)->comps[c].w && (*image)->comps[c].h;
-    if (!decoded)
-        return vx_fail_format("OpenJPEG reports: %s",
-                              *in->complaint ? in->complaint : "a damaged frame");
-    gather(*image, form, pixels);
-    form->planar = true;
-    form->bits_stored = (int)(*image)->comps[0].prec; /* PS3.5 section 8.2.4 */
-    form->high_bit = form->bits_stored - 1;
-    if (strcmp(form->photometric, "YBR_RCT") == 0 || strcmp(form->photometric, "YBR_ICT") == 0)
-        memcpy(form->photometric, "RGB", 4);
+        decoded = d->image->comps[c].data && d->image->comps[c].w && d->image->comps[c].h;
+    if (!decoded) {
+        close_codec(d);
+        return fail_decoding(d);
+    }
+    d->band_top = top;
+    d->band_end = end;
     return VOXCL_OK;
 }
 
-voxcl_status vx_decode_jpeg_2000(const unsigned char *bytes, size_t count, vx_dicom_pixels *form,
-                                 unsigned char *pixels)
+/* Components may be subsampled. Only the low bits are kept, as the file's header says the sign. */
+static inline void gather(const opj_image_comp_t *plane, int64_t y, const vx_dicom_pixels *form,
+                          unsigned char *to, int size)
 {
-    /* The standard wants a bare codestream, but some writers wrap it as a .jp2 file. */
-    const bool wrapped = count > 8 && memcmp(bytes + 4, "jP  ", 4) == 0;
-    input in = {.bytes = bytes, .count = (int64_t)count};
-    opj_codec_t *codec = opj_create_decompress(wrapped ? OPJ_CODEC_JP2 : OPJ_CODEC_J2K);
-    opj_stream_t *stream = opj_stream_create(1 << 16, OPJ_TRUE);
-    opj_image_t *image = NULL;
-    const voxcl_status status =
-        codec && stream ? decode(codec, stream, &in, &image, form, pixels)
-                        : vx_fail(VOXCL_ERROR_MEMORY, "out of host memory for OpenJPEG");
-    opj_image_destroy(image);
-    opj_stream_destroy(stream);
-    opj_destroy_codec(codec);
-    return status;
+    const OPJ_INT32 *from = plane->data + vx_min(y / plane->dy, plane->h - 1) * plane->w;
+    const int64_t columns = form->columns, step = form->samples * size;
+    const int64_t dx = plane->dx, last = plane->w - 1;
+    for (int64_t x = 0; x < columns; x++)
+        vx_store_uint(to + x * step, size, VX_BIG_ENDIAN,
+                      (uint64_t)from[vx_min(dx == 1 ? x : x / dx, last)]);
+}
+
+static voxcl_status decode_row(vx_stream *stream, unsigned char *row)
+{
+    decoder *d = (decoder *)stream;
+    const vx_dicom_pixels *form = &d->frame.form;
+    if (d->y < d->band_top || d->y >= d->band_end)
+        VX_TRY(decode_band(d));
+    const int size = form->bits_allocated / 8;
+    for (int64_t c = 0; c < form->samples; c++)
+        gather(&d->image->comps[c], d->y - d->band_top, form, row + c * size, size);
+    d->y++;
+    return VOXCL_OK;
+}
+
+static voxcl_status decode(vx_stream *stream, void *bytes, size_t count)
+{
+    return vx_decode_rows(stream, &((decoder *)stream)->rows, decode_row, bytes, count);
+}
+
+static voxcl_status seek(vx_stream *stream, int64_t offset)
+{
+    decoder *d = (decoder *)stream;
+    d->y = offset / (int64_t)d->rows.size;
+    stream->position = d->y * (int64_t)d->rows.size;
+    return VOXCL_OK;
+}
+
+static void close_decoder(vx_stream *stream)
+{
+    close_codec((decoder *)stream);
+    free(((decoder *)stream)->rows.partial);
+}
+
+static void choose_bands(decoder *d)
+{
+    d->band_rows = d->frame.form.rows;
+    opj_codestream_info_v2_t *info = d->frame.large ? opj_get_cstr_info(d->codec) : NULL;
+    if (!info)
+        return;
+    d->has_tiles = info->tw > 1 || info->th > 1;
+    d->band_rows =
+        info->th > 1 && info->tdy <= 4 * BAND_ROWS ? vx_round_up(BAND_ROWS, info->tdy) : BAND_ROWS;
+    opj_destroy_cstr_info(&info);
+}
+
+voxcl_status vx_open_jpeg_2000(vx_dicom_coded *frame)
+{
+    static const vx_stream_kind kind = {.seek = seek, .decode = decode, .close = close_decoder};
+    vx_dicom_pixels *form = &frame->form;
+    frame->samples = vx_stream_create(&kind, sizeof(decoder), vx_dicom_frame_bytes(form));
+    decoder *d = (decoder *)frame->samples;
+    if (!d)
+        return VOXCL_ERROR_MEMORY;
+    d->frame = *frame;
+    d->rows.size = (size_t)(d->stream.most / form->rows);
+    VX_TRY(open_codec(d));
+    d->left = d->image->x0;
+    d->top = d->image->y0;
+    choose_bands(d);
+    form->planar = false;
+    form->bits_stored = (int)d->image->comps[0].prec; /* PS3.5 section 8.2.4 */
+    form->high_bit = form->bits_stored - 1;
+    if (vx_dicom_is(form, "YBR_RCT") || vx_dicom_is(form, "YBR_ICT"))
+        memcpy(form->photometric, "RGB", 4);
+    return VOXCL_OK;
 }
 
 #endif

@@ -1,6 +1,7 @@
 /* PNG, on libpng. */
 #include "io/formats/png/feed.h"
 #include "io/formats/png/shared.h"
+#include "io/paged.h"
 #include "io/row_buffer.h"
 
 static bool recognise(const vx_head *head)
@@ -28,7 +29,7 @@ typedef struct decoder {
     png_infop info;
     int passes;
     vx_row_buffer rows;
-    unsigned char *whole; /* an interlaced picture, if it is read in parts */
+    vx_paged *whole; /* an interlaced picture, if it is read in parts */
 } decoder;
 
 static void read_bytes(png_structp png, unsigned char *bytes, size_t count)
@@ -93,19 +94,21 @@ static void close_decoder(vx_stream *stream)
     decoder *in = (decoder *)stream;
     png_destroy_read_struct(&in->png, &in->info, NULL);
     free(in->rows.partial);
-    free(in->whole);
+    vx_stream_close((vx_stream *)in->whole);
     vx_png_feed_close(in->feed);
 }
 
-static voxcl_status decode_passes(decoder *in, const vx_view *to)
+/* `paged` is what holds `pixels`, or NULL. */
+static voxcl_status decode_passes(decoder *in, unsigned char *pixels, size_t bytes,
+                                  const vx_paged *paged)
 {
     VX_TRY(restart(in));
     for (int pass = 0; pass < in->passes; pass++)
-        for (int64_t y = 0; y < to->shape[VOXCL_Y]; y++)
-            VX_TRY(decode_row(&in->stream, (unsigned char *)to->data + (size_t)y * in->rows.size));
-    const size_t size = voxcl_type_size(to->type);
-    if (!VX_BIG_ENDIAN)
-        vx_swap_bytes(to->data, (size_t)vx_view_bytes(to) / size, size);
+        for (size_t at = 0; at < bytes; at += in->rows.size) {
+            VX_TRY(decode_row(&in->stream, pixels + at));
+            if (paged && at % (1 << 20) < in->rows.size)
+                vx_paged_shed(paged);
+        }
     return VOXCL_OK;
 }
 
@@ -114,18 +117,22 @@ static voxcl_status read_interlaced(vx_source *source, const vx_region *to)
 {
     decoder *in = (decoder *)source->stream;
     const int64_t bytes = vx_info_bytes(&source->info);
-    if (vx_view_bytes(&to->view) == bytes && vx_view_is_packed(&to->view))
-        return decode_passes(in, &to->view);
-    const vx_box box = vx_whole_box(&source->info);
-    void *pixels = in->whole ? in->whole : vx_alloc_pixels((size_t)bytes);
-    const vx_region whole = {.view = vx_packed_view(pixels, &source->info, &box)};
-    if (!in->whole && (!pixels || decode_passes(in, &whole.view) != VOXCL_OK)) {
-        free(pixels);
-        return vx_failed();
+    if (vx_view_bytes(&to->view) == bytes && vx_view_is_packed(&to->view)) {
+        VX_TRY(decode_passes(in, (unsigned char *)to->view.data, (size_t)bytes, NULL));
+        if (source->layout.swapped)
+            vx_swap_bytes(to->view.data, (size_t)vx_info_samples(&source->info),
+                          voxcl_type_size(to->view.type));
+        return VOXCL_OK;
     }
-    in->whole = pixels;
-    vx_region_copy(to, &whole);
-    return VOXCL_OK;
+    if (!in->whole) {
+        vx_paged *whole = vx_paged_create(bytes, vx_too_much_to_hold(bytes, bytes));
+        if (!whole || decode_passes(in, whole->bytes, (size_t)bytes, whole) != VOXCL_OK) {
+            vx_stream_close((vx_stream *)whole);
+            return vx_failed();
+        }
+        in->whole = whole;
+    }
+    return vx_layout_read(&source->layout, source->info.shape, &in->whole->stream, to);
 }
 
 /* ITK keeps spacing in sCAL in its own unit, not in metres, and writes 1 where it knows none. */

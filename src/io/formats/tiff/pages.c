@@ -4,7 +4,11 @@
 #ifdef VX_HAVE_TIFF
 
 #include "base/parallel.h"
-#include "io/formats/tiff/pages.h"
+#include "io/formats/tiff/rows.h"
+
+enum {
+    SMALL_TILE_BYTES = 2 << 20,
+};
 
 /* The most that each codec can expand its data. */
 static int64_t greatest_ratio(uint16_t compression)
@@ -34,8 +38,9 @@ static voxcl_status find_chunks(TIFF *tiff, int64_t file_size, page *p)
 {
     uint16_t fill_order;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_FILLORDER, &fill_order);
+    p->lowest_bit_first = fill_order != FILLORDER_MSB2LSB;
     bool unbroken = !p->tiled && p->compression == COMPRESSION_NONE && p->form.bits % 8 == 0 &&
-                    fill_order == FILLORDER_MSB2LSB;
+                    !p->lowest_bit_first;
     const uint64_t first = TIFFGetStrileOffset(tiff, 0), size = (uint64_t)file_size;
     const uint32_t count = p->tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     const int64_t per_plane = vx_divide_up(p->form.height, p->chunk_height);
@@ -161,6 +166,7 @@ void vx_tiff_pages_free(vx_tiff_pages *pages)
         return;
     for (worker *w = pages->workers; w < pages->workers + pages->worker_count; w++) {
         vx_tiff_handle_close(&w->handle);
+        vx_tiff_rows_close(w->rows);
         free(w->stored);
         free(w->pixels);
     }
@@ -191,10 +197,21 @@ bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t index)
            (!ycbcr || (p->compression == model->compression && p->planar == model->planar));
 }
 
+voxcl_status vx_tiff_go_to(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p)
+{
+    if (!TIFFSetSubDirectory(handle->tiff, p->directory))
+        return vx_tiff_failure(handle);
+    if (p->form.photometric == PHOTOMETRIC_YCBCR && pages->conversion == AS_STORED &&
+        p->compression == COMPRESSION_JPEG)
+        TIFFSetField(handle->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    return VOXCL_OK;
+}
+
 void vx_tiff_pages_access(const vx_tiff_pages *pages, vx_source *source)
 {
     const page *p = &pages->model;
-    source->seeks = p->tiled ? !is_large(p) : p->raw && pages->conversion == AS_STORED;
+    source->seeks = p->tiled ? stored_bytes(p, p->chunk_width, p->chunk_height) <= SMALL_TILE_BYTES
+                             : p->raw && pages->conversion == AS_STORED;
     const bool apart = p->planar || source->info.shape[VOXCL_C] > pages->info.shape[VOXCL_C];
     memcpy(source->layout.order, apart ? "tzcyx" : "tzyxc", 6);
 }
@@ -234,6 +251,8 @@ voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t index, bool ex
         info->role = VOXCL_COLOUR;
     pages->model = *p;
     pages->info = *info;
+    const int64_t row = f->width * info->shape[VOXCL_C] * (int64_t)voxcl_type_size(info->type);
+    pages->image_bytes = vx_most_from(vx_most_from(row, f->height), (int64_t)pages->list.count);
     return VOXCL_OK;
 }
 

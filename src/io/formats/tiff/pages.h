@@ -17,13 +17,17 @@ typedef struct page {
     int64_t raw; /* the offset of its pixels if they are one unbroken array, or else 0 */
     uint32_t chunk_width, chunk_height;
     uint16_t compression;
-    bool planar, tiled, has_alpha;
+    bool planar, tiled, has_alpha, lowest_bit_first;
 } page;
+
+typedef struct vx_tiff_rows vx_tiff_rows;
 
 typedef struct worker {
     vx_tiff_handle handle;
-    const page *page; /* the one that the handle is at */
-    int64_t chunk;    /* the one in `pixels`, or -1 */
+    const page *page;   /* the one that the handle is at */
+    int64_t chunk;      /* the latest of that page, or -1 */
+    vx_tiff_rows *rows; /* open on that chunk, if it is read by rows */
+    int64_t held;       /* the first of its rows that are in `pixels`, or -1 */
     unsigned char *stored, *pixels;
     size_t stored_room, pixel_room;
 } worker;
@@ -34,7 +38,8 @@ struct vx_tiff_pages {
     char *description;
     bool swapped;
     page model;
-    voxcl_info info; /* of one page, as it is given out */
+    voxcl_info info;     /* of one page, as it is given out */
+    int64_t image_bytes; /* of all pages, if they are like it */
     enum {
         AS_STORED,
         UNPACKED,
@@ -50,10 +55,13 @@ static inline int64_t row_bytes(const page *p, int64_t width)
     return vx_divide_up(width * (p->planar ? 1 : p->form.samples) * p->form.bits, 8);
 }
 
-/* Whether a chunk is too large for each core to hold one. */
-static inline bool is_large(const page *p)
+/* The rows of the chunk that starts at row `top`. */
+static inline int64_t chunk_rows(const page *p, int64_t top)
 {
-    return p->chunk_height > (2 << 20) / row_bytes(p, p->chunk_width);
+    return p->tiled ? p->chunk_height : vx_min(p->chunk_height, p->form.height - top);
 }
+
+/* Makes a handle ready to decode a page. */
+voxcl_status vx_tiff_go_to(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p);
 
 #endif

@@ -5,10 +5,11 @@
 #ifdef VX_HAVE_TIFF
 
 #include "base/parallel.h"
-#include "io/formats/tiff/pages.h"
+#include "io/formats/tiff/rows.h"
 
 enum {
     BAND_BYTES = 1 << 18,
+    PART_BYTES = 1 << 19,
 };
 
 static voxcl_status go_to_page(const vx_tiff_pages *pages, worker *w, const page *p)
@@ -18,25 +19,46 @@ static voxcl_status go_to_page(const vx_tiff_pages *pages, worker *w, const page
     if (w->page == p)
         return VOXCL_OK;
     w->page = NULL;
-    if (!TIFFSetSubDirectory(w->handle.tiff, p->directory))
-        return vx_tiff_failure(&w->handle);
-    if (p->form.photometric == PHOTOMETRIC_YCBCR && pages->conversion == AS_STORED &&
-        p->compression == COMPRESSION_JPEG)
-        TIFFSetField(w->handle.tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    VX_TRY(vx_tiff_go_to(pages, &w->handle, p));
     w->page = p;
     w->chunk = -1;
     return VOXCL_OK;
 }
 
-static voxcl_status decode_stored(worker *w, uint32_t chunk, void *bytes, int64_t count)
+static void go_to_chunk(worker *w, const int64_t *at)
+{
+    const uint32_t x = (uint32_t)at[VOXCL_X], y = (uint32_t)at[VOXCL_Y];
+    const uint32_t chunk = w->page->tiled
+                               ? TIFFComputeTile(w->handle.tiff, x, y, 0, (uint16_t)at[VOXCL_C])
+                               : TIFFComputeStrip(w->handle.tiff, y, (uint16_t)at[VOXCL_C]);
+    if (w->chunk == chunk)
+        return;
+    vx_tiff_rows_close(w->rows);
+    w->rows = NULL;
+    w->chunk = chunk;
+    w->held = -1;
+}
+
+/* The stored rows of `part`, which is all of the worker's chunk unless that is read by rows. */
+static voxcl_status decode_stored(const vx_tiff_pages *pages, worker *w, const vx_region *part,
+                                  void *bytes)
 {
     TIFF *tiff = w->handle.tiff;
+    const page *p = w->page;
+    const uint32_t chunk = (uint32_t)w->chunk;
+    const int64_t rows = part->view.shape[VOXCL_Y], count = rows * row_bytes(p, p->chunk_width);
     if (TIFFGetStrileByteCount(tiff, chunk) == 0) { /* a sparse file leaves out chunks of zeros */
         memset(bytes, 0, (size_t)count);
         return VOXCL_OK;
     }
-    const tmsize_t got = w->page->tiled ? TIFFReadEncodedTile(tiff, chunk, bytes, count)
-                                        : TIFFReadEncodedStrip(tiff, chunk, bytes, count);
+    if (vx_tiff_by_rows(pages, p)) {
+        w->rows = w->rows ? w->rows : vx_tiff_rows_open(pages, p, chunk);
+        return w->rows
+                   ? vx_tiff_rows_read(w->rows, part->start[VOXCL_Y] % p->chunk_height, rows, bytes)
+                   : vx_failed();
+    }
+    const tmsize_t got = p->tiled ? TIFFReadEncodedTile(tiff, chunk, bytes, count)
+                                  : TIFFReadEncodedStrip(tiff, chunk, bytes, count);
     return got == count ? VOXCL_OK : vx_tiff_failure(&w->handle);
 }
 
@@ -100,46 +122,57 @@ static voxcl_status decode_through_rgba(worker *w, const vx_region *chunk)
     return VOXCL_OK;
 }
 
-static voxcl_status decode_chunk(const vx_tiff_pages *pages, worker *w, uint32_t index,
-                                 const vx_region *chunk)
+static voxcl_status decode_part(const vx_tiff_pages *pages, worker *w, const vx_region *part)
 {
-    const vx_view *to = &chunk->view;
+    const vx_view *to = &part->view;
     if (pages->conversion == AS_STORED)
-        return decode_stored(w, index, to->data, vx_view_bytes(to));
+        return decode_stored(pages, w, part, to->data);
     if (pages->conversion == THROUGH_RGBA)
-        return decode_through_rgba(w, chunk);
+        return decode_through_rgba(w, part);
     const int64_t bytes = row_bytes(w->page, w->page->chunk_width) * to->shape[VOXCL_Y];
     VX_TRY(vx_reserve(&w->stored, &w->stored_room, (size_t)bytes, 1));
-    VX_TRY(decode_stored(w, index, w->stored, bytes));
+    VX_TRY(decode_stored(pages, w, part, w->stored));
     if (pages->conversion == PALETTE)
         return look_up_colours(w, to);
     unpack(w, to);
     return VOXCL_OK;
 }
 
-/* A chunk goes straight to its place if it can. Otherwise it is kept, for the next region. */
+/* A part goes straight to its place if it can. Otherwise it is kept, for the next region. */
+static voxcl_status read_part(const vx_tiff_pages *pages, worker *w, vx_region part,
+                              const vx_region *to)
+{
+    const int64_t bytes = vx_view_bytes(&part.view);
+    vx_region place = *to;
+    if (!vx_region_clip(&place, part.start, part.view.shape))
+        return VOXCL_OK;
+    if (vx_view_bytes(&place.view) == bytes && vx_view_is_packed(&place.view)) {
+        part.view.data = place.view.data;
+        return decode_part(pages, w, &part);
+    }
+    VX_TRY(vx_reserve(&w->pixels, &w->pixel_room, (size_t)bytes, 1));
+    part.view.data = (char *)w->pixels;
+    if (w->held != part.start[VOXCL_Y]) {
+        w->held = -1;
+        VX_TRY(decode_part(pages, w, &part));
+        w->held = part.start[VOXCL_Y];
+    }
+    vx_region_copy(to, &part);
+    return VOXCL_OK;
+}
+
 static voxcl_status read_chunk(const vx_tiff_pages *pages, worker *w, vx_region chunk,
                                const vx_region *to)
 {
-    const int64_t *at = chunk.start, bytes = vx_view_bytes(&chunk.view);
-    const uint32_t x = (uint32_t)at[VOXCL_X], y = (uint32_t)at[VOXCL_Y];
-    const uint32_t index = w->page->tiled
-                               ? TIFFComputeTile(w->handle.tiff, x, y, 0, (uint16_t)at[VOXCL_C])
-                               : TIFFComputeStrip(w->handle.tiff, y, (uint16_t)at[VOXCL_C]);
-    vx_region place = *to;
-    vx_region_clip(&place, at, chunk.view.shape);
-    if (vx_view_bytes(&place.view) == bytes && vx_view_is_packed(&place.view)) {
-        chunk.view.data = place.view.data;
-        return decode_chunk(pages, w, index, &chunk);
+    go_to_chunk(w, chunk.start);
+    const int64_t rows = chunk.view.shape[VOXCL_Y], end = chunk.start[VOXCL_Y] + rows;
+    const int64_t step = vx_tiff_by_rows(pages, w->page)
+                             ? vx_divide_up(PART_BYTES, chunk.view.strides[VOXCL_Y])
+                             : rows;
+    for (; chunk.start[VOXCL_Y] < end; chunk.start[VOXCL_Y] += step) {
+        chunk.view.shape[VOXCL_Y] = vx_min(step, end - chunk.start[VOXCL_Y]);
+        VX_TRY(read_part(pages, w, chunk, to));
     }
-    VX_TRY(vx_reserve(&w->pixels, &w->pixel_room, (size_t)bytes, 1));
-    chunk.view.data = (char *)w->pixels;
-    if (w->chunk != index) {
-        w->chunk = -1;
-        VX_TRY(decode_chunk(pages, w, index, &chunk));
-        w->chunk = index;
-    }
-    vx_region_copy(to, &chunk);
     return VOXCL_OK;
 }
 
@@ -155,8 +188,7 @@ static voxcl_status read_chunks(const vx_tiff_pages *pages, worker *w, const vx_
     for (int64_t c = start[VOXCL_C] / depth * depth; c < start[VOXCL_C] + n[VOXCL_C]; c += depth)
         for (int64_t y = start[1] / height * height; y < start[1] + n[1]; y += height)
             for (int64_t x = start[0] / width * width; x < start[0] + n[0]; x += width) {
-                const int64_t rows = p->tiled ? height : vx_min(height, p->form.height - y);
-                const vx_box box = {.stop = {width, rows, 1, 1}};
+                const vx_box box = {.stop = {width, chunk_rows(p, y), 1, 1}};
                 const vx_region chunk = {vx_packed_view(NULL, &info, &box), {x, y, 0, 0, c}};
                 VX_TRY(read_chunk(pages, w, chunk, to));
             }

@@ -12,21 +12,4 @@
  * `shape`. With `rgb`, colours that the JPEG itself does not name are taken as RGB, not YCbCr. */
 vx_stream *vx_jpeg_open(vx_stream *input, bool rgb, int64_t shape[VOXCL_AXES]);
 
-#ifdef VX_HAVE_JPEG
-
-#include <setjmp.h>
-#include <stdio.h>
-
-#include <jpeglib.h>
-
-/* libjpeg's failures are recorded, and end in a long jump to `escape`. It prints nothing. */
-typedef struct vx_jpeg_errors {
-    struct jpeg_error_mgr manager;
-    jmp_buf escape;
-} vx_jpeg_errors;
-
-struct jpeg_error_mgr *vx_jpeg_catch_errors(vx_jpeg_errors *errors);
-
-#endif
-
 #endif

@@ -1,0 +1,128 @@
+"""Strips, frames and scans that are too large to hold, read whole and in parts."""
+
+import io
+from functools import cache, partial
+
+import numpy as np
+import pytest
+
+from bench import library
+from bench.reading import memory
+
+imagecodecs = pytest.importorskip("imagecodecs")
+pydicom = pytest.importorskip("pydicom")
+tifffile = pytest.importorskip("tifffile")
+Image = pytest.importorskip("PIL.Image")
+variants = pytest.importorskip("bench.variants")
+uid = pydicom.uid
+
+
+@cache
+def picture(kind, rows=1501, columns=1423):
+    """Over the 2 MiB from which a piece counts as large."""
+    ramp = np.add.outer(np.arange(rows) * 3, np.arange(columns)).astype("u2")
+    plate = ramp + np.random.default_rng(0).integers(0, 40, ramp.shape, "u2")
+    if kind in ("plate", "grey"):
+        return plate if kind == "plate" else (plate // 32).astype("u1")
+    if kind == "colour":
+        return (np.stack([plate, plate[::-1], plate[:, ::-1]], 2) // 32).astype("u1")
+    return plate % 3 == 0 if kind == "bool" else (plate * 1.5).astype(kind)
+
+
+def assert_reads_in_any_parts(path, expected):
+    engine, image = library.Engine(), library.Image("image", "read", str(path), None)
+    rows = len(expected)
+    for top, end in ((3, 400), (400, 401), (1100, rows), (5, 9), (0, rows)):
+        box = (slice(top, end), slice(0 if top != 1100 else 17, expected.shape[1]))
+        np.testing.assert_array_equal(engine.get(image, box), expected[box], strict=True)
+
+
+FORMS = {
+    **variants.VARIANTS,
+    (".tif", "LZMA"): ("plate", variants.in_strip("lzma", compressionargs={"level": 1})),
+    (".tif", "big-endian"): ("int32", variants.in_strip("zlib", predictor=True, byteorder=">")),
+    (".tif", "floats"): ("float32", variants.in_strip("zlib", predictor=True, byteorder=">")),
+    (".tif", "doubles"): ("float64", variants.in_strip("zlib", predictor=True)),
+    (".tif", "colour"): ("colour", variants.in_strip("zlib", predictor=True)),
+    (".tif", "planar"): (
+        "colour",
+        variants.in_strip("zlib", predictor=True, planarconfig="separate"),
+    ),
+    (".tif", "planar LZW"): ("colour", variants.in_strip("lzw", planarconfig="separate")),
+    (".tif", "two strips"): (
+        "float32",
+        partial(tifffile.imwrite, compression="lzw", rowsperstrip=900),
+    ),
+    (".tif", "large tiles"): ("float32", variants.in_strip("zlib", tile=(1024, 1024))),
+    (".tif", "bits"): ("bool", variants.in_strip("none")),
+    (".dcm", "colour RLE"): ("colour", variants.in_frame(uid.RLELossless, variants.run_lengths)),
+    (".dcm", "tiled JPEG2000"): (
+        "colour",
+        variants.in_frame(
+            uid.JPEG2000Lossless,
+            lambda array: encode_with_pillow(array, no_jp2=True, tile_size=(512, 200)),
+        ),
+    ),
+}
+
+
+def encode_with_pillow(array, **options):
+    file = io.BytesIO()
+    Image.fromarray(array).save(file, "JPEG2000", **options)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(("ending", "form"), FORMS)
+def test_one_large_piece(tmp_path, ending, form):
+    kind, write = FORMS[ending, form]
+    array, path = picture(kind), tmp_path / f"a{ending}"
+    write(path, array)
+    if form == "JPEG strip":
+        array = tifffile.imread(path)
+    elif form == "JPEG frame":
+        array = imagecodecs.jpeg8_decode(imagecodecs.jpeg8_encode(array))
+    assert_reads_in_any_parts(path, array * np.uint8(255) if kind == "bool" else array)
+
+
+@pytest.mark.parametrize("planar", [0, 1])
+def test_colours_that_are_converted_in_bands(tmp_path, planar):
+    path = tmp_path / "a.dcm"
+    variants.one_frame(path, picture("colour"), uid.ExplicitVRLittleEndian, colours="YBR_FULL")
+    found = pydicom.dcmread(path)
+    found.PlanarConfiguration = planar
+    found.save_as(path)
+    whole = library.Engine().get(library.Image("image", "read", str(path), None))
+    np.testing.assert_allclose(whole.astype("i2"), found.pixel_array, atol=1)
+    assert_reads_in_any_parts(path, whole)
+
+
+@pytest.mark.parametrize("kind", ["grey", "colour"])
+@pytest.mark.parametrize("options", [{}, {"subsampling": 0}, {"restart_marker_blocks": 7}])
+def test_a_progressive_jpeg_has_the_pixels_of_a_baseline_one(tmp_path, kind, options):
+    Image.fromarray(picture(kind)).save(tmp_path / "plain.jpg", quality=90, **options)
+    variants.progressive(tmp_path / "a.jpg", picture(kind), quality=90, **options)
+    plain = library.Image("image", "read", str(tmp_path / "plain.jpg"), None)
+    assert_reads_in_any_parts(tmp_path / "a.jpg", library.Engine().get(plain))
+
+
+@pytest.mark.parametrize("scans", [1, 3, 7])
+def test_a_progressive_jpeg_may_stop_refining_but_not_be_cut(voxcl, tmp_path, scans):
+    variants.progressive(tmp_path / "a.jpg", picture("colour")[:333, :201])
+    start = b"\xff\xda".join((tmp_path / "a.jpg").read_bytes().split(b"\xff\xda")[: scans + 1])
+    (tmp_path / "a.jpg").write_bytes(start + b"\xff\xd9")
+    voxcl("run", "a.jpg", "-o", "a.npy")
+    found = np.load(tmp_path / "a.npy").astype(int)
+    np.testing.assert_allclose(found, np.asarray(Image.open(tmp_path / "a.jpg")), atol=2)
+    (tmp_path / "a.jpg").write_bytes(start[:-99])
+    assert "cut short" in voxcl("run", "a.jpg", "-o", "a.npy", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("ending", "form"),
+    [(".jpg", "progressive"), *(key for key in variants.VARIANTS if "JPEG2000" not in key[1])],
+)
+def test_reading_needs_little_more_than_the_image(tmp_path, ending, form):
+    kind, write = variants.VARIANTS.get((ending, form), ("colour", variants.progressive))
+    array = picture(kind, 8192 if kind == "grey" else 4096, 4096)
+    write(tmp_path / f"a{ending}", array)
+    assert memory(tmp_path / f"a{ending}") <= 1.2 * array.nbytes
