@@ -21,6 +21,11 @@ bool vx_has_axis(const voxcl_info *info, voxcl_axis axis);
 /* Gives the t or c axis a length, and adds the axis if it is absent. */
 void vx_info_add_axis(voxcl_info *info, voxcl_axis axis, int64_t length);
 
+static inline bool vx_has_geometry(const voxcl_info *info)
+{
+    return info->has_spacing || info->has_origin || info->has_direction;
+}
+
 /* Takes away the t or c axis, and what only it gave a meaning to. */
 void vx_info_drop_axis(voxcl_info *info, voxcl_axis axis);
 

@@ -7,7 +7,4 @@
 /* What OpenCL C calls `type` in memory. */
 const char *vx_cl_memory_type(const vx_target *target, voxcl_type type);
 
-/* Gives the kernel `io.name_part`, three indices. */
-void vx_code_triple(vx_code *code, const char *name, const char *part, const int64_t values[3]);
-
 #endif

@@ -85,6 +85,13 @@ void vx_code_scalar(vx_code *code, const char *name, voxcl_type type, vx_number 
 /* Gives the kernel `io.name`, a pointer. */
 void vx_code_buffer(vx_code *code, const char *name, voxcl_type type, void *buffer, bool written);
 
+/* Gives the kernel a plain input to index itself: `io.name`, and in `io.name_layout` its offset and
+ * two pitches. */
+void vx_code_array(vx_code *code, const char *name, const vx_array *array, bool written);
+
+/* Gives the kernel `io.name_part`, three indices. */
+void vx_code_triple(vx_code *code, const char *name, const char *part, const int64_t values[3]);
+
 /* Gives the kernel `name(i)` for each of `count` values, passed among the arguments, which spares
  * an upload and its wait. False, with nothing done, if they would not fit there. */
 bool vx_code_constants(vx_code *code, const char *name, voxcl_type type, const void *values,

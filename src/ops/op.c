@@ -22,7 +22,7 @@ voxcl_status vx_require_one_channel(const voxcl_info *info)
                    info->shape[VOXCL_C]);
 }
 
-static voxcl_status check_companion(const voxcl_info *image, const voxcl_info *other)
+voxcl_status vx_check_companion(const voxcl_info *image, const voxcl_info *other)
 {
     VX_TRY(vx_check_same_grid(image, other));
     const int64_t ours = image->shape[VOXCL_T], theirs = other->shape[VOXCL_T];
@@ -38,7 +38,7 @@ voxcl_status vx_add_companion(vx_node *node, const vx_args *args, int index)
 {
     vx_result *other = args->at[index].result;
     VX_TRY(
-        vx_blame(check_companion(vx_node_input(node, 0), &other->info), args->params[index].name));
+        vx_blame(vx_check_companion(vx_node_input(node, 0), &other->info), args->params[index].name));
     return vx_node_add_input(node, other, false);
 }
 

@@ -37,6 +37,9 @@ void vx_give_real(vx_node *node);
 /* Fails, naming the fix, if an image has several channels. */
 voxcl_status vx_require_one_channel(const voxcl_info *info);
 
+/* Fails, naming the fix, unless `other` could be added as below. */
+voxcl_status vx_check_companion(const voxcl_info *image, const voxcl_info *other);
+
 /* Adds the image of argument `index` as an input, if it is on the first input's grid and has either
  * its time points or none. */
 voxcl_status vx_add_companion(vx_node *node, const vx_args *args, int index);
