@@ -38,7 +38,7 @@ static void name_axes(const vx_selection *s, const voxcl_info *input, voxcl_info
 /* An image with no geometry has no place to keep, and so still combines with any of its shape. */
 static void keep_place(const vx_selection *s, const voxcl_info *input, voxcl_info *output)
 {
-    if (!input->has_spacing && !input->has_origin && !input->has_direction)
+    if (!vx_has_geometry(input))
         return;
     double first[3];
     for (int axis = 0; axis < 3; axis++) {

@@ -1,0 +1,50 @@
+/* One update of the demons' field. */
+#include "ops/geometry/sampler.cl"
+
+/* Central differences along the indices, 0 on an axis's first and last voxel, turned into the
+ * world's axes by the chain rule. */
+INLINE void fixed_gradient(const Ports *io, const to_index_table to_index_values, idx x, idx y,
+                           idx z, vec(VALUE) gradient[DIMENSIONS])
+{
+    const vec(idx) at[3] = {x + lane_numbers(), y, z};
+    const idx size[3] = {io->grid_size.x, io->grid_size.y, io->grid_size.z};
+    for_each_unrolled (i, DIMENSIONS)
+        gradient[i] = 0;
+    for_each_unrolled (axis, DIMENSIONS) {
+        const int dx = axis == 0, dy = axis == 1, dz = axis == 2;
+        const vec(VALUE) rise =
+            load(fixed, x + dx, y + dy, z + dz) - load(fixed, x - dx, y - dy, z - dz);
+        const vec(VALUE) slope =
+            choose(VALUE, (at[axis] > 0) & (at[axis] < size[axis] - 1), rise * (VALUE)0.5f, 0);
+        for_each_unrolled (i, DIMENSIONS)
+            gradient[i] = fma(slope, (vec(VALUE))to_index(3 * axis + i), gradient[i]);
+    }
+}
+
+kernel GROUP_OF(GROUP) void update_field(PORTS)
+{
+    OPEN_PORTS;
+    for_each_spot (x, y, z) {
+        vec(VALUE) vectors[DIMENSIONS] = {0}, gradient[DIMENSIONS];
+        Spot spot = locate(io, map_values, x, y, z);
+#ifdef PORT_field
+        load_field(io, x, y, z, vectors);
+        displace(&spot, push_values, vectors);
+#endif
+        const Taps block = find_taps(io, &spot);
+        const vec(VALUE) speed = load(fixed, x, y, z) - interpolate(io, &block, 0);
+        fixed_gradient(io, to_index_values, x, y, z, gradient);
+        vec(VALUE) below = speed * speed * io->per_area;
+        for_each_unrolled (i, DIMENSIONS)
+            below = fma(gradient[i], gradient[i], below);
+
+        /* A NaN fails these tests, and so moves nothing. */
+        const vec(int) moves = is_inside(io, &spot) & convert(int, (fabs(speed) >= (VALUE)1e-3f) &
+                                                                       (below >= (VALUE)1e-9f) &
+                                                                       (below < (VALUE)INFINITY));
+        const vec(VALUE) scale = speed / below;
+        for_each_unrolled (i, DIMENSIONS)
+            vectors[i] = choose(VALUE, moves, fma(scale, gradient[i], vectors[i]), vectors[i]);
+        store_voxels(io, x, y, z, vectors);
+    }
+}

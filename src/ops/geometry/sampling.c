@@ -1,0 +1,125 @@
+/* Launching a sampler's kernels. */
+#include <math.h>
+
+#include "ops/geometry/sampler.h"
+
+enum {
+    CPU_LANES = 8,
+    GPU_LANES = 1,
+    MOST_VECTOR_CHANNELS = 4, /* more are not worth interleaving in registers */
+
+    /* A turned row crosses many of the source's rows, and a GPU pays for each row that a warp
+     * touches. So the warp then takes a patch rather than a line. */
+    GPU_LINE = 32,
+    GPU_PATCH = 8,
+    GPU_WIDTH = 32,
+    GPU_TURNS = 8, /* vectors for each work-item, over which finding its block is spread */
+};
+
+void vx_code_matrix(vx_code *code, const char *name, voxcl_type type, const vx_matrix *matrix)
+{
+    double values[9];
+    for (size_t i = 0; i < VX_COUNT(values); i++)
+        vx_number_store((char *)values + i * voxcl_type_size(type), type,
+                        vx_double(matrix->at[i / 3][i % 3]));
+    vx_code_constants(code, name, type, values, VX_COUNT(values));
+}
+
+static void add_positions(vx_code *code, const vx_sampler *s)
+{
+    vx_code_constants(code, "map", VOXCL_INT64, s->fixed, sizeof s->fixed / sizeof(int64_t));
+    vx_code_scalar(code, "shift", VOXCL_INT32, vx_int(s->shift));
+    vx_code_define(code, "DIMENSIONS", s->dimensions);
+    vx_code_define(code, "PERSPECTIVE", s->perspective);
+    if (!s->perspective) /* with room for a displacement */
+        vx_code_reach(code, INT64_C(1) << (62 - s->shift));
+}
+
+static void add_source(vx_code *code, const vx_sampler *s, const vx_port *source)
+{
+    vx_code_array(code, "source", &source->array, false);
+    vx_code_triple(code, "source", "start", source->box.start);
+    vx_code_triple(code, "source", "stop", source->box.stop);
+    vx_code_triple(code, "source", "size", s->size);
+    vx_code_define_text(code, "SOURCE", voxcl_type_name(source->type));
+    vx_code_define(code, "SOURCE_IS_FLOAT", vx_is_float(source->type));
+    vx_code_define(code, "SOURCE_CHANNELS", source->channels);
+    vx_code_define(code, "TAPS_X", s->taps[VOXCL_X]);
+    vx_code_define(code, "TAPS_Y", s->taps[VOXCL_Y]);
+    vx_code_define(code, "TAPS_Z", s->taps[VOXCL_Z]);
+}
+
+static void add_field(vx_code *code, const vx_port *field)
+{
+    vx_code_read(code, "field", field, vx_real_type(field->type));
+    vx_code_define_type(code, "FIELD", vx_real_type(field->type));
+    vx_code_define(code, "FIELD_CHANNELS", field->channels);
+}
+
+vx_code vx_sampler_code(vx_job *job, int field)
+{
+    const vx_sampler *s = job->node->state;
+    const vx_port source = vx_job_input(job, 0), to = vx_job_output(job, 0);
+    const int lanes = job->target->cpu_shape ? CPU_LANES : GPU_LANES;
+    vx_code code = vx_job_code(job, to.channels > MOST_VECTOR_CHANNELS ? 1 : lanes);
+    add_positions(&code, s);
+    if (field) {
+        const vx_port vectors = vx_job_input(job, field);
+        vx_code_matrix(&code, "push", vx_real_type(vectors.type), &s->push);
+        add_field(&code, &vectors);
+    }
+    add_source(&code, s, &source);
+    vx_code_write(&code, "dst", &to, vx_value_type(to.type));
+    vx_code_define_type(&code, "VALUE", to.type);
+    vx_code_define(&code, "DST_CHANNELS", to.channels);
+    return code;
+}
+
+/* Blocks are compact, so that the part of the source which they read stays in the cache. */
+static void cut_for_cpu(vx_cover *cover, const vx_box *box)
+{
+    cover->block[VOXCL_Z] = vx_min(vx_box_size(box, VOXCL_Z), 16);
+    cover->block[VOXCL_Y] = vx_min(vx_box_size(box, VOXCL_Y), cover->block[VOXCL_Z] > 1 ? 16 : 64);
+    cover->block[VOXCL_X] =
+        vx_round_up((1 << 15) / cover->block[VOXCL_Y] / cover->block[VOXCL_Z], VX_ROW_ALIGNMENT);
+}
+
+/* Gives the work-items that lie side by side along x. */
+static int64_t cut_for_gpu(vx_cover *cover, const vx_job *job, int lanes)
+{
+    const vx_sampler *s = job->node->state;
+    const bool turned = s->perspective || s->map.at[1][0] != 0 || s->map.at[2][0] != 0;
+    cover->group = job->target->group;
+    const int64_t across = vx_dimensions(job->node->images.items) == 1
+                               ? cover->group
+                               : vx_min(turned ? GPU_PATCH : GPU_LINE, cover->group);
+    cover->block[VOXCL_X] = vx_max(across * lanes, GPU_WIDTH);
+    const int64_t turns = vx_max(GPU_TURNS * across * lanes / cover->block[VOXCL_X], 1);
+    cover->block[VOXCL_Z] = vx_min(vx_box_size(&job->box, VOXCL_Z), turns);
+    cover->block[VOXCL_Y] = cover->group / across * (turns / cover->block[VOXCL_Z]);
+    return across;
+}
+
+voxcl_status vx_sampler_launch(vx_job *job, vx_code *code, const char *file, const char *kernel)
+{
+    const vx_sampler *s = job->node->state;
+    const int64_t channels = job->node->images.items->shape[VOXCL_C];
+    vx_cover cover = vx_cover_of(&job->box, channels);
+    cover.cost = 32 + 4 * (int64_t)s->taps[0] * s->taps[1] * s->taps[2];
+    int64_t across = 1;
+    if (job->target->cpu_shape)
+        cut_for_cpu(&cover, &job->box);
+    else
+        across = cut_for_gpu(&cover, job, code->lanes);
+    cover.block[VOXCL_X] *= channels;
+    vx_code_define(code, "ACROSS", across);
+    return vx_launch_blocks(job, code, file, kernel, cover);
+}
+
+voxcl_status vx_sampler_run(vx_job *job)
+{
+    const vx_sampler *s = job->node->state;
+    vx_code code = vx_sampler_code(job, s->displaced ? 1 : 0);
+    vx_code_scalar(&code, "fill", job->node->images.items->type, s->fill);
+    return vx_sampler_launch(job, &code, "ops/geometry/resample.cl", "resample");
+}

@@ -1,0 +1,69 @@
+/* The cubic B-spline's prefilter (Unser, Aldroubi and Eden 1991). Its impulse response is
+ * sqrt(3) * (sqrt(3) - 2)^|k|, which fades so fast that a short stencil can replace the usual
+ * recursion. Unlike that, a stencil gives the same bits in any tile. */
+#include "ops/geometry/spline.h"
+
+#include <math.h>
+
+#include "ops/stencil/stencil.h"
+
+enum {
+    FLOAT32_RADIUS = 11, /* the first weight left out is 1.4e-7 of the centre's */
+    FLOAT64_RADIUS = 16, /* 1.9e-10, far below the rounding of a position */
+};
+
+extern const vx_op vx_op_pad;
+
+static voxcl_status infer(vx_node *node, const vx_args *args)
+{
+    vx_stencil *stencil = node->state;
+    *stencil = (vx_stencil){.fold = VX_SUM, .border = VX_MIRROR, .separable = true};
+    vx_give_real(node);
+    const bool precise = vx_node_output(node)->type == VOXCL_FLOAT64;
+    for (int axis = 0; axis < 3; axis++)
+        if (args->at[0].per_axis.value[axis] > 0)
+            stencil->before[axis] = stencil->after[axis] =
+                precise ? FLOAT64_RADIUS : FLOAT32_RADIUS;
+    return VOXCL_OK;
+}
+
+static voxcl_status run(vx_job *job)
+{
+    const vx_stencil *stencil = job->node->state;
+    double weights[3 * (2 * FLOAT64_RADIUS + 1)], *next = weights;
+    for (int axis = 0; axis < 3; axis++) {
+        const int64_t count = vx_stencil_size(stencil, axis);
+        double total = 0;
+        for (int64_t i = 0; i < count; i++)
+            total += next[i] = pow(sqrt(3) - 2, (double)llabs(i - count / 2));
+        for (int64_t i = 0; i < count; i++)
+            *next++ /= total;
+    }
+    return vx_run_stencil(job, weights);
+}
+
+static const vx_op prefilter_op = {
+    .name = "spline prefilter",
+    .kind = VX_STENCIL,
+    .state_size = sizeof(vx_stencil),
+    .infer = infer,
+    .region = vx_stencil_region,
+    .run = run,
+    .scratch = vx_stencil_scratch,
+    .explain = vx_stencil_explain,
+};
+
+vx_result *vx_spline_coefficients(vx_result *image, const bool along[3])
+{
+    vx_arg margin = {.per_axis.named = true};
+    for (int axis = 0; axis < 3; axis++)
+        margin.per_axis.value[axis] = along[axis] ? VX_SPLINE_MARGIN : 0;
+    const vx_args args = {
+        .params = vx_op_pad.params,
+        .at = {margin, margin, {.number = vx_int(VX_MIRROR)}, {.number = vx_int(0)}},
+    };
+    vx_result *filtered = vx_apply(&prefilter_op, (voxcl_image *)image, &args);
+    vx_result *padded = vx_apply(&vx_op_pad, (voxcl_image *)filtered, &args);
+    vx_result_release(filtered);
+    return padded;
+}

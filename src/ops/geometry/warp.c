@@ -1,0 +1,92 @@
+/* warp, and remap, which is a warp from index 0 by whole indices. */
+#include <inttypes.h>
+
+#include "ops/geometry/sampler.h"
+
+enum {
+    FIELD,
+    INTERPOLATION,
+    FILL,
+};
+
+static const voxcl_param_info warp_params[] = {
+    [FIELD] = {.name = "field",
+               .kind = VOXCL_PARAM_IMAGE,
+               .required = true,
+               .help = "Displacements along the world's x, y and z, as channels, in its own unit."},
+    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
+    [FILL] = VX_OUTSIDE_PARAM,
+    {0},
+};
+
+static const voxcl_param_info remap_params[] = {
+    [FIELD] = {.name = "map",
+               .kind = VOXCL_PARAM_IMAGE,
+               .required = true,
+               .help = "Indices into the image along x, y and z, as channels."},
+    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
+    [FILL] = VX_OUTSIDE_PARAM,
+    {0},
+};
+
+static voxcl_status add_field(vx_node *node, vx_result *field)
+{
+    const int dimensions = vx_dimensions(vx_node_input(node, 0));
+    if (field->info.shape[VOXCL_C] != dimensions)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "it needs a channel for each of the image's %d axes, and has %" PRId64
+                       ", with the axes %s; join them with merge, or name its last axis c",
+                       dimensions, field->info.shape[VOXCL_C], field->info.axes);
+    return vx_sampler_add_grid(node, field);
+}
+
+static voxcl_status take_args(vx_node *node, const vx_args *args)
+{
+    vx_sampler_choose(node, args, INTERPOLATION);
+    return vx_blame(add_field(node, args->at[FIELD].result), args->params[FIELD].name);
+}
+
+static voxcl_status infer_warp(vx_node *node, const vx_args *args)
+{
+    VX_TRY(take_args(node, args));
+    VX_TRY(vx_sampler_displace_world(node));
+    return vx_sampler_settle(node);
+}
+
+static voxcl_status infer_remap(vx_node *node, const vx_args *args)
+{
+    vx_sampler *sampler = node->state;
+    VX_TRY(take_args(node, args));
+    sampler->map.at[3][3] = 1;
+    sampler->displaced = true;
+    sampler->push = vx_identity;
+    return vx_sampler_settle(node);
+}
+
+#define SHARED                                                                                     \
+    .family = "geometry", .kind = VX_STENCIL, .state_size = sizeof(vx_sampler),                    \
+    .region = vx_sampler_region, .run = vx_sampler_run, .explain = vx_sampler_explain
+
+const vx_op vx_op_warp = {
+    .name = "warp",
+    .summary = "Deform by a field of displacements",
+    .details = "At each world point p of the field's grid, the image at p + field(p), interpolated "
+               "as by resample. A field with no geometry and the image's shape is on the image's "
+               "grid. A vector that is not finite gives fill. A time point of the image must fit "
+               "the device; the field and the result need not.",
+    .params = warp_params,
+    .infer = infer_warp,
+    SHARED,
+};
+
+const vx_op vx_op_remap = {
+    .name = "remap",
+    .summary = "Interpolate at given indices",
+    .details = "OpenCV's remap, or SciPy's map_coordinates with x first: at each voxel of the "
+               "map's grid, the image at the index that the map holds, interpolated as by "
+               "resample. An index that is not finite gives fill. A time point of the image must "
+               "fit the device; the map and the result need not.",
+    .params = remap_params,
+    .infer = infer_remap,
+    SHARED,
+};
