@@ -1,7 +1,7 @@
 # The everyday commands. CMake does the building.
 #
 #   make            build/voxcl and the libraries
-#   make demo       segment and measure a phantom, or INPUT=file
+#   make demo       segment, measure and preview a phantom, or INPUT=file
 #   make test       the C and Python tests
 #   make bench      the benchmark, beside its peers; ARGS= goes to it
 #   make lint       formatters, linters and the type checker

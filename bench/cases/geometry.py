@@ -1,0 +1,149 @@
+"""Selections, interpolation and registration."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import ndimage as ndi
+from scipy.spatial.transform import Rotation
+
+from bench.case import Case, make_data, sizes
+from bench.library import Array, Image
+from bench.peers import Peer
+
+TILTED = Rotation.from_rotvec(np.radians(30) * np.array([1, 2, 3]) / 14**0.5).as_matrix()
+TURNED = Rotation.from_euler("z", 30, degrees=True).as_matrix()
+
+
+def typical_error(ours: Array, theirs: Array) -> float:
+    """The libraries differ within half a voxel of the image's edge."""
+    return float(np.quantile(np.abs(ours.ravel()[::101] - theirs.ravel()[::101]), 0.95))
+
+
+def about_centre(turn: Array, shape: tuple[int, ...]) -> Array:
+    """With the shift as its last column."""
+    linear, centre = turn[: len(shape), : len(shape)], np.array(shape[::-1]) / 2
+    return np.column_stack([linear, centre - linear @ centre])
+
+
+def rotated(title: str, data: str, turn: Array, order: int = 1, **targets: float) -> Case:
+    interpolation = {0: "nearest", 1: "linear", 3: "cubic"}[order]
+
+    def ours(x: Image) -> Image:
+        shape = tuple(x.info.shape[: len(x.info.axes)][::-1])
+        return x.op("resample", transform=about_centre(turn, shape), interpolation=interpolation)
+
+    def ndimage(p: Any, a: Any) -> Any:
+        matrix = about_centre(turn, a.shape)[::-1]
+        linear = p.xp.asarray(matrix[:, -2::-1].copy())
+        return p.ndi.affine_transform(a, linear, list(matrix[:, -1]), order=order)
+
+    def itk(p: Peer, a: Any) -> Any:
+        matrix = about_centre(turn, a.GetSize()[::-1])
+        transform = p.lib.AffineTransform(matrix[:, :-1].ravel(), matrix[:, -1])
+        kind = {0: "NearestNeighbor", 1: "Linear", 3: "BSpline"}[order]
+        return p.lib.Resample(a, transform, getattr(p.lib, f"sitk{kind}"))
+
+    def cv(p: Peer, a: Any) -> Any:
+        shape = sizes(p.on_gpu)[1]
+        flags = p.lib.INTER_LINEAR | p.lib.WARP_INVERSE_MAP
+        return p.lib.warpAffine(a, about_centre(turn, shape), shape, flags=flags)
+
+    return Case(
+        f"resample, {title}, {interpolation}",
+        data if order < 3 else lambda gpu: smaller(make_data(data, gpu), gpu),
+        ours,
+        {"ndimage": ndimage, "itk": itk} | ({"cv": cv} if data == "picture" else {}),
+        1e-4,
+        {"OpenCV": 0.05, "OpenCV UMat": 0.05},
+        typical_error,
+        targets=targets,
+    )
+
+
+def smaller(volume: Array, gpu: bool) -> Array:
+    """For the cases whose peers take too long on a CPU."""
+    return volume if gpu else volume[:128, :128, :128].copy()
+
+
+def waves(gpu: bool) -> Array:
+    """A smooth field of up to 4 voxels."""
+    z, y, x = (np.sin(i / 20) * 4 for i in np.indices(sizes(gpu)[0], np.float32, sparse=True))
+    return np.stack(np.broadcast_arrays(y, z, x), -1)
+
+
+def with_map(gpu: bool) -> tuple[Array, Array]:
+    y, x = np.indices(sizes(gpu)[1], np.float32)
+    return make_data("picture", gpu), np.stack([x + np.sin(y / 20) * 4, y + np.sin(x / 20) * 4], -1)
+
+
+def pair(gpu: bool) -> tuple[Array, Array]:
+    side = 256 if gpu else 128
+    noise = np.random.default_rng(0).random((side,) * 3, np.float32)
+    fixed = ndi.gaussian_filter(noise, 2) * 1000
+    return np.roll(fixed, 1, (0, 1, 2)), fixed
+
+
+def itk_warp(p: Peer, a: Any, field: Any) -> Any:
+    return p.lib.Warp(a, field, p.lib.sitkLinear, a.GetSize())
+
+
+def itk_demons(p: Peer, moving: Any, fixed: Any) -> Any:
+    registration = p.lib.DemonsRegistrationFilter()
+    registration.SetMaximumRMSError(0)
+    return registration.Execute(fixed, moving)
+
+
+def selection(name: str, numpy: Callable[[Any, Any], Any], **params: Any) -> Case:
+    return Case(
+        " ".join([name, *(f"{key}={value}" for key, value in params.items())]),
+        "volume",
+        lambda x: x.op(name, **params),
+        {"ndimage": lambda p, a: p.xp.ascontiguousarray(numpy(p.xp, a))},
+    )
+
+
+CASES = [
+    selection("crop", lambda xp, a: a[3:, 3:, 3:], start=3),
+    selection("pad", lambda xp, a: xp.pad(a, (3, 0), "edge"), before=3),
+    selection("flip", lambda xp, a: a[..., ::-1], axis="x"),
+    selection("slice", lambda xp, a: a[..., ::2], x="::2"),
+    rotated("rotated", "volume", TILTED, gpu=1.5, cpu=3),
+    rotated("about z", "volume", TURNED, gpu=1.5, cpu=3),
+    rotated("2D", "picture", TURNED),
+    rotated("rotated", "volume", TILTED, order=0),
+    rotated("rotated", "volume", TILTED, order=3),
+    Case(
+        "warp",
+        lambda gpu: (make_data("volume", gpu), waves(gpu)),
+        lambda x, field: x.op("warp", field=field),
+        {"itk": itk_warp},
+        1e-4,
+        error=typical_error,
+        other_axes="zyxc",
+    ),
+    Case(
+        "remap 2D",
+        with_map,
+        lambda x, at: x.op("remap", map=at),
+        {
+            "ndimage": lambda p, a, at: p.ndi.map_coordinates(
+                a, at.transpose(2, 0, 1)[::-1], order=1
+            ),
+            "cv": lambda p, a, at: p.lib.remap(a, at, None, p.lib.INTER_LINEAR),
+        },
+        1e-4,
+        {"OpenCV": 0.05, "OpenCV UMat": 0.05},
+        typical_error,
+        other_axes="yxc",
+    ),
+    Case(
+        "demons, 10 iterations",
+        pair,
+        lambda moving, fixed: moving.op("demons", fixed=fixed),
+        {"itk": itk_demons},
+        2e-3,
+        error=typical_error,
+    ),
+    Case("preview", "volume", lambda x: x.op("preview")),
+]
