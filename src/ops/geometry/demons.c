@@ -1,7 +1,6 @@
 /* Thirion's demons (1998), as a chain: each iteration is a stencil that smooths the field and a
  * sampler that updates it. */
 #include <math.h>
-#include <string.h>
 
 #include "ops/geometry/sampler.h"
 #include "ops/stencil/stencil.h"
@@ -122,9 +121,7 @@ static voxcl_status infer_update(vx_node *node, const vx_args *args)
     VX_TRY(vx_blame(add_fixed(node, args->at[FIXED].result), "fixed"));
     if (args->at[FIELD].result)
         VX_TRY(vx_node_add_input(node, args->at[FIELD].result, false));
-    if (!vx_has_axis(field, VOXCL_C))
-        field->axes[strlen(field->axes)] = 'c';
-    field->shape[VOXCL_C] = vx_dimensions(field);
+    vx_info_add_axis(field, VOXCL_C, vx_dimensions(field));
     field->role = VOXCL_VECTOR;
     sampler->interpolation = VX_LINEAR;
     VX_TRY(vx_sampler_displace_world(node));

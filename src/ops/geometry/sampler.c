@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "ops/geometry/spline.h"
 
@@ -39,12 +38,8 @@ voxcl_status vx_sampler_add_grid(vx_node *node, vx_result *grid)
                            "it has %" PRId64 " time points, and the image has %" PRId64
                            "; pick one with frame",
                            info->shape[VOXCL_T], output->shape[VOXCL_T]);
-        output->shape[VOXCL_T] = info->shape[VOXCL_T];
+        vx_info_add_axis(output, VOXCL_T, info->shape[VOXCL_T]);
         output->time_step = info->time_step;
-        if (!vx_has_axis(output, VOXCL_T)) {
-            memmove(output->axes + 1, output->axes, strlen(output->axes) + 1);
-            output->axes[0] = 't';
-        }
     }
     VX_TRY(vx_take_grid(output, info));
     return vx_node_add_input(node, grid, false);
