@@ -61,6 +61,21 @@ static inline void voxcl_give_connectivity_choice(voxcl_call *call, const char *
     voxcl_give_text(call, param, index < 4 ? names[index] : "?");
 }
 
+typedef enum voxcl_interpolation_choice {
+    VOXCL_INTERPOLATION_DEFAULT,
+    VOXCL_INTERPOLATION_NEAREST,
+    VOXCL_INTERPOLATION_LINEAR,
+    VOXCL_INTERPOLATION_CUBIC,
+} voxcl_interpolation_choice;
+
+static inline void voxcl_give_interpolation_choice(voxcl_call *call, const char *param,
+                                                   voxcl_interpolation_choice choice)
+{
+    static const char *const names[] = {NULL, "nearest", "linear", "cubic"};
+    const size_t index = (size_t)choice;
+    voxcl_give_text(call, param, index < 4 ? names[index] : "?");
+}
+
 typedef enum voxcl_method_choice {
     VOXCL_METHOD_DEFAULT,
     VOXCL_METHOD_MAX,
@@ -399,6 +414,30 @@ static inline voxcl_image *voxcl_custom(voxcl_image *input, const voxcl_custom_o
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_demons_options {
+    /* How many times the field is smoothed and updated. Default: 10. */
+    voxcl_number iterations;
+    /* The standard deviation of the field's smoothing. Default: 1. */
+    voxcl_tuple sigma;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_demons_options;
+
+/* Register deformably to another image.
+ * `fixed`: The image that the current one is moved onto. */
+static inline voxcl_image *voxcl_demons(voxcl_image *input, voxcl_image *fixed,
+                                        const voxcl_demons_options *options)
+{
+    voxcl_call *call = voxcl_call_create("demons", input);
+    voxcl_call_set_image(call, "fixed", fixed);
+    if (options) {
+        voxcl_give_number(call, "iterations", options->iterations);
+        voxcl_give_tuple(call, "sigma", options->sigma);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
@@ -1070,6 +1109,24 @@ static inline voxcl_image *voxcl_pad(voxcl_image *input, const voxcl_pad_options
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_preview_options {
+    /* Labels or a mask on the same grid, whose objects are outlined. */
+    voxcl_operand labels;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_preview_options;
+
+/* Make a picture to look at. */
+static inline voxcl_image *voxcl_preview(voxcl_image *input, const voxcl_preview_options *options)
+{
+    voxcl_call *call = voxcl_call_create("preview", input);
+    if (options) {
+        voxcl_give_operand(call, "labels", options->labels);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_project_options {
     /* The axis to look along. Default: z. */
     voxcl_axis_choice axis;
@@ -1086,6 +1143,65 @@ static inline voxcl_image *voxcl_project(voxcl_image *input, const voxcl_project
     if (options) {
         voxcl_give_axis_choice(call, "axis", options->axis);
         voxcl_give_method_choice(call, "method", options->method);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_remap_options {
+    /* Without it, nearest for masks and labels, and otherwise linear. */
+    voxcl_interpolation_choice interpolation;
+    /* The value of a point outside the image. Default: 0. */
+    voxcl_number fill;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_remap_options;
+
+/* Interpolate at given indices.
+ * `map`: Indices into the image along x, y and z, as channels. */
+static inline voxcl_image *voxcl_remap(voxcl_image *input, voxcl_image *map,
+                                       const voxcl_remap_options *options)
+{
+    voxcl_call *call = voxcl_call_create("remap", input);
+    voxcl_call_set_image(call, "map", map);
+    if (options) {
+        voxcl_give_interpolation_choice(call, "interpolation", options->interpolation);
+        voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_resample_options {
+    /* A new spacing, in the image's own unit unless it has one. 0 leaves an axis alone. */
+    voxcl_tuple spacing;
+    /* A new number of voxels, over the same extent. 0 leaves an axis alone. */
+    voxcl_tuple size;
+    /* An image whose grid and unit the result takes. Its pixels are not read. */
+    voxcl_operand like;
+    /* From the result's world points to the image's, x first and in the result's unit: 2 rows of
+     * 3 in 2D or 3 of 4 in 3D, with the shift last, and one more row for a perspective. */
+    voxcl_operand transform;
+    /* Without it, nearest for masks and labels, and otherwise linear. */
+    voxcl_interpolation_choice interpolation;
+    /* The value of a point outside the image. Default: 0. */
+    voxcl_number fill;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_resample_options;
+
+/* Interpolate onto another grid. */
+static inline voxcl_image *voxcl_resample(voxcl_image *input,
+                                          const voxcl_resample_options *options)
+{
+    voxcl_call *call = voxcl_call_create("resample", input);
+    if (options) {
+        voxcl_give_tuple(call, "spacing", options->spacing);
+        voxcl_give_tuple(call, "size", options->size);
+        voxcl_give_operand(call, "like", options->like);
+        voxcl_give_operand(call, "transform", options->transform);
+        voxcl_give_interpolation_choice(call, "interpolation", options->interpolation);
+        voxcl_give_number(call, "fill", options->fill);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);
@@ -1278,6 +1394,30 @@ static inline voxcl_image *voxcl_unsharp(voxcl_image *input, voxcl_tuple sigma,
         voxcl_give_border_choice(call, "border", options->border);
         voxcl_give_number(call, "fill", options->fill);
         voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_warp_options {
+    /* Without it, nearest for masks and labels, and otherwise linear. */
+    voxcl_interpolation_choice interpolation;
+    /* The value of a point outside the image. Default: 0. */
+    voxcl_number fill;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_warp_options;
+
+/* Deform by a field of displacements.
+ * `field`: Displacements along the world's x, y and z, as channels, in its own unit. */
+static inline voxcl_image *voxcl_warp(voxcl_image *input, voxcl_image *field,
+                                      const voxcl_warp_options *options)
+{
+    voxcl_call *call = voxcl_call_create("warp", input);
+    voxcl_call_set_image(call, "field", field);
+    if (options) {
+        voxcl_give_interpolation_choice(call, "interpolation", options->interpolation);
+        voxcl_give_number(call, "fill", options->fill);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);

@@ -25,6 +25,7 @@ __all__ = [
     "correlate",
     "crop",
     "custom",
+    "demons",
     "diffusion",
     "dilate",
     "distance",
@@ -52,7 +53,10 @@ __all__ = [
     "opening",
     "otsu",
     "pad",
+    "preview",
     "project",
+    "remap",
+    "resample",
     "rescale",
     "slice",
     "sobel",
@@ -60,6 +64,7 @@ __all__ = [
     "threshold",
     "top_hat",
     "unsharp",
+    "warp",
 ]
 
 
@@ -368,6 +373,32 @@ def custom(
         border: What lies outside the image, by SciPy's names.
         fill: The value outside the image, for border=constant.
         slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def demons(
+    image: t.ImageLike,
+    /,
+    fixed: t.ImageLike,
+    *,
+    iterations: t.Integer = 10,
+    sigma: t.Lengths = 1,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Register deformably to another image.
+
+    ITK's DemonsRegistrationFilter, with no early stop. The current image is the moving one, on any
+    grid, and should have the intensities of the fixed one. Gives the field that warp takes: on the
+    fixed grid, with channels along the world's x, y and z, in the fixed image's unit. Each
+    iteration smooths the field and then updates it, so the last update stays unsmoothed. Takes one
+    channel. A time point of the moving image must fit the device.
+
+    Args:
+        fixed: The image that the current one is moved onto.
+        iterations: How many times the field is smoothed and updated.
+        sigma: The standard deviation of the field's smoothing.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 
@@ -1030,6 +1061,29 @@ def pad(
 
 
 @operation
+def preview(
+    image: t.ImageLike,
+    /,
+    *,
+    labels: t.ImageLike | None = None,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Make a picture to look at.
+
+    An RGB picture of the middle time point, true to the spacing: a volume's three middle planes
+    side by side, 256 to 512 pixels along its longest axis, or a 2D image at 256 to 1024. A volume
+    with a direction is turned as radiologists view it. Each channel is windowed from 0.5% to 99.5%
+    of what is shown. One is grey, two are green and magenta, and of more the first three are red,
+    green and blue. A colour image keeps its colours, and loses its alpha. An image of labels is
+    filled in their colours.
+
+    Args:
+        labels: Labels or a mask on the same grid, whose objects are outlined.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def project(
     image: t.ImageLike,
     /,
@@ -1048,6 +1102,67 @@ def project(
         axis: The axis to look along.
         method: What to take of each line of samples.
         type: The result's type, to which a sum or mean is rounded only once.
+    """
+
+
+@operation
+def remap(
+    image: t.ImageLike,
+    /,
+    map: t.ImageLike,
+    *,
+    interpolation: Literal['nearest', 'linear', 'cubic'] | None = None,
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Interpolate at given indices.
+
+    OpenCV's remap, or SciPy's map_coordinates with x first: at each voxel of the map's grid, the
+    image at the index that the map holds, interpolated as by resample. An index that is not finite
+    gives fill. A time point of the image must fit the device; the map and the result need not.
+
+    Args:
+        map: Indices into the image along x, y and z, as channels.
+        interpolation: Without it, nearest for masks and labels, and otherwise linear.
+        fill: The value of a point outside the image.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def resample(
+    image: t.ImageLike,
+    /,
+    *,
+    spacing: t.Lengths | None = None,
+    size: t.Integers | None = None,
+    like: t.ImageLike | None = None,
+    transform: t.Matrix | None = None,
+    interpolation: Literal['nearest', 'linear', 'cubic'] | None = None,
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Interpolate onto another grid.
+
+    ITK's Resample. The grid is that of spacing, size or like, or with only a transform the image's
+    own. A new spacing h' gives floor(n * h / h' + 0.5) voxels, at least 1, and keeps the image's
+    outer corner in place. A point is inside if its index is in [-0.5, n - 0.5). Unknown geometry
+    counts as a spacing of 1 at the origin, but an image with none at all shares the grid of any of
+    its shape. nearest rounds half up and keeps the type and the role; the others give float32, or
+    float64 from float64. linear is clamped at the edge. cubic is the B-spline of SciPy's
+    map_coordinates with mode='mirror'; a NaN spoils it for about 13 voxels around, or 18 in
+    float64. Nothing is smoothed, so blur before shrinking by much.
+
+    Args:
+        spacing: A new spacing, in the image's own unit unless it has one. 0 leaves an axis alone.
+        size: A new number of voxels, over the same extent. 0 leaves an axis alone.
+        like: An image whose grid and unit the result takes. Its pixels are not read.
+        transform: From the result's world points to the image's, x first and in the result's unit:
+            2 rows of 3 in 2D or 3 of 4 in 3D, with the shift last, and one more row for a
+            perspective.
+        interpolation: Without it, nearest for masks and labels, and otherwise linear.
+        fill: The value of a point outside the image.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
     """
 
 
@@ -1231,5 +1346,30 @@ def unsharp(
         border: What lies outside the image, by SciPy's names.
         fill: The value outside the image, for border=constant.
         slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def warp(
+    image: t.ImageLike,
+    /,
+    field: t.ImageLike,
+    *,
+    interpolation: Literal['nearest', 'linear', 'cubic'] | None = None,
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Deform by a field of displacements.
+
+    At each world point p of the field's grid, the image at p + field(p), interpolated as by
+    resample. A field with no geometry and the image's shape is on the image's grid. A vector that
+    is not finite gives fill. A time point of the image must fit the device; the field and the
+    result need not.
+
+    Args:
+        field: Displacements along the world's x, y and z, as channels, in its own unit.
+        interpolation: Without it, nearest for masks and labels, and otherwise linear.
+        fill: The value of a point outside the image.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """

@@ -23,6 +23,7 @@ __all__ = [
     "correlate",
     "crop",
     "custom",
+    "demons",
     "diffusion",
     "dilate",
     "distance",
@@ -50,7 +51,10 @@ __all__ = [
     "opening",
     "otsu",
     "pad",
+    "preview",
     "project",
+    "remap",
+    "resample",
     "rescale",
     "slice",
     "sobel",
@@ -58,6 +62,7 @@ __all__ = [
     "threshold",
     "top_hat",
     "unsharp",
+    "warp",
 ]
 
 def bilateral(
@@ -182,6 +187,16 @@ def custom(
     border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
     fill: t.Number = 0,
     slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def demons(
+    image: t.ImageLike,
+    /,
+    fixed: t.ImageLike,
+    *,
+    iterations: t.Integer = 10,
+    sigma: t.Lengths = 1,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
@@ -455,12 +470,43 @@ def pad(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def preview(
+    image: t.ImageLike,
+    /,
+    *,
+    labels: t.ImageLike | None = None,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def project(
     image: t.ImageLike,
     /,
     *,
     axis: Literal['x', 'y', 'z', 't'] = 'z',
     method: Literal['max', 'min', 'mean', 'sum'] = 'max',
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def remap(
+    image: t.ImageLike,
+    /,
+    map: t.ImageLike,
+    *,
+    interpolation: Literal['nearest', 'linear', 'cubic'] | None = None,
+    fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def resample(
+    image: t.ImageLike,
+    /,
+    *,
+    spacing: t.Lengths | None = None,
+    size: t.Integers | None = None,
+    like: t.ImageLike | None = None,
+    transform: t.Matrix | None = None,
+    interpolation: Literal['nearest', 'linear', 'cubic'] | None = None,
+    fill: t.Number = 0,
     type: t.PixelType | None = None,
 ) -> Image: ...
 
@@ -538,5 +584,15 @@ def unsharp(
     border: Literal['nearest', 'constant', 'reflect', 'mirror', 'wrap'] = 'nearest',
     fill: t.Number = 0,
     slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def warp(
+    image: t.ImageLike,
+    /,
+    field: t.ImageLike,
+    *,
+    interpolation: Literal['nearest', 'linear', 'cubic'] | None = None,
+    fill: t.Number = 0,
     type: t.PixelType | None = None,
 ) -> Image: ...
