@@ -85,6 +85,13 @@ def test_derivatives_of_a_real_scan_match_itk(samples):
     assert_close(engine().get(source.op("sobel", axis="z")), slope, 1e-5)
 
 
+def test_sobel_has_the_same_bits_in_both_shapes():
+    a = make_data(rng, (37, 41, 300), "float32")  # several blocks along each axis
+    cpu, gpu = (engine(shape).get(image(a).op("sobel")) for shape in SHAPES)
+    assert_same_bits(cpu, gpu)
+    assert_close(cpu, ORACLES["sobel"].expect(a), 1e-5)
+
+
 @pytest.mark.parametrize("scale", [1, 1e-30, 1e30])
 @pytest.mark.parametrize(
     ("name", "params"),

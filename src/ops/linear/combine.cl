@@ -1,4 +1,8 @@
 /* HOW is a vx_combination of PARTS images. */
+#define NORM PASTE(STEP, _norm)
+#if HOW == 1
+#include "ops/linear/norm.cl"
+#endif
 
 INLINE vec(R) STEP(Place at, vec(A) a,
 #if PARTS > 1
@@ -21,17 +25,12 @@ INLINE vec(R) STEP(Place at, vec(A) a,
 #if HOW == 0
     return a + b + c;
 #elif HOW == 1
-    /* Squares that would leave the type's range are taken at another scale, a power of two. */
-    const R root = 0x1p80f, far = sizeof(R) == 8 ? root * root * root * root : 1;
-    const R limit = 0x1p50f * far, step = 0x1p90f * far * far;
-    const vec(R) size = fabs(a) + fabs(b) + fabs(c);
-    const vec(R) down = choose(R, size > limit, 1 / step, choose(R, size < 1 / limit, step, 1));
-    const vec(R) up = choose(R, size > limit, step, choose(R, size < 1 / limit, 1 / step, 1));
-    const vec(R) x = a * down, y = b * down, z = c * down;
-    return sqrt(x * x + y * y + z * z) * up;
+    return NORM(a, b, c);
 #elif HOW == 2
     return a - b;
 #else
     return fma((vec(R))amount, b - a, b);
 #endif
 }
+
+#undef NORM

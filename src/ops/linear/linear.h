@@ -12,6 +12,20 @@
 vx_result *vx_gaussian(voxcl_image *input, const vx_args *args, int sigma, int extent, int axis,
                        int order);
 
+/* A derivative has one parameter of its own, and then the VX_EXTENT_PARAMS. */
+enum {
+    VX_DERIVATIVE_EXTENT = 1,
+};
+
+static inline bool vx_is_differenced(const voxcl_info *image, const vx_args *args, int axis)
+{
+    const bool slices = args->at[VX_DERIVATIVE_EXTENT + 2].number.i;
+    return vx_has_axis(image, (voxcl_axis)axis) && !(slices && axis == VOXCL_Z);
+}
+
+/* The derivatives that need only a voxel's next neighbours. */
+extern const vx_op vx_central_magnitude, vx_central_laplacian, vx_sobel_magnitude, vx_sobel_axis;
+
 /* In the order of combine.cl. */
 typedef enum vx_combination {
     VX_TOTAL,

@@ -189,13 +189,8 @@ static voxcl_status launch_chords(vx_job *job, const vx_pass *pass, const layout
 
 voxcl_status vx_run_chords(vx_job *job, vx_chords *chords)
 {
-    vx_pass pass = vx_whole_pass(job->node, &job->box);
-    VX_TRY(vx_pass_check_reach(&pass));
-    pass.from = vx_job_input(job, 0);
-    pass.from.border = pass.stencil.border;
-    pass.from.fill = pass.stencil.fill;
-    pass.to = vx_job_output(job, 0);
-
+    vx_pass pass;
+    VX_TRY(vx_job_pass(job, &pass));
     layout l = lay_out(&pass, job->target, chords->nested);
     program p;
     VX_TRY(make_program(job, &pass, &l, chords, &p));

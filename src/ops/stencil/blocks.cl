@@ -1,13 +1,12 @@
 /* Stencils in the CPU's shape. A work-item takes whole blocks, and converts each sample once into
  * scratch memory of its own that stays in cache. The inner loops keep four vectors in flight, which
  * hides the latency of the fold. Radii are arguments, so one program serves them all. */
+#include "ops/stencil/block.cl"
 #include "ops/stencil/fold.cl"
 
-#define QUAD (4 * LANES)
 #define for_each_of_four(j)                                                                        \
     UNROLL                                                                                         \
     for (int j = 0; j < 4; j++)
-#define at(pointer) (*(global loose(T) *)(pointer))
 
 #if WEIGHTED
 #define WEIGHTS io->weights
@@ -22,27 +21,6 @@ typedef struct {
 INLINE Four four_identities(void)
 {
     return (Four){{IDENTITY, IDENTITY, IDENTITY, IDENTITY}};
-}
-
-/* The samples of a row from `x` up to `stop`. The rest of its last quad is cleared: stray bits
- * there could be subnormal numbers, which are very slow on some processors. */
-INLINE void load_row(const Ports *io, global T *to, idx x, idx stop, idx y, idx z, int room)
-{
-    global const T *end = to + room;
-    while (x < stop) {
-        if (holds(src, x, y, z, LANES, 1, 1)) {
-            for (; x < stop && holds(src, x, y, z, LANES, 1, 1); x += LANES, to += LANES) {
-                at(to) = peek(src, x, y, z);
-                expect(src, x, y + 2, z);
-            }
-        } else {
-            at(to) = load(src, x, y, z);
-            x += LANES;
-            to += LANES;
-        }
-    }
-    for (; to < end; to += LANES)
-        at(to) = 0;
 }
 
 #if SEPARABLE
@@ -180,7 +158,6 @@ INLINE Four fold_taps(const Ports *io, global const T *corner)
     return sums;
 }
 
-/* The whole block is loaded with its halo, so that each tap is a fixed offset from its output. */
 kernel void window(PORTS)
 {
     OPEN_PORTS;
@@ -188,13 +165,7 @@ kernel void window(PORTS)
     for_each_block (box) {
         const int width = box.stop.x - box.start.x, height = box.stop.y - box.start.y;
         const int depth = box.stop.z - box.start.z;
-        for (int z = 0; z < depth + io->nz - 1; z++)
-            for (int y = 0; y < height + io->ny - 1; y++)
-                load_row(io, block + z * io->plane_pitch + y * io->pitch, box.start.x - io->halo,
-                         box.stop.x + io->halo, box.start.y - io->up + y,
-                         box.start.z - io->front + z,
-                         (width + QUAD - 1) / QUAD * QUAD + 2 * io->halo);
-
+        load_block(io, block, box);
         for (int z = 0; z < depth; z++) {
             for (int y = 0; y < height; y++) {
                 for (int x = 0; x < width; x += QUAD) {

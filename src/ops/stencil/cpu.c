@@ -107,17 +107,15 @@ static void bind_taps(vx_job *job, vx_code *code, const vx_pass *pass, const blo
     vx_pass_bind_weights(job, code, pass, taps.weights, taps.count);
 }
 
-static voxcl_status launch(vx_job *job, const vx_pass *pass)
+static vx_code block_code(vx_job *job, const vx_pass *pass, int lanes, blocking *b)
 {
     const vx_stencil *s = &pass->stencil;
-    blocking b = choose_blocks(pass, job->target);
-    if (b.share > INT32_MAX)
-        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the window is too large for so many channels");
-    const int64_t samples = vx_cover_groups(&b.cover) * b.share;
+    /* A slab may hold fewer blocks than the whole, but must not start more work-items. */
+    b->cover.most_groups = vx_cover_groups(&b->cover);
+    b->cover.cost = vx_pass_weight_count(pass);
+    const int64_t samples = b->cover.most_groups * b->share;
 
-    vx_code code = vx_pass_code(job, pass, LANES);
-    vx_code_define(&code, "SEPARABLE", s->separable);
-    vx_code_define(&code, "DEEP", s->separable && s->before[VOXCL_Z] > 0);
+    vx_code code = vx_pass_code(job, pass, lanes);
     vx_code_reach(&code, samples);
     vx_code_buffer(&code, "scratch", pass->type,
                    vx_job_buffer(job, samples * (int64_t)voxcl_type_size(pass->type)), true);
@@ -127,21 +125,37 @@ static voxcl_status launch(vx_job *job, const vx_pass *pass)
         {"nz", vx_stencil_size(s, VOXCL_Z)},
         {"up", s->before[VOXCL_Y]},
         {"front", s->before[VOXCL_Z]},
-        {"halo", b.halo},
-        {"pitch", b.pitch},
-        {"plane_pitch", b.plane_pitch},
-        {"share", b.share},
+        {"halo", b->halo},
+        {"pitch", b->pitch},
+        {"plane_pitch", b->plane_pitch},
+        {"share", b->share},
     };
     for (size_t i = 0; i < VX_COUNT(sizes); i++)
         vx_code_scalar(&code, sizes[i].name, VOXCL_INT32, vx_int(sizes[i].value));
+    return code;
+}
+
+vx_code vx_block_code(vx_job *job, const vx_pass *pass, int lanes, vx_cover *cover)
+{
+    blocking b = choose_blocks(pass, job->target);
+    const vx_code code = block_code(job, pass, lanes, &b);
+    *cover = b.cover;
+    return code;
+}
+
+static voxcl_status launch(vx_job *job, const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    blocking b = choose_blocks(pass, job->target);
+    if (b.share > INT32_MAX)
+        return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the window is too large for so many channels");
+    vx_code code = block_code(job, pass, LANES, &b);
+    vx_code_define(&code, "SEPARABLE", s->separable);
+    vx_code_define(&code, "DEEP", s->separable && s->before[VOXCL_Z] > 0);
     if (s->separable)
         vx_pass_bind_weights(job, &code, pass, pass->weights, vx_pass_weight_count(pass));
     else
         bind_taps(job, &code, pass, &b);
-
-    /* A slab may hold fewer blocks than the whole, but must not start more work-items. */
-    b.cover.most_groups = vx_cover_groups(&b.cover);
-    b.cover.cost = vx_pass_weight_count(pass);
     return vx_launch_blocks(job, &code, "ops/stencil/blocks.cl",
                             s->separable ? "separable" : "window", b.cover);
 }

@@ -19,8 +19,13 @@ vx_pass vx_whole_pass(const vx_node *node, const vx_box *box)
     };
 }
 
-voxcl_status vx_pass_check_reach(const vx_pass *pass)
+voxcl_status vx_job_pass(vx_job *job, vx_pass *pass)
 {
+    *pass = vx_whole_pass(job->node, &job->box);
+    pass->from = vx_job_input(job, 0);
+    pass->from.border = pass->stencil.border;
+    pass->from.fill = pass->stencil.fill;
+    pass->to = vx_job_output(job, 0);
     if (vx_stencil_size(&pass->stencil, VOXCL_X) * pass->channels <= MOST_ROW_REACH)
         return VOXCL_OK;
     return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the radius is too large for so many channels");

@@ -30,8 +30,8 @@ extern const vx_stencil_shape vx_long_boxes;
 /* All of a node's stencil for `box`, without weights or ports. */
 vx_pass vx_whole_pass(const vx_node *node, const vx_box *box);
 
-/* Fails if offsets along its rows would not fit 32 bits. */
-voxcl_status vx_pass_check_reach(const vx_pass *pass);
+/* The same for a job, with its ports. Fails if offsets along a row would not fit 32 bits. */
+voxcl_status vx_job_pass(vx_job *job, vx_pass *pass);
 
 /* The vectors that move its samples fastest. */
 int vx_pass_lanes(const vx_pass *pass, const vx_target *target);
@@ -41,6 +41,9 @@ int64_t vx_even_piece(const vx_cover *cover, int axis, int64_t most, int64_t mul
 
 /* Code with the pass's ports, and with what fold.cl needs. */
 vx_code vx_pass_code(vx_job *job, const vx_pass *pass, int lanes);
+
+/* The same with what block.cl needs, for a small window in the CPU's shape. */
+vx_code vx_block_code(vx_job *job, const vx_pass *pass, int lanes, vx_cover *cover);
 
 /* How many weights the pass has, which is also its cost for each sample. */
 int64_t vx_pass_weight_count(const vx_pass *pass);

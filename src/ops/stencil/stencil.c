@@ -197,10 +197,9 @@ static voxcl_status take_weights(vx_job *job, vx_pass *pass, vx_pass *whole)
 
 voxcl_status vx_run_stencil(vx_job *job, const double *weights)
 {
-    vx_pass whole = vx_whole_pass(job->node, &job->box);
-    VX_TRY(vx_pass_check_reach(&whole));
+    vx_pass whole;
+    VX_TRY(vx_job_pass(job, &whole));
     whole.weights = weights;
-    whole.from = vx_job_input(job, 0);
     vx_pass passes[3];
     const int count = split(&whole, job->target, vx_node_input(job->node, 0), passes);
     for (int i = 0; i < count; i++) {
@@ -209,8 +208,8 @@ voxcl_status vx_run_stencil(vx_job *job, const double *weights)
             pass->from = passes[i - 1].to;
         if (whole.stencil.separable && weights)
             VX_TRY(take_weights(job, pass, &whole));
-        pass->to = i + 1 < count ? vx_job_image(job, pass->type, pass->channels, &pass->box)
-                                 : vx_job_output(job, 0);
+        if (i + 1 < count)
+            pass->to = vx_job_image(job, pass->type, pass->channels, &pass->box);
         VX_TRY(pass->shape->launch(job, pass));
     }
     return VOXCL_OK;
