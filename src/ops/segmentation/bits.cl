@@ -36,3 +36,9 @@ INLINE uint lowest_bit(uint word)
 {
     return word & -word;
 }
+
+/* `word` without its first run of ones, which the carry clears. */
+INLINE uint later_runs(uint word)
+{
+    return word & (word + lowest_bit(word));
+}

@@ -42,12 +42,16 @@ INLINE vec(uchar) classify(const Ports *io, SHARED T *pixel, SHARED T *square)
         return 0;
     const Gradient g = sobel(pixel);
     const vec(T) x = greater(g.x, -g.x), y = greater(g.y, -g.y), limit = x * (13573 / 32768.0F);
-    const vec(PASTE(MASK_, T)) is_peak =
-        y < limit               ? (own > AT(square, -1, 0)) & (own >= AT(square, 1, 0))
-        : y - (x + x) > limit   ? (own > AT(square, 0, -1)) & (own >= AT(square, 0, 1))
-        : (g.x < 0) ^ (g.y < 0) ? (own > AT(square, 1, -1)) & (own > AT(square, -1, 1))
-                                : (own > AT(square, -1, -1)) & (own > AT(square, 1, 1));
-    return convert(uchar, (is_peak & (own > io->lower) & 1) + (is_peak & (own > io->upper) & 1));
+    const vec(T) diagonal = g.x * g.y < 0 ? greater(AT(square, 1, -1), AT(square, -1, 1))
+                                          : greater(AT(square, -1, -1), AT(square, 1, 1));
+    const vec(T) to_beat = y < limit             ? AT(square, -1, 0)
+                           : y - (x + x) > limit ? AT(square, 0, -1)
+                                                 : diagonal;
+    const vec(T) to_match = y < limit             ? AT(square, 1, 0)
+                            : y - (x + x) > limit ? AT(square, 0, 1)
+                                                  : 0;
+    const vec(T) peak = own > to_beat ? own >= to_match ? own : 0 : 0;
+    return choose(uchar, peak > io->upper, 2, choose(uchar, peak > io->lower, 1, 0));
 }
 
 kernel GROUP_OF(GROUP) void find_ridges(PORTS)

@@ -1,5 +1,7 @@
 #include "ops/segmentation/forest.h"
 
+static const char packed_file[] = "ops/segmentation/packed.cl";
+
 static int64_t channels_of(const vx_node *node)
 {
     return vx_node_input(node, 0)->shape[VOXCL_C];
@@ -48,7 +50,7 @@ static voxcl_status pack(vx_job *tile, const vx_forest *f, voxcl_buffer *seeds)
         vx_code_define(&code, "SEEDS", has_seeds(tile->node));
         if (has_seeds(tile->node))
             vx_code_buffer(&code, "seeds", VOXCL_UINT32, seeds, true);
-        VX_TRY(vx_launch_vectors(tile, &code, "ops/segmentation/packed.cl", "pack", cover));
+        VX_TRY(vx_launch_vectors(tile, &code, packed_file, "pack", cover));
     }
     return VOXCL_OK;
 }
@@ -62,11 +64,14 @@ static voxcl_status launch(vx_job *tile, const vx_forest *f, const char *kernel,
     const int rows = !vx_joins_planes(tile->node) ? 1 : connectivity == VX_FACE ? 2 : 4;
     vx_code code = begin_code(tile, f, 1, false);
     vx_code_buffer(&code, "marks", VOXCL_UINT32, marks->bits, true);
-    vx_code_buffer(&code, "before", VOXCL_UINT32, marks->before, false);
+    vx_code_buffer(&code, "before", VOXCL_UINT32, marks->before, true);
     vx_code_buffer(&code, "parents", VOXCL_UINT32, f->labels, true);
     vx_code_scalar(&code, "nodes", VOXCL_UINT32, vx_int(f->runs.total + 1));
     vx_code_scalar(&code, "earlier_rows", VOXCL_INT32, vx_int(rows));
     vx_code_scalar(&code, "reach", VOXCL_INT32, vx_int(connectivity + 1));
+    vx_code_scalar(&code, "painting", VOXCL_INT32, vx_int(vx_rule_of(tile->node)->painting));
+    vx_code_define(&code, "SEEDED", VX_SEEDED);
+    vx_code_define(&code, "UNSEEDED", VX_UNSEEDED);
     return vx_launch_items(tile, &code, "ops/segmentation/forest.cl", kernel, count);
 }
 
@@ -102,22 +107,34 @@ voxcl_status vx_forest_grow(vx_job *tile, vx_forest *f)
     return seeded ? VOXCL_OK : number_roots(tile, f);
 }
 
-voxcl_status vx_forest_paint(vx_job *tile, const vx_forest *f)
+static voxcl_status paint_mask(vx_job *tile, const vx_forest *f)
 {
-    const vx_painting painting = vx_rule_of(tile->node)->painting;
+    const vx_ranks no_marks = {vx_job_buffer(tile, VX_WORD_BYTES), .before = f->runs.before};
+    VX_TRY(launch(tile, f, "sift", f->runs.words, &no_marks));
     const vx_port output = vx_job_output(tile, 0);
-    const bool seeded = has_seeds(tile->node);
-    const int lanes = output.channels > 1 ? 1 : seeded || tile->target->cpu_shape ? 16 : 8;
-    vx_code code = begin_code(tile, f, lanes, false);
+    vx_code code = begin_code(tile, f, output.channels > 1 ? 1 : 16, false);
+    vx_code_buffer(&code, "shown", VOXCL_UINT32, f->runs.before, false);
+    vx_code_write(&code, "dst", &output, VOXCL_UINT8);
+    vx_code_define(&code, "SEEDS", true);
+    vx_code_define(&code, "CHANNELS", output.channels);
+    return vx_launch_vectors(tile, &code, packed_file, "unpack",
+                             vx_cover_of(&tile->box, output.channels));
+}
+
+static voxcl_status paint_labels(vx_job *tile, const vx_forest *f)
+{
+    const vx_port output = vx_job_output(tile, 0);
+    vx_code code = begin_code(tile, f, tile->target->cpu_shape ? 16 : 8, false);
     vx_code_buffer(&code, "before", VOXCL_UINT32, f->runs.before, false);
     vx_code_buffer(&code, "labels", VOXCL_UINT32, f->labels, false);
-    vx_code_scalar(&code, "shows_seeded", VOXCL_INT32, vx_int(painting == VX_SEEDED));
-    vx_code_scalar(&code, "shows_background", VOXCL_INT32, vx_int(painting == VX_ALL_BUT_SEEDED));
-    vx_code_write(&code, "dst", &output, seeded ? VOXCL_UINT8 : VOXCL_UINT32);
-    vx_code_define(&code, "SEEDS", seeded);
-    vx_code_define(&code, "CHANNELS", output.channels);
-    return vx_launch_vectors(tile, &code, "ops/segmentation/packed.cl", "paint",
-                             vx_cover_of(&tile->box, output.channels));
+    vx_code_write(&code, "dst", &output, VOXCL_UINT32);
+    vx_code_define(&code, "SEEDS", false);
+    return vx_launch_vectors(tile, &code, packed_file, "paint", vx_cover_of(&tile->box, 1));
+}
+
+voxcl_status vx_forest_paint(vx_job *tile, const vx_forest *f)
+{
+    return (has_seeds(tile->node) ? paint_mask : paint_labels)(tile, f);
 }
 
 int64_t vx_most_runs(const vx_node *node, int64_t rows)

@@ -34,15 +34,22 @@ INLINE void unite(global uint *parents, uint a, uint b)
     }
 }
 
-/* Unites the runs in word `i` with those that they touch in word `j`, of another row: directly, and
- * with `corners` also one voxel along. Each pair of runs is met once. */
-INLINE void join_rows(const Ports *io, idx i, idx j, bool corners)
+/* One bit of each stretch of `overlap` that has a bit in `starts` and none in `bridged`. A carry
+ * runs from the start, and leaves the stretch only if no bridge stops it. */
+INLINE uint unbridged(uint overlap, uint starts, uint bridged)
 {
-    if (j < 0)
-        return;
+    return (((ulong)(overlap & ~bridged) + starts) & ~(ulong)overlap) >> 1;
+}
+
+/* Unites the runs in word `i` with those that they touch in word `j`, of another row: directly, and
+ * with `corners` also one voxel along. Each pair of runs is met once at most, and not at all if
+ * they overlap where `bridged` says that other links connect the two rows. */
+INLINE void join_rows(const Ports *io, idx i, idx j, bool corners, uint bridged)
+{
     const uint ours = io->bits[i], ours_left = shifted_on(ours, word_at(io->bits, i - 1));
     const uint theirs = io->bits[j], theirs_left = shifted_on(theirs, word_at(io->bits, j - 1));
-    uint touching = ours & theirs & ~(ours_left & theirs_left), ahead = 0;
+    const uint overlap = ours & theirs;
+    uint touching = unbridged(overlap, overlap & ~(ours_left & theirs_left), bridged), ahead = 0;
     if (corners) {
         const uint ours_right = shifted_back(ours, io->bits[i + 1]);
         const uint theirs_right = shifted_back(theirs, io->bits[j + 1]);
@@ -76,7 +83,9 @@ kernel void sow(PORTS)
     }
 }
 
-/* `reach` is how many axes a step to a neighbour may change: 1, 2 or 3. */
+/* `reach` is how many axes a step to a neighbour may change: 1, 2 or 3. The earlier rows are the
+ * one above, the one behind, and the two beside that. A link to the one behind is needless where
+ * the rows above both have the same link, and a diagonal one where a row in between is set. */
 kernel void join(PORTS)
 {
     OPEN_PORTS;
@@ -84,9 +93,15 @@ kernel void join(PORTS)
     for_each_item (i) {
         if (io->bits[i] == 0)
             continue;
-        for (int n = 0; n < io->earlier_rows; n++) {
+        UNROLL
+        for (int n = 0; n < 4; n++) {
             const idx back = n == 0 ? row : n == 1 ? plane : n == 2 ? plane + row : plane - row;
-            join_rows(io, i, i - back, io->reach > (n < 2 ? 1 : 2));
+            if (n >= io->earlier_rows || i < back)
+                continue;
+            const uint beside = word_at(io->bits, n == 3 ? i + row : i - row);
+            const uint behind = word_at(io->bits, i - plane - (n == 1 ? row : 0));
+            const uint bridged = n == 0 ? 0 : n == 1 ? beside & behind : beside | behind;
+            join_rows(io, i, i - back, io->reach > (n < 2 ? 1 : 2), bridged);
         }
     }
 }
@@ -122,5 +137,20 @@ kernel void name_runs(PORTS)
         const uint root = io->parents[run];
         io->parents[run] =
             rank_at(io->before[root / 32], io->marks[root / 32], 1U << root % 32) - 1;
+    }
+}
+
+/* Replaces each word's rank, which no other word needs, by the bits that the mask shows. */
+kernel void sift(PORTS)
+{
+    OPEN_PORTS;
+    for_each_item (i) {
+        const uint bits = io->bits[i];
+        uint run = rank_at(io->before[i], run_starts(io->bits, i), lowest_bit(bits)), seeded = 0;
+        for (uint rest = bits; rest != 0; rest = later_runs(rest))
+            seeded |= io->parents[run++] == 0 ? rest ^ later_runs(rest) : 0;
+        io->before[i] = io->painting == SEEDED     ? seeded
+                        : io->painting == UNSEEDED ? bits ^ seeded
+                                                   : ~seeded;
     }
 }

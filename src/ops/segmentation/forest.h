@@ -18,7 +18,7 @@ vx_forest vx_forest_lay_out(const vx_node *node, const vx_box *tile);
 /* Reads the tile's input, and labels its runs. */
 voxcl_status vx_forest_grow(vx_job *tile, vx_forest *forest);
 
-/* Writes the tile's output. */
+/* Writes the tile's output, which uses up the forest. */
 voxcl_status vx_forest_paint(vx_job *tile, const vx_forest *forest);
 
 /* How many runs `rows` rows can hold. */
