@@ -63,6 +63,8 @@ class EngineOptions(c.Structure):
         ("force", c.c_char_p),
         ("no_fuse", c.c_bool),
         ("profile", c.c_bool),
+        ("memory", c.c_uint64),
+        ("host_memory", c.c_uint64),
     )
 
 
@@ -223,8 +225,17 @@ class Request(Handle):
 
 
 class Engine(Handle):
-    def __init__(self, force: str = "", fuse: bool = True, profile: bool = False) -> None:
-        options = EngineOptions(c.sizeof(EngineOptions), None, force.encode(), not fuse, profile)
+    def __init__(
+        self,
+        force: str = "",
+        fuse: bool = True,
+        profile: bool = False,
+        memory: int = 0,
+        host_memory: int = 0,
+    ) -> None:
+        options = EngineOptions(
+            c.sizeof(EngineOptions), None, force.encode(), not fuse, profile, memory, host_memory
+        )
         super().__init__("engine", "engine_create", c.byref(options))
 
     def device(self) -> str:

@@ -13,7 +13,8 @@ typedef struct voxcl_request voxcl_request;
 
 typedef struct voxcl_engine_options {
     size_t size;
-    /* An index, part of a name, "gpu" or "cpu". NULL takes $VOXCL_DEVICE, or else the best. */
+    /* An index, part of a name, "gpu" or "cpu"; or several of those between commas, or "all", which
+     * then share the tiles. NULL takes $VOXCL_DEVICE, or else the best. */
     const char *device;
     /* Words, between commas, that override what the device would choose. NULL takes $VOXCL_FORCE.
      *   gpu-shape, cpu-shape   which shape of each kernel runs
@@ -23,7 +24,14 @@ typedef struct voxcl_engine_options {
     const char *force;
     bool no_fuse; /* one kernel for each operation */
     bool profile; /* time each kernel */
+    /* The most bytes that the requests under way may take between them, on each device and on the
+     * host. Work that needs more is cut into tiles, and spills to a file in $VOXCL_SCRATCH_DIR. 0
+     * takes $VOXCL_MEMORY or $VOXCL_HOST_MEMORY, or else three quarters of what there is. */
+    uint64_t memory, host_memory;
 } voxcl_engine_options;
+
+/* Reads a size such as "512MiB", "1.5 GB" or "4096". K, M, G and T alone are powers of 1024. */
+VOXCL_API voxcl_status voxcl_parse_size(const char *text, uint64_t *bytes);
 
 /* Makes no driver call: the device opens when work first needs it. `options` may be NULL. */
 VOXCL_API voxcl_engine *voxcl_engine_create(const voxcl_engine_options *options);
@@ -33,15 +41,16 @@ VOXCL_API void voxcl_engine_release(voxcl_engine *engine);
 /* The process's own engine, with default options. Borrowed. */
 VOXCL_API voxcl_engine *voxcl_default_engine(void);
 
-/* Opens the device now, and gives its name. Borrowed. */
+/* Opens the devices now, and gives their names, between commas. Borrowed. */
 VOXCL_API const char *voxcl_engine_device(voxcl_engine *engine);
 
 /* Results that are asked for together share their work. */
 VOXCL_API voxcl_request *voxcl_request_create(voxcl_engine *engine);
 VOXCL_API void voxcl_request_release(voxcl_request *request);
 
-/* Asks for a result. Once computed, it holds its pixels, on the device, or its rows, and lets go of
- * what it was made from. The first failure sticks, and voxcl_request_run returns it. */
+/* Asks for a result. Once computed, it holds its pixels (on the device, unless the work was tiled)
+ * or its rows, and lets go of what it was made from. The first failure sticks, and
+ * voxcl_request_run returns it. */
 VOXCL_API voxcl_status voxcl_request_add_image(voxcl_request *request, voxcl_image *image);
 VOXCL_API voxcl_status voxcl_request_add_table(voxcl_request *request, voxcl_table *table);
 
@@ -57,6 +66,10 @@ VOXCL_API voxcl_status voxcl_request_write_table(voxcl_request *request, voxcl_t
 VOXCL_API voxcl_status voxcl_request_get_box(voxcl_request *request, voxcl_image *image,
                                              const int64_t start[4], const int64_t size[4],
                                              void *pixels, const int64_t strides[VOXCL_AXES]);
+
+/* Asks for a file that Perfetto opens, with each transfer and kernel of the run on its queue. It
+ * needs the engine's `profile`. */
+VOXCL_API voxcl_status voxcl_request_trace(voxcl_request *request, const char *path);
 
 /* Called on the running thread with the fraction done and the step at hand. False cancels. */
 typedef bool voxcl_progress_fn(void *user, double done, const char *step);
@@ -76,8 +89,8 @@ typedef struct voxcl_report {
     double seconds;
     uint64_t launches;
     uint64_t tiles;
-    uint64_t compiled; /* programs built from source */
-    uint64_t peak_device_bytes;
+    uint64_t compiled;          /* programs built from source */
+    uint64_t peak_device_bytes; /* on any one device */
     uint64_t uploaded_bytes;
     uint64_t downloaded_bytes;
 } voxcl_report;

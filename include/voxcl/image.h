@@ -77,6 +77,22 @@ VOXCL_API voxcl_image *voxcl_image_borrow(const voxcl_info *info, const void *pi
 VOXCL_API voxcl_image *voxcl_image_copy(const voxcl_info *info, const void *pixels,
                                         const int64_t strides[VOXCL_AXES]);
 
+/* Writes the box of `size` at `start`, both in x, y, z, t, with all its channels, packed, to
+ * `pixels`. False fails the request. Calls come one at a time, but from any thread. */
+typedef bool voxcl_source_fn(void *user, const int64_t start[4], const int64_t size[4],
+                             void *pixels);
+
+/* An image whose pixels `read` supplies as they are needed, so it may be larger than memory. They
+ * must never change. `release` is as for voxcl_image_borrow. */
+VOXCL_API voxcl_image *voxcl_image_from_source(const voxcl_info *info, voxcl_source_fn *read,
+                                               voxcl_release_fn *release, void *user);
+
+/* The box of `source` that the box of `size` at `start` of `image` is computed from; of size 0 if
+ * there is none. It fails, naming the operation, if one between them is global. */
+VOXCL_API voxcl_status voxcl_image_needs(voxcl_image *image, voxcl_image *source,
+                                         const int64_t start[4], const int64_t size[4],
+                                         int64_t needed_start[4], int64_t needed_size[4]);
+
 VOXCL_API voxcl_image *voxcl_image_retain(voxcl_image *image);
 VOXCL_API void voxcl_image_release(voxcl_image *image);
 

@@ -38,16 +38,41 @@ static inline bool vx_box_holds(const vx_box *outer, const vx_box *inner)
     return true;
 }
 
-/* The smallest box that holds both. An empty `a` counts for nothing. */
+/* The smallest box that holds both. An empty one counts for nothing. */
 static inline vx_box vx_box_join(vx_box a, const vx_box *b)
 {
-    if (vx_box_voxels(&a) == 0)
-        return *b;
+    if (vx_box_voxels(&a) == 0 || vx_box_voxels(b) == 0)
+        return vx_box_voxels(b) ? *b : a;
     for (int axis = 0; axis < VX_BOX_AXES; axis++) {
         a.start[axis] = vx_min(a.start[axis], b->start[axis]);
         a.stop[axis] = vx_max(a.stop[axis], b->stop[axis]);
     }
     return a;
+}
+
+/* What both hold, which may be empty. */
+static inline vx_box vx_box_meet(vx_box a, const vx_box *b)
+{
+    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
+        a.start[axis] = vx_max(a.start[axis], b->start[axis]);
+        a.stop[axis] = vx_max(vx_min(a.stop[axis], b->stop[axis]), a.start[axis]);
+    }
+    return a;
+}
+
+/* `box`, counted from the start of `frame`. */
+static inline vx_box vx_box_relative(vx_box box, const vx_box *frame)
+{
+    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
+        box.start[axis] -= frame->start[axis];
+        box.stop[axis] -= frame->start[axis];
+    }
+    return box;
+}
+
+static inline int64_t vx_voxel_bytes(const voxcl_info *info)
+{
+    return info->shape[VOXCL_C] * (int64_t)voxcl_type_size(info->type);
 }
 
 #endif

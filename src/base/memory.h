@@ -65,6 +65,12 @@ static inline int64_t vx_round_up(int64_t a, int64_t multiple)
     return vx_divide_up(a, multiple) * multiple;
 }
 
+/* From 0 to `n` - 1, for a negative `a` too. */
+static inline int64_t vx_modulo(int64_t a, int64_t n)
+{
+    return (a % n + n) % n;
+}
+
 typedef atomic_long vx_refs;
 
 static inline void vx_ref(vx_refs *refs)

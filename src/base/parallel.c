@@ -1,6 +1,5 @@
 #include "base/parallel.h"
 
-#include <pthread.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -51,6 +50,16 @@ voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user)
     const voxcl_status status = vx_sticky_note(&work.failure, VOXCL_OK);
     vx_sticky_free(&work.failure);
     return status;
+}
+
+void vx_wait_a_moment(pthread_cond_t *condition, pthread_mutex_t *lock)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += 50000000;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_cond_timedwait(condition, lock, &until);
 }
 
 double vx_now(void)

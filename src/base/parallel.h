@@ -2,6 +2,8 @@
 #ifndef VX_BASE_PARALLEL_H
 #define VX_BASE_PARALLEL_H
 
+#include <pthread.h>
+
 #include "base/error.h"
 
 typedef voxcl_status vx_task_fn(void *user, size_t index);
@@ -11,6 +13,9 @@ size_t vx_core_count(void);
 /* Runs `task` for each index below `count`, starting them in order, on this thread and on as many
  * others as help. The first failure stops the rest and becomes this thread's. */
 voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user);
+
+/* pthread_cond_wait for at most a twentieth of a second, so that the waiter can also look up. */
+void vx_wait_a_moment(pthread_cond_t *condition, pthread_mutex_t *lock);
 
 /* Seconds on a clock that never steps. */
 double vx_now(void);

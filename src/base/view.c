@@ -27,6 +27,12 @@ vx_view vx_view_part(const vx_view *view, const vx_box *box)
     return part;
 }
 
+vx_view vx_view_within(const vx_view *view, const vx_box *held, const vx_box *box)
+{
+    const vx_box moved = vx_box_relative(*box, held);
+    return vx_view_part(view, &moved);
+}
+
 int64_t vx_view_bytes(const vx_view *view)
 {
     int64_t bytes = (int64_t)voxcl_type_size(view->type);

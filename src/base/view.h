@@ -17,6 +17,9 @@ vx_view vx_packed_view(void *data, const voxcl_info *info, const vx_box *box);
 /* The part of `view` in `box`, which counts from the view's first sample. */
 vx_view vx_view_part(const vx_view *view, const vx_box *box);
 
+/* The same where `view` holds `held` of an image, and both boxes are in the image's coordinates. */
+vx_view vx_view_within(const vx_view *view, const vx_box *held, const vx_box *box);
+
 int64_t vx_view_bytes(const vx_view *view);
 bool vx_view_is_packed(const vx_view *view);
 

@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "codegen/files.h"
-
 enum force {
     GPU_SHAPE,
     CPU_SHAPE,
@@ -33,7 +31,9 @@ static voxcl_status parse_force(const char *text, unsigned *forced)
 static voxcl_status configure(voxcl_engine *engine, const voxcl_engine_options *theirs)
 {
     voxcl_engine_options options;
-    VX_TRY(vx_struct_in(&options, sizeof options, theirs));
+    const voxcl_status status = vx_struct_in(&options, sizeof options, theirs);
+    VX_TRY(vx_budget_init(&engine->budget, &options));
+    VX_TRY(status);
     engine->no_fuse = options.no_fuse;
     engine->profile = options.profile;
     if (options.device && !(engine->choice = vx_strdup(options.device)))
@@ -50,7 +50,6 @@ voxcl_engine *voxcl_engine_create(const voxcl_engine_options *options)
         return NULL;
     atomic_init(&engine->refs, 1);
     pthread_mutex_init(&engine->lock, NULL);
-    pthread_mutex_init(&engine->building, NULL);
     if (configure(engine, options) == VOXCL_OK)
         return engine;
     voxcl_engine_release(engine);
@@ -64,26 +63,29 @@ voxcl_engine *voxcl_engine_retain(voxcl_engine *engine)
     return engine;
 }
 
-static void free_compiled(vx_compiled *entry)
+static void close_devices(voxcl_engine *engine)
 {
-    voxcl_kernel_release(entry->kernel);
-    if (entry->owns_program)
-        voxcl_program_release(entry->program);
-    free(entry->glue);
-    free(entry->flags);
-    free(entry->name);
+    while (engine->device_count > 0) {
+        vx_device *device = &engine->devices[--engine->device_count];
+        vx_device_free_kernels(device);
+        for (int lane = 0; lane < VX_MAX_LANES; lane++)
+            voxcl_context_release(device->lanes[lane].context);
+        pthread_mutex_destroy(&device->lock);
+        pthread_mutex_destroy(&device->building);
+    }
+    free(engine->devices);
+    free(engine->names);
+    engine->devices = NULL;
+    engine->names = NULL;
 }
 
 void voxcl_engine_release(voxcl_engine *engine)
 {
     if (!engine || !vx_unref(&engine->refs))
         return;
-    while (engine->kernels.count > 0)
-        free_compiled(&engine->kernels.items[--engine->kernels.count]);
-    free(engine->kernels.items);
-    voxcl_context_release(engine->context);
+    close_devices(engine);
+    vx_budget_free(&engine->budget);
     pthread_mutex_destroy(&engine->lock);
-    pthread_mutex_destroy(&engine->building);
     free(engine->choice);
     free(engine);
 }
@@ -114,7 +116,6 @@ static vx_target describe_target(const voxcl_engine *engine, const voxcl_device_
         .has_double = device->has_double && !forces(engine, NO_DOUBLE),
         .exact_division = device->has_exact_division,
         .wide = forces(engine, WIDE_INDEX),
-        .fuse = !engine->no_fuse,
         .compute_units = vx_max(device->compute_units, 1),
         .group = 1,
         .local_memory = (int64_t)device->local_memory,
@@ -124,20 +125,46 @@ static vx_target describe_target(const voxcl_engine *engine, const voxcl_device_
     return target;
 }
 
-static voxcl_status open_device(voxcl_engine *engine)
+static voxcl_context_options context_options(const voxcl_engine *engine)
 {
-    voxcl_device *device = voxcl_device_find(engine->choice);
-    if (!device)
-        return vx_failed();
-    const voxcl_context_options options = {
-        .size = sizeof options,
+    return (voxcl_context_options){
+        .size = sizeof(voxcl_context_options),
         .profile = engine->profile,
         .copy = forces(engine, COPY),
     };
-    engine->device = voxcl_device_describe(device);
-    engine->target = describe_target(engine, engine->device);
-    engine->context = voxcl_context_create(&device, 1, &options);
-    return engine->context ? VOXCL_OK : vx_failed();
+}
+
+static voxcl_status add_device(voxcl_engine *engine, voxcl_device *chosen)
+{
+    vx_device *device = &engine->devices[engine->device_count];
+    device->index = engine->device_count++;
+    device->info = voxcl_device_describe(chosen);
+    device->target = describe_target(engine, device->info);
+    pthread_mutex_init(&device->lock, NULL);
+    pthread_mutex_init(&device->building, NULL);
+    for (int lane = 0; lane < VX_MAX_LANES; lane++)
+        device->lanes[lane] = (vx_lane){device, lane, NULL};
+    const voxcl_context_options options = context_options(engine);
+    device->lanes->context = voxcl_context_create(&chosen, 1, &options);
+    return device->lanes->context ? VOXCL_OK : vx_failed();
+}
+
+static voxcl_status open_devices(voxcl_engine *engine)
+{
+    voxcl_device *chosen[VX_MAX_DEVICES];
+    size_t count;
+    VX_TRY(voxcl_device_select(engine->choice, chosen, VX_MAX_DEVICES, &count));
+    if (count > VX_MAX_DEVICES)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "an engine takes at most %d devices, not %zu",
+                       VX_MAX_DEVICES, count);
+    if (!(engine->devices = vx_alloc(count, sizeof *engine->devices)))
+        return VOXCL_ERROR_MEMORY;
+    for (size_t i = 0; i < count; i++)
+        VX_TRY(add_device(engine, chosen[i]));
+    vx_text names = {0};
+    for (size_t i = 0; i < count; i++)
+        vx_text_printf(&names, "%s%s", i ? ", " : "", engine->devices[i].info->name);
+    return (engine->names = vx_text_take(&names)) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
 
 voxcl_status vx_engine_open(voxcl_engine *engine)
@@ -145,77 +172,60 @@ voxcl_status vx_engine_open(voxcl_engine *engine)
     if (!engine)
         return vx_failed();
     pthread_mutex_lock(&engine->lock);
-    const voxcl_status status = engine->context ? VOXCL_OK : open_device(engine);
+    const voxcl_status status = engine->devices ? VOXCL_OK : open_devices(engine);
+    if (status != VOXCL_OK)
+        close_devices(engine);
     pthread_mutex_unlock(&engine->lock);
     return status;
 }
 
 const char *voxcl_engine_device(voxcl_engine *engine)
 {
-    return vx_engine_open(engine) == VOXCL_OK ? engine->device->name : NULL;
+    return vx_engine_open(engine) == VOXCL_OK ? engine->names : NULL;
 }
 
-static voxcl_program *build(voxcl_engine *engine, const char *glue, const char *flags,
-                            const char *name, voxcl_report *report)
+static voxcl_status use_lane(const voxcl_engine *engine, vx_lane *lane, int64_t memory)
 {
-    vx_text source = {0};
-    vx_text_add_expanded(&source, glue);
-    const voxcl_program_options options = {.size = sizeof options, .name = name, .flags = flags};
-    voxcl_program *program = NULL;
-    if (vx_text_string(&source))
-        program = voxcl_program_create(engine->context, source.data, &options);
-    vx_text_free(&source);
-    report->compiled += program && !voxcl_program_was_cached(program);
-    return program;
+    const voxcl_context_options options = context_options(engine);
+    if (!lane->context && memory > 0 &&
+        !(lane->context = voxcl_context_create_sibling(lane->device->lanes->context, &options)))
+        return vx_failed();
+    return lane->context ? voxcl_context_limit_pool(lane->context, (uint64_t)memory) : VOXCL_OK;
 }
 
-/* Fills in what the engine has of `entry`: its kernel, or only its program, or neither. */
-static void look_up(voxcl_engine *engine, const char *glue, const char *flags, const char *name,
-                    vx_compiled *entry)
+voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count, int64_t memory)
 {
+    voxcl_status status = VOXCL_OK;
     pthread_mutex_lock(&engine->lock);
-    for (size_t i = 0; i < engine->kernels.count && !entry->kernel; i++) {
-        const vx_compiled *known = &engine->kernels.items[i];
-        if (known->length != entry->length || memcmp(known->glue, glue, entry->length) != 0 ||
-            strcmp(known->flags, flags) != 0)
-            continue;
-        entry->program = known->program;
-        entry->kernel = strcmp(known->name, name) == 0 ? known->kernel : NULL;
+    for (int lane = 0; status == VOXCL_OK && lane < VX_MAX_LANES; lane++)
+        status = use_lane(engine, &engine->devices[device].lanes[lane],
+                          lane < count ? vx_max(memory / count, 1) : 0);
+    pthread_mutex_unlock(&engine->lock);
+    return status;
+}
+
+/* Transfers and kernels want a lane each way and one between. A device that works in the host's
+ * memory has only files to wait for. */
+vx_limits vx_engine_limits(const voxcl_engine *engine, bool on_device, bool streams)
+{
+    vx_limits limits = {
+        .devices = on_device ? engine->device_count : 0,
+        .lanes = streams ? 2 : 1,
+        .memory = engine->budget.limit.device,
+        .allocation = INT64_MAX,
+        .host_memory = engine->budget.limit.host,
+    };
+    const bool is_given = limits.memory < INT64_MAX;
+    for (int i = 0; i < limits.devices; i++) {
+        const vx_device *device = &engine->devices[i];
+        const int64_t memory = (int64_t)device->info->global_memory;
+        limits.targets[i] = device->target;
+        if (memory > 0)
+            limits.memory = vx_min(limits.memory, is_given ? memory : memory / 4 * 3);
+        if (device->info->max_allocation > 0)
+            limits.allocation = vx_min(limits.allocation, (int64_t)device->info->max_allocation);
+        if (device->target.padded)
+            limits.lanes = VX_MAX_LANES;
     }
-    pthread_mutex_unlock(&engine->lock);
-}
-
-static voxcl_kernel *add_kernel(voxcl_engine *engine, const char *glue, const char *flags,
-                                const char *name, vx_compiled entry, voxcl_report *report)
-{
-    entry.owns_program = !entry.program;
-    if (entry.owns_program)
-        entry.program = build(engine, glue, flags, name, report);
-    entry.kernel = voxcl_kernel_create(entry.program, name);
-    entry.glue = vx_strdup(glue);
-    entry.flags = vx_strdup(flags);
-    entry.name = vx_strdup(name);
-    pthread_mutex_lock(&engine->lock);
-    const bool kept = entry.kernel && entry.glue && entry.flags && entry.name &&
-                      VX_PUSH(engine->kernels, entry) == VOXCL_OK;
-    pthread_mutex_unlock(&engine->lock);
-    if (kept)
-        return entry.kernel;
-    free_compiled(&entry);
-    return NULL;
-}
-
-voxcl_kernel *vx_engine_kernel(voxcl_engine *engine, const vx_text *glue, const char *flags,
-                               const char *name, voxcl_report *report)
-{
-    vx_compiled entry = {.length = glue->length};
-    look_up(engine, glue->data, flags, name, &entry);
-    if (entry.kernel)
-        return entry.kernel;
-    pthread_mutex_lock(&engine->building);
-    look_up(engine, glue->data, flags, name, &entry); /* another thread may have come first */
-    voxcl_kernel *kernel =
-        entry.kernel ? entry.kernel : add_kernel(engine, glue->data, flags, name, entry, report);
-    pthread_mutex_unlock(&engine->building);
-    return kernel;
+    return limits;
 }

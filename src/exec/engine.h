@@ -1,12 +1,11 @@
-/* An engine: a device, opened on first use, and the kernels compiled for it. */
+/* An engine: its devices, opened on first use, and the kernels compiled for them. */
 #ifndef VX_EXEC_ENGINE_H
 #define VX_EXEC_ENGINE_H
 
-#include <pthread.h>
-#include <voxcl/engine.h>
 #include <voxcl/runtime.h>
 
-#include "graph/op.h"
+#include "exec/budget.h"
+#include "plan/tiling.h"
 
 typedef struct vx_compiled {
     char *glue;
@@ -14,30 +13,60 @@ typedef struct vx_compiled {
     char *flags, *name;
     voxcl_program *program; /* owned by the first entry for its glue */
     bool owns_program;
-    voxcl_kernel *kernel;
+    voxcl_kernel *kernels[VX_MAX_LANES];
 } vx_compiled;
+
+/* A queue on a device, with its own pool and pinned ring. Work on different lanes overlaps. */
+typedef struct vx_lane {
+    struct vx_device *device;
+    int index;
+    voxcl_context *context;
+} vx_lane;
+
+typedef struct vx_device {
+    int index; /* in the engine */
+    const voxcl_device_info *info;
+    vx_target target;
+    vx_lane lanes[VX_MAX_LANES]; /* the first is opened with the device, the rest when needed */
+
+    pthread_mutex_t lock; /* over `kernels` */
+    VX_LIST(vx_compiled) kernels;
+    pthread_mutex_t building; /* one build at a time, which holds up no launch */
+} vx_device;
 
 struct voxcl_engine {
     vx_refs refs;
-    char *choice; /* of device */
+    char *choice; /* of devices */
     unsigned forced;
     bool no_fuse, profile;
+    vx_budget budget;
 
     /* The next three are set together, under the lock, and then never change. */
     pthread_mutex_t lock;
-    const voxcl_device_info *device;
-    voxcl_context *context;
-    vx_target target;
-
-    VX_LIST(vx_compiled) kernels; /* under the lock */
-    pthread_mutex_t building;     /* one build at a time, which holds up no launch */
+    vx_device *devices;
+    int device_count;
+    char *names;
 };
 
 voxcl_status vx_engine_open(voxcl_engine *engine);
 
+/* Where work that is not tiled runs. The engine is open. */
+static inline vx_lane *vx_engine_lane(const voxcl_engine *engine)
+{
+    return engine->devices->lanes;
+}
+
+/* What the planner has to work with. The engine is open if the work is `on_device`, and the work
+ * `streams` if it reads or writes files. */
+vx_limits vx_engine_limits(const voxcl_engine *engine, bool on_device, bool streams);
+
+/* Opens the first `count` lanes of a device, and shares `memory` among their pools. */
+voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count, int64_t memory);
+
 /* The kernel `name` of the program that `glue` stands for, with the compiler's `flags`. Borrowed
- * for the engine's life. A build from source is counted in `report`. */
-voxcl_kernel *vx_engine_kernel(voxcl_engine *engine, const vx_text *glue, const char *flags,
-                               const char *name, voxcl_report *report);
+ * for the engine's life. A build from source is counted in `report`. In kernels.c. */
+voxcl_kernel *vx_lane_kernel(vx_lane *lane, const vx_text *glue, const char *flags,
+                             const char *name, voxcl_report *report);
+void vx_device_free_kernels(vx_device *device);
 
 #endif

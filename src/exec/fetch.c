@@ -1,9 +1,7 @@
 /* Requests for one result. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "exec/pixels.h"
-#include "exec/request.h"
 #include "io/io.h"
 
 /* A failure to add to the request has stuck to it. */
@@ -33,10 +31,10 @@ const void *voxcl_image_pixels(voxcl_engine *engine, voxcl_image *image,
 {
     voxcl_request *request = voxcl_request_create(engine);
     voxcl_request_add_image(request, image);
-    voxcl_report unread = {0};
+    vx_mover mover = {0}; /* it goes straight to its place, so nothing is staged */
     vx_view view;
     if (run_once(request) != VOXCL_OK ||
-        vx_pixels_on_host(image->result.pixels, &unread, &view) != VOXCL_OK)
+        vx_pixels_on_host(image->result.pixels, &mover, &view) != VOXCL_OK)
         return NULL;
     if (strides)
         memcpy(strides, view.strides, sizeof view.strides);
@@ -50,31 +48,6 @@ voxcl_status voxcl_image_get(voxcl_engine *engine, voxcl_image *image, void *pix
     return image ? voxcl_image_get_box(engine, image, start, image->result.info.shape, pixels,
                                        strides)
                  : vx_failed();
-}
-
-voxcl_status voxcl_request_get_box(voxcl_request *request, voxcl_image *image,
-                                   const int64_t start[4], const int64_t size[4], void *pixels,
-                                   const int64_t strides[VOXCL_AXES])
-{
-    if (!image)
-        return vx_failed();
-    if (!start || !size || !pixels)
-        return vx_fail(VOXCL_ERROR_ARGUMENT, "the box or the memory to copy it to is NULL");
-    const voxcl_info *info = &image->result.info;
-    vx_box box;
-    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
-        if (start[axis] < 0 || size[axis] < 1 || size[axis] > info->shape[axis] - start[axis])
-            return vx_fail(VOXCL_ERROR_ARGUMENT,
-                           "a box of %" PRId64 " at %c = %" PRId64
-                           " is not inside the image's %" PRId64,
-                           size[axis], VX_AXIS_LETTERS[axis], start[axis], info->shape[axis]);
-        box.start[axis] = start[axis];
-        box.stop[axis] = start[axis] + size[axis];
-    }
-    vx_view view = vx_packed_view(pixels, info, &box);
-    if (strides)
-        memcpy(view.strides, strides, sizeof view.strides);
-    return vx_request_copy(request, image, &box, &view);
 }
 
 voxcl_status voxcl_image_get_box(voxcl_engine *engine, voxcl_image *image, const int64_t start[4],

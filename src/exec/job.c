@@ -1,7 +1,7 @@
 #include "exec/job.h"
 
+#include "exec/crew.h"
 #include "exec/launch.h"
-#include "exec/run.h"
 
 void *vx_job_alloc(vx_job *job, int64_t count, size_t size)
 {
@@ -14,12 +14,12 @@ void *vx_job_alloc(vx_job *job, int64_t count, size_t size)
 
 voxcl_buffer *vx_job_buffer(vx_job *job, int64_t bytes)
 {
-    voxcl_buffer *buffer = voxcl_buffer_create(job->run->engine->context, (size_t)vx_max(bytes, 1));
+    voxcl_buffer *buffer = voxcl_buffer_create(job->run->lane->context, (size_t)vx_max(bytes, 1));
     if (!buffer || VX_PUSH(job->buffers, (vx_job_buffer_use){buffer, bytes}) != VOXCL_OK) {
         voxcl_buffer_release(buffer);
         return NULL;
     }
-    vx_run_count_memory(job->run, bytes);
+    vx_work_count_memory(job->run->work, job->run->lane, bytes);
     return buffer;
 }
 
@@ -33,7 +33,7 @@ void vx_job_release(vx_job *job, size_t mark)
     while (job->buffers.count > mark) {
         const vx_job_buffer_use *use = &job->buffers.items[--job->buffers.count];
         voxcl_buffer_release(use->buffer);
-        vx_run_count_memory(job->run, -use->bytes);
+        vx_work_count_memory(job->run->work, job->run->lane, -use->bytes);
     }
 }
 
@@ -64,7 +64,7 @@ voxcl_buffer *vx_job_upload(vx_job *job, const void *data, int64_t bytes)
     const voxcl_rows row = one_row(0, bytes);
     if (!buffer || (bytes > 0 && voxcl_buffer_write_rows(buffer, &row, data) != VOXCL_OK))
         return NULL;
-    job->run->report->uploaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
+    job->run->mover.report.uploaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
     return buffer;
 }
 
@@ -74,7 +74,7 @@ void *vx_job_download(vx_job *job, voxcl_buffer *buffer, int64_t offset, int64_t
     const voxcl_rows row = one_row(offset, bytes);
     if (!copy || (bytes > 0 && voxcl_buffer_read_rows(buffer, &row, copy) != VOXCL_OK))
         return NULL;
-    job->run->report->downloaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
+    job->run->mover.report.downloaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
     return copy;
 }
 
@@ -105,10 +105,10 @@ static const vx_value *value_at(const vx_job *job, int value)
     return &job->run->plan->values.items[value];
 }
 
-/* Every array that a stage uses is in its slot by now. */
+/* Every array that a stage uses is on the device by now. */
 static vx_array frame_of(const vx_job *job, int value)
 {
-    vx_array array = job->run->slots[value].array;
+    vx_array array = job->run->arrays[value];
     if (value_at(job, value)->info->shape[VOXCL_T] > 1)
         array.layout.offset += job->frame * array.layout.frame;
     return array;
@@ -174,6 +174,7 @@ vx_port vx_job_input(vx_job *job, int input)
 {
     const int value = job->task->inputs[input];
     vx_port port = port_of(job, value);
+    port.box = vx_plan_input_box(job->run->plan, job->task, input);
     if (value_at(job, value)->fused)
         add_chain(job, &port, value, false);
     else
@@ -204,7 +205,7 @@ const vx_rows *vx_job_table(const vx_job *job, int input)
 
 vx_rows *vx_job_rows(vx_job *job)
 {
-    return &job->run->slots[(size_t)job->task->outputs + job->node->images.count].rows;
+    return vx_run_rows(job->run, job->task->outputs + (int)job->node->images.count);
 }
 
 /* A GPU does best when a work-item moves 16 bytes of each array, and no more than 32 of any. */
@@ -229,82 +230,42 @@ static voxcl_status run_points(vx_job *job)
                              vx_cover_of(&job->box, port.channels));
 }
 
-static void free_scratch(vx_job *job)
+void vx_job_free(vx_job *job)
 {
     vx_job_release(job, 0);
     while (job->memory.count > 0)
         free(job->memory.items[--job->memory.count]);
+    free(job->buffers.items);
+    free(job->memory.items);
 }
 
-typedef struct vx_shelves {
-    vx_job_buffer_use at[VX_SHELVES];
-} vx_shelves;
-
-voxcl_status vx_tile_keep(vx_job *tile, int shelf, voxcl_buffer *buffer, int64_t bytes)
+vx_job vx_run_job(vx_run *run)
 {
-    (void)bytes;
-    for (size_t i = 0; i < tile->buffers.count; i++) {
-        if (tile->buffers.items[i].buffer == buffer) {
-            tile->shelves->at[shelf] = tile->buffers.items[i];
-            tile->buffers.items[i].bytes = 0;
-        }
-    }
-    return voxcl_buffer_retain(buffer) ? VOXCL_OK : vx_failed();
-}
-
-voxcl_buffer *vx_tile_kept(vx_job *tile, int shelf)
-{
-    const vx_job_buffer_use use = tile->shelves->at[shelf];
-    if (VX_PUSH(tile->buffers, use) != VOXCL_OK)
-        return NULL;
-    tile->shelves->at[shelf] = (vx_job_buffer_use){0};
-    return use.buffer;
-}
-
-voxcl_status vx_job_sweep(vx_job *job, unsigned uses, vx_visit_fn *visit, void *context)
-{
-    (void)uses;
-    vx_job tile = *job;
-    tile.buffers.items = NULL, tile.buffers.count = tile.buffers.capacity = 0;
-    tile.memory.items = NULL, tile.memory.count = tile.memory.capacity = 0;
-    tile.tiles = job->node->op->spans_time ? vx_box_size(&job->box, VOXCL_T) : 1;
-    voxcl_status status = VOXCL_OK;
-    for (; status == VOXCL_OK && tile.tile < tile.tiles; tile.tile++, tile.frame++) {
-        status = visit(&tile, context);
-        free_scratch(&tile);
-    }
-    free(tile.buffers.items);
-    free(tile.memory.items);
-    return status;
-}
-
-voxcl_status vx_run_jobs(vx_run *run)
-{
-    const vx_stage *stage = &run->plan->stages.items[run->stage];
-    const vx_task *task = stage->core != VX_NONE ? &run->plan->tasks.items[stage->core]
-                                                 : vx_stage_last(run->plan, stage);
-    const vx_op *op = task->node->op;
-    vx_shelves shelves = {0};
-    vx_job job = {
-        .shelves = &shelves,
+    const vx_task *task = vx_stage_main(run->plan, &run->plan->stages.items[run->stage]);
+    return (vx_job){
         .node = task->node,
-        .target = &run->engine->target,
+        .target = &run->lane->device->target,
         .box = task->box,
         .run = run,
         .task = task,
     };
-    const int64_t frames = op->spans_time ? 1 : vx_box_size(&task->box, VOXCL_T);
+}
+
+voxcl_status vx_run_jobs(vx_run *run)
+{
+    const vx_job first = vx_run_job(run);
+    const vx_op *op = first.node->op;
+    const int64_t times = vx_box_size(&first.box, VOXCL_T), jobs = op->spans_time ? 1 : times;
     voxcl_status status = VOXCL_OK;
-    for (int64_t i = 0; status == VOXCL_OK && i < frames; i++) {
-        job.frame = task->box.start[VOXCL_T] + i;
-        status = vx_run_stage_progress(run, (double)i / (double)frames);
+    for (int64_t i = 0; status == VOXCL_OK && i < jobs; i++) {
+        vx_job job = first;
+        job.frame = job.box.start[VOXCL_T] + i;
+        job.tiles = run->crew ? vx_crew_sweep_tiles(run->crew) : times / jobs;
+        status = vx_run_stage_progress(run, (double)i / (double)jobs);
         if (status == VOXCL_OK)
             status = op->kind == VX_POINT ? run_points(&job) : op->run(&job);
-        for (int shelf = 0; shelf < VX_SHELVES; shelf++)
-            vx_tile_kept(&job, shelf);
-        free_scratch(&job);
+        vx_job_clear_shelves(&job);
+        vx_job_free(&job);
     }
-    free(job.buffers.items);
-    free(job.memory.items);
     return status;
 }

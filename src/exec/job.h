@@ -24,7 +24,7 @@ struct vx_job {
     int64_t tile, tiles; /* in a sweep: which this is, from 0, and how many there are */
 
     /* The executor's. */
-    struct vx_shelves *shelves;
+    struct vx_shelf *shelves; /* a tile's own, or those of all the job's tiles */
     struct vx_run *run;
     const struct vx_task *task;
     VX_LIST(vx_job_buffer_use) buffers;
@@ -61,12 +61,6 @@ vx_port vx_job_image(vx_job *job, voxcl_type type, int64_t channels, const vx_bo
 
 /* A copy of part of a buffer, once the launches so far are done. */
 void *vx_job_download(vx_job *job, voxcl_buffer *buffer, int64_t offset, int64_t bytes);
-
-/* What a sweep's visits use: vx_job_input, vx_job_output, or both. */
-enum {
-    VX_READS = 1,
-    VX_WRITES = 2,
-};
 
 typedef voxcl_status vx_visit_fn(vx_job *tile, void *context);
 

@@ -87,18 +87,9 @@ static voxcl_status enqueue(const launch *l, voxcl_kernel *kernel, const vx_cove
                                     .data = l->code->values.data + a->at};
     }
 
-    vx_run *run = l->job->run;
     const voxcl_range range = range_of(l, cover);
-    const bool timed = run->engine->profile;
-    vx_timed_launch record = {.stage = run->stage, .kernel = l->name};
-    VX_TRY(voxcl_kernel_run(kernel, args, count, &range, timed ? &record.event : NULL));
-    run->report->launches++;
-    record.bytes = l->code->traffic * extent(cover, 0) * extent(cover, 1) * extent(cover, 2);
-    if (timed && VX_PUSH(run->timed, record) != VOXCL_OK) {
-        voxcl_event_release(record.event);
-        return VOXCL_ERROR_MEMORY;
-    }
-    return VOXCL_OK;
+    return vx_run_kernel(l->job->run, kernel, l->name, args, count, &range,
+                         l->code->traffic * extent(cover, 0) * extent(cover, 1) * extent(cover, 2));
 }
 
 static voxcl_status enqueue_slabs(const launch *l, voxcl_kernel *kernel, const vx_cover *cover)
@@ -133,7 +124,7 @@ static voxcl_status compile_and_enqueue(const launch *l, const vx_cover *cover)
         /* Compiled even with nothing to cover, so that later data finds it in the cache. */
         const char *flags =
             l->job->target->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
-        voxcl_kernel *kernel = vx_engine_kernel(run->engine, &glue, flags, l->name, run->report);
+        voxcl_kernel *kernel = vx_lane_kernel(run->lane, &glue, flags, l->name, &run->mover.report);
         if (!kernel)
             status = vx_failed();
         else if (extent(cover, 0) > 0)

@@ -1,19 +1,22 @@
 #include "exec/pixels.h"
 
-#include "io/io.h"
+#include "base/parallel.h"
+
+enum {
+    UNSTAGED_CHUNK = 1 << 30, /* only so that a cancellation is noticed */
+};
 
 /* What a vx_pixels holds as its `device`. */
 typedef struct resident {
-    voxcl_engine *engine;
+    voxcl_context *context; /* kept alive by the buffer */
+    bool padded;
     vx_array array;
 } resident;
 
 static void release_resident(void *thing)
 {
-    resident *copy = thing;
-    voxcl_buffer_release(copy->array.buffer);
-    voxcl_engine_release(copy->engine);
-    free(copy);
+    voxcl_buffer_release(((resident *)thing)->array.buffer);
+    free(thing);
 }
 
 static void release_buffer(void *buffer)
@@ -21,251 +24,283 @@ static void release_buffer(void *buffer)
     voxcl_buffer_release(buffer);
 }
 
-static void close_reader(void *reader)
+void vx_mover_free(vx_mover *mover)
 {
-    vx_reader_close(reader);
+    free(mover->staging);
+    mover->staging = NULL;
+    mover->staging_bytes = 0;
 }
 
-voxcl_image *voxcl_read(const char *path, const voxcl_read_options *options)
+static voxcl_status moved(vx_mover *mover, const char *what, double started, const vx_view *view)
 {
-    if (!path) {
-        vx_set_error(VOXCL_ERROR_ARGUMENT, "the path to read is NULL");
-        return NULL;
-    }
-    vx_reader *reader = vx_reader_open(path, options);
-    if (!reader)
-        return NULL;
-    const vx_box whole = vx_whole_box(vx_reader_info(reader));
-    vx_pixels *pixels = vx_pixels_create(vx_reader_info(reader), &whole);
-    if (pixels)
-        pixels->file = (vx_hold){reader, close_reader};
-    else
-        vx_reader_close(reader);
-    return vx_image_from_pixels(pixels);
+    return mover->watch ? mover->watch(mover->watcher, what, started, vx_view_bytes(view))
+                        : VOXCL_OK;
 }
 
-voxcl_status vx_array_create(voxcl_engine *engine, voxcl_type type, int64_t channels,
-                             const vx_box *box, vx_array *array)
+static vx_grid chunks_of(const vx_pixels *pixels, const vx_box *box, const vx_mover *mover,
+                         bool small)
 {
-    *array = (vx_array){.type = type, .layout = vx_layout_for(&engine->target, box, channels)};
-    array->buffer =
-        voxcl_buffer_create(engine->context, (size_t)array->layout.samples * voxcl_type_size(type));
-    return array->buffer ? VOXCL_OK : vx_failed();
+    const int64_t bytes = small && mover->chunk ? mover->chunk : UNSTAGED_CHUNK;
+    return vx_raster_grid(box, bytes / vx_voxel_bytes(&pixels->info));
 }
 
-static voxcl_status keep_on_device(vx_pixels *pixels, voxcl_engine *engine, const vx_array *array)
+static voxcl_status keep_on_device(vx_pixels *pixels, const vx_lane *lane, const vx_array *array)
 {
     resident *copy = vx_alloc(1, sizeof *copy);
     if (!copy)
         return VOXCL_ERROR_MEMORY;
-    *copy = (resident){voxcl_engine_retain(engine), *array};
+    *copy = (resident){lane->context, lane->device->target.padded, *array};
     voxcl_buffer_retain(array->buffer);
     vx_hold_drop(&pixels->device);
     pixels->device = (vx_hold){copy, release_resident};
     return VOXCL_OK;
 }
 
-vx_pixels *vx_pixels_from_array(voxcl_engine *engine, const voxcl_info *info, const vx_box *box,
+vx_pixels *vx_pixels_from_array(const vx_lane *lane, const voxcl_info *info, const vx_box *box,
                                 const vx_array *array)
 {
     vx_pixels *pixels = vx_pixels_create(info, box);
-    if (pixels && keep_on_device(pixels, engine, array) == VOXCL_OK)
+    if (pixels && keep_on_device(pixels, lane, array) == VOXCL_OK)
         return pixels;
     vx_pixels_release(pixels);
     return NULL;
 }
 
-/* True if each row is unbroken, and rows, planes and frames follow in order without overlap. Such a
- * view can be transferred by rows, or read by a kernel where it lies. */
-static bool has_plain_rows(const vx_view *view)
+/* The static functions from here on are called with the pixels' lock held. */
+
+static void keep_on_host(vx_pixels *pixels, const vx_view *view, vx_hold owner)
 {
-    const int64_t sample = (int64_t)voxcl_type_size(view->type);
-    const int64_t *shape = view->shape, *strides = view->strides;
-    if ((uintptr_t)view->data % (size_t)sample != 0 || strides[VOXCL_C] != sample ||
-        strides[VOXCL_X] != sample * shape[VOXCL_C])
-        return false;
-    for (int axis = VOXCL_Y; axis <= VOXCL_T; axis++)
-        if (strides[axis] < strides[axis - 1] * shape[axis - 1] || strides[axis] % sample != 0)
-            return false;
-    return true;
+    pixels->host = *view;
+    pixels->host_owner = owner;
+    vx_hold_drop(&pixels->supply.source);
 }
 
-/* The stride of an axis of length 1 is free: make it the one that follows from the others. */
-static vx_view tidy(vx_view view)
-{
-    int64_t extent = (int64_t)voxcl_type_size(view.type);
-    for (int i = 0; i < VOXCL_AXES; i++) {
-        const int axis = (i + VOXCL_C) % VOXCL_AXES;
-        if (view.shape[axis] == 1)
-            view.strides[axis] = extent;
-        extent = view.strides[axis] * view.shape[axis];
-    }
-    return view;
-}
-
-/* Moves `box` between an array and a view with plain rows. */
-static voxcl_status transfer(const vx_array *array, const vx_box *box, const vx_view *host, bool up,
-                             voxcl_report *report)
-{
-    const vx_layout *layout = &array->layout;
-    const size_t sample = voxcl_type_size(array->type);
-    const int64_t *start = box->start, *shape = host->shape;
-    const int64_t first = layout->offset + start[VOXCL_X] * shape[VOXCL_C] +
-                          start[VOXCL_Y] * layout->row + start[VOXCL_Z] * layout->plane;
-    voxcl_rows rows = {
-        .bytes = (size_t)(shape[VOXCL_X] * shape[VOXCL_C]) * sample,
-        .rows = (size_t)shape[VOXCL_Y],
-        .planes = (size_t)shape[VOXCL_Z],
-        .row_pitch = (size_t)layout->row * sample,
-        .plane_pitch = (size_t)layout->plane * sample,
-        .host_row_pitch = (size_t)host->strides[VOXCL_Y],
-        .host_plane_pitch = (size_t)host->strides[VOXCL_Z],
-    };
-    for (int64_t t = 0; t < shape[VOXCL_T]; t++) {
-        char *frame = host->data + t * host->strides[VOXCL_T];
-        rows.offset = (size_t)(first + (start[VOXCL_T] + t) * layout->frame) * sample;
-        VX_TRY(up ? voxcl_buffer_write_rows(array->buffer, &rows, frame)
-                  : voxcl_buffer_read_rows(array->buffer, &rows, frame));
-    }
-    *(up ? &report->uploaded_bytes : &report->downloaded_bytes) += (uint64_t)vx_view_bytes(host);
-    return VOXCL_OK;
-}
-
-static voxcl_status fetch_to_host(vx_pixels *pixels, voxcl_report *report)
+/* What is on a device that shares the host's memory is on the host for the asking. */
+static voxcl_status map_if_shared(vx_pixels *pixels)
 {
     const resident *copy = pixels->device.thing;
-    vx_view view = vx_packed_view(NULL, &pixels->info, &pixels->box);
-    vx_hold owner = {0};
-    voxcl_status status = VOXCL_OK;
-    if (copy && !copy->engine->target.padded) {
-        view.data = voxcl_buffer_host(copy->array.buffer, VOXCL_READ);
-        owner = (vx_hold){voxcl_buffer_retain(copy->array.buffer), release_buffer};
-    } else if ((view.data = vx_alloc_pixels((size_t)vx_view_bytes(&view)))) {
-        owner = (vx_hold){view.data, free};
-        status = copy ? transfer(&copy->array, &pixels->box, &view, false, report)
-                      : vx_reader_read(pixels->file.thing, &pixels->box, view.data);
-    }
-    if (status != VOXCL_OK || !view.data) {
-        status = vx_failed();
-        vx_hold_drop(&owner);
-        return status;
-    }
-    pixels->host = view;
-    pixels->host_owner = owner;
-    vx_hold_drop(&pixels->file);
+    if (pixels->host.data || !copy || copy->padded)
+        return VOXCL_OK;
+    const vx_view view = vx_packed_view(voxcl_buffer_host(copy->array.buffer, VOXCL_READ),
+                                        &pixels->info, &pixels->box);
+    if (!view.data)
+        return vx_failed();
+    keep_on_host(pixels, &view, (vx_hold){voxcl_buffer_retain(copy->array.buffer), release_buffer});
     return VOXCL_OK;
 }
 
-static voxcl_status ensure_host(vx_pixels *pixels, voxcl_report *report)
+/* Reads from the device into plain rows, or from the supply into packed ones. */
+static voxcl_status fetch(vx_pixels *pixels, const vx_box *box, const vx_view *to, vx_mover *mover)
 {
-    return pixels->host.data ? VOXCL_OK : fetch_to_host(pixels, report);
+    const resident *copy = pixels->device.thing;
+    const double started = vx_now();
+    VX_TRY(copy ? vx_array_transfer(&copy->array, box, to, false)
+                : pixels->supply.read(pixels->supply.source.thing, box, to->data));
+    mover->report.downloaded_bytes += copy ? (uint64_t)vx_view_bytes(to) : 0;
+    return moved(mover, copy ? "download" : "read", started, to);
 }
 
-voxcl_status vx_pixels_on_host(vx_pixels *pixels, voxcl_report *report, vx_view *view)
+static voxcl_status stage(const vx_pixels *pixels, const vx_box *box, vx_mover *mover,
+                          vx_view *view)
 {
-    pthread_mutex_lock(&pixels->lock);
-    const voxcl_status status = ensure_host(pixels, report);
-    *view = pixels->host;
+    *view = vx_packed_view(NULL, &pixels->info, box);
+    if (mover->staging_bytes < vx_view_bytes(view)) {
+        vx_mover_free(mover);
+        if (!(mover->staging = vx_alloc_pixels((size_t)vx_view_bytes(view))))
+            return VOXCL_ERROR_MEMORY;
+        mover->staging_bytes = vx_view_bytes(view);
+    }
+    view->data = mover->staging;
+    return VOXCL_OK;
+}
+
+/* A chunk on the host: where it lies, or else in the mover's staging memory. */
+static voxcl_status peek(vx_pixels *pixels, const vx_box *box, vx_mover *mover, vx_view *view)
+{
+    if (pixels->host.data) {
+        *view = vx_view_within(&pixels->host, &pixels->box, box);
+        return VOXCL_OK;
+    }
+    VX_TRY(stage(pixels, box, mover, view));
+    return fetch(pixels, box, view, mover);
+}
+
+static voxcl_status copy_out(vx_pixels *pixels, const vx_box *box, const vx_view *to,
+                             vx_mover *mover)
+{
+    const bool from_supply = !pixels->host.data && !pixels->device.thing;
+    const bool direct =
+        from_supply ? vx_view_is_packed(to) : !pixels->host.data && vx_has_plain_rows(to);
+    const vx_grid chunks = chunks_of(pixels, box, mover, from_supply || !direct);
+    for (int64_t i = 0; i < vx_grid_count(&chunks); i++) {
+        const vx_box chunk = vx_grid_tile(&chunks, i);
+        const vx_view part = vx_view_within(to, box, &chunk);
+        vx_view from;
+        VX_TRY(direct ? fetch(pixels, &chunk, &part, mover) : peek(pixels, &chunk, mover, &from));
+        if (direct)
+            continue;
+        const double started = vx_now();
+        vx_view_copy(&part, &from);
+        VX_TRY(moved(mover, "copy", started, &part));
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status ensure_host(vx_pixels *pixels, vx_mover *mover)
+{
+    VX_TRY(map_if_shared(pixels));
+    if (pixels->host.data)
+        return VOXCL_OK;
+    vx_view view = vx_packed_view(NULL, &pixels->info, &pixels->box);
+    if (!(view.data = vx_alloc_pixels((size_t)vx_view_bytes(&view))))
+        return VOXCL_ERROR_MEMORY;
+    const voxcl_status status = copy_out(pixels, &pixels->box, &view, mover);
+    if (status == VOXCL_OK)
+        keep_on_host(pixels, &view, (vx_hold){view.data, free});
+    else
+        free(view.data);
+    return status;
+}
+
+/* Sends `from` to the box `to`, of the same size, in the array. */
+static voxcl_status upload(vx_pixels *pixels, const vx_box *from, const vx_box *to,
+                           const vx_array *array, vx_mover *mover)
+{
+    const bool direct = pixels->host.data && vx_has_plain_rows(&pixels->host);
+    const vx_grid chunks = chunks_of(pixels, from, mover, !direct),
+                  places = {*to, {chunks.size[0], chunks.size[1], chunks.size[2], chunks.size[3]}};
+    for (int64_t i = 0; i < vx_grid_count(&chunks); i++) {
+        const vx_box chunk = vx_grid_tile(&chunks, i), place = vx_grid_tile(&places, i);
+        vx_view view;
+        if (direct) {
+            VX_TRY(peek(pixels, &chunk, mover, &view));
+        } else {
+            VX_TRY(stage(pixels, &chunk, mover, &view));
+            VX_TRY(copy_out(pixels, &chunk, &view, mover));
+        }
+        const double started = vx_now();
+        VX_TRY(vx_array_transfer(array, &place, &view, true));
+        mover->report.uploaded_bytes += (uint64_t)vx_view_bytes(&view);
+        VX_TRY(moved(mover, "upload", started, &view));
+    }
+    return VOXCL_OK;
+}
+
+/* The image repeats in all directions, and each repeat that `box` meets gives a piece of it. */
+static voxcl_status fill(vx_pixels *pixels, const vx_box *box, bool padded, const vx_array *array,
+                         vx_mover *mover)
+{
+    const vx_view mapped = vx_packed_view(
+        padded ? NULL : voxcl_buffer_host(array->buffer, VOXCL_WRITE), &pixels->info, box);
+    if (!padded && !mapped.data)
+        return vx_failed();
+    vx_grid repeats = {.box = *box};
+    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
+        repeats.size[axis] = pixels->info.shape[axis];
+        repeats.box.start[axis] -= vx_modulo(box->start[axis], repeats.size[axis]);
+    }
+    for (int64_t i = 0; i < vx_grid_count(&repeats); i++) {
+        const vx_box repeat = vx_grid_tile(&repeats, i), to = vx_box_meet(repeat, box);
+        const vx_box from = vx_box_relative(to, &repeat);
+        if (!vx_box_holds(&pixels->box, &from))
+            return vx_fail(VOXCL_ERROR_ARGUMENT, "a tile needs more than its whole image did");
+        if (padded) {
+            VX_TRY(upload(pixels, &from, &to, array, mover));
+        } else {
+            const vx_view part = vx_view_within(&mapped, box, &to);
+            VX_TRY(copy_out(pixels, &from, &part, mover));
+        }
+    }
+    return VOXCL_OK;
+}
+
+static bool is_resident(const vx_pixels *pixels, const vx_lane *lane)
+{
+    const resident *copy = pixels->device.thing;
+    return copy && copy->context == lane->context;
+}
+
+static voxcl_status load(vx_pixels *pixels, const vx_box *box, const vx_lane *lane, bool in_place,
+                         vx_mover *mover, vx_array *array)
+{
+    const bool inside = vx_box_holds(&pixels->box, box);
+    if (inside && is_resident(pixels, lane)) {
+        *array = ((const resident *)pixels->device.thing)->array;
+        voxcl_buffer_retain(array->buffer);
+        return VOXCL_OK;
+    }
+    VX_TRY(map_if_shared(pixels));
+    if (inside && in_place && pixels->host.data) {
+        const vx_view part = vx_view_within(&pixels->host, &pixels->box, box);
+        if (vx_can_wrap(lane, &part))
+            return vx_array_wrap(lane, &part, box, VOXCL_READ, array);
+    }
+    VX_TRY(vx_array_create(lane, &pixels->info, box, array));
+    return fill(pixels, box, lane->device->target.padded, array, mover);
+}
+
+static voxcl_status ensure_device(vx_pixels *pixels, const vx_lane *lane, vx_mover *mover,
+                                  vx_array *array)
+{
+    const bool was_resident = is_resident(pixels, lane);
+    if (!was_resident)
+        VX_TRY(ensure_host(pixels, mover));
+    VX_TRY(load(pixels, &pixels->box, lane, true, mover, array));
+    return was_resident ? VOXCL_OK : keep_on_device(pixels, lane, array);
+}
+
+static voxcl_status pour(vx_pixels *pixels, const vx_outlet *outlet, vx_mover *mover)
+{
+    const vx_box box = vx_box_meet(pixels->box, &outlet->box);
+    if (vx_box_voxels(&box) == 0)
+        return VOXCL_OK;
+    VX_TRY(map_if_shared(pixels));
+    if (!outlet->write) {
+        const vx_view part = vx_view_within(&outlet->view, &outlet->box, &box);
+        return copy_out(pixels, &box, &part, mover);
+    }
+    const vx_grid chunks = chunks_of(pixels, &box, mover, true);
+    for (int64_t i = 0; i < vx_grid_count(&chunks); i++) {
+        const vx_box chunk = vx_grid_tile(&chunks, i);
+        vx_view view;
+        VX_TRY(peek(pixels, &chunk, mover, &view));
+        const double started = vx_now();
+        VX_TRY(outlet->write(outlet->sink, &chunk, &view));
+        VX_TRY(moved(mover, "write", started, &view));
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status unlock(vx_pixels *pixels, voxcl_status status)
+{
     pthread_mutex_unlock(&pixels->lock);
     return status;
 }
 
-/* Only whole images come from the host, so the array starts at the view's first sample. */
-static voxcl_status wrap_host(voxcl_engine *engine, const vx_view *host, vx_array *array)
+voxcl_status vx_pixels_on_host(vx_pixels *pixels, vx_mover *mover, vx_view *view)
 {
-    const int64_t sample = (int64_t)voxcl_type_size(host->type);
-    vx_layout layout = {
-        .row = host->strides[VOXCL_Y] / sample,
-        .plane = host->strides[VOXCL_Z] / sample,
-        .frame = host->strides[VOXCL_T] / sample,
-        .samples = 1,
-    };
-    for (int axis = 0; axis < VOXCL_AXES; axis++)
-        layout.samples += (host->shape[axis] - 1) * host->strides[axis] / sample;
-    const size_t bytes = (size_t)(layout.samples * sample);
-    *array = (vx_array){voxcl_buffer_wrap(engine->context, host->data, bytes, VOXCL_READ),
-                        host->type, layout};
-    return array->buffer ? VOXCL_OK : vx_failed();
+    pthread_mutex_lock(&pixels->lock);
+    const voxcl_status status = ensure_host(pixels, mover);
+    *view = pixels->host;
+    return unlock(pixels, status);
 }
 
-static voxcl_status fill_array(const vx_pixels *pixels, const vx_view *host, bool shared,
-                               const vx_array *array, voxcl_report *report)
-{
-    if (has_plain_rows(host))
-        return transfer(array, &pixels->box, host, true, report);
-    vx_view packed = vx_packed_view(NULL, &pixels->info, &pixels->box);
-    packed.data = shared ? voxcl_buffer_host(array->buffer, VOXCL_WRITE)
-                         : vx_alloc_pixels((size_t)vx_view_bytes(host));
-    if (!packed.data)
-        return vx_failed();
-    vx_view_copy(&packed, host);
-    if (shared)
-        return VOXCL_OK;
-    const voxcl_status status = transfer(array, &pixels->box, &packed, true, report);
-    free(packed.data);
-    return status;
-}
-
-static voxcl_status send_to_device(vx_pixels *pixels, voxcl_engine *engine, voxcl_report *report)
-{
-    VX_TRY(ensure_host(pixels, report));
-    const vx_view host = tidy(pixels->host);
-    const bool shared = !engine->target.padded;
-    vx_array array = {0};
-    voxcl_status status;
-    if (shared && has_plain_rows(&host)) {
-        status = wrap_host(engine, &host, &array);
-    } else {
-        status = vx_array_create(engine, host.type, host.shape[VOXCL_C], &pixels->box, &array);
-        if (status == VOXCL_OK)
-            status = fill_array(pixels, &host, shared, &array, report);
-    }
-    if (status == VOXCL_OK)
-        status = keep_on_device(pixels, engine, &array);
-    voxcl_buffer_release(array.buffer);
-    return status;
-}
-
-voxcl_status vx_pixels_on_device(vx_pixels *pixels, voxcl_engine *engine, voxcl_report *report,
+voxcl_status vx_pixels_on_device(vx_pixels *pixels, const vx_lane *lane, vx_mover *mover,
                                  vx_array *array)
 {
     pthread_mutex_lock(&pixels->lock);
-    const resident *copy = pixels->device.thing;
-    const voxcl_status status =
-        copy && copy->engine == engine ? VOXCL_OK : send_to_device(pixels, engine, report);
-    if (status == VOXCL_OK) {
-        copy = pixels->device.thing;
-        *array = copy->array;
-        voxcl_buffer_retain(array->buffer);
-    }
-    pthread_mutex_unlock(&pixels->lock);
-    return status;
+    return unlock(pixels, ensure_device(pixels, lane, mover, array));
 }
 
-static voxcl_status copy_out(vx_pixels *pixels, const vx_box *box, voxcl_report *report,
-                             const vx_view *to)
+voxcl_status vx_pixels_load(vx_pixels *pixels, const vx_box *box, const vx_lane *lane,
+                            bool in_place, vx_mover *mover, vx_array *array)
 {
-    const resident *copy = pixels->device.thing;
-    if (!pixels->host.data && copy && copy->engine->target.padded && has_plain_rows(to))
-        return transfer(&copy->array, box, to, false, report);
-
-    VX_TRY(ensure_host(pixels, report));
-    vx_box within = *box;
-    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
-        within.start[axis] -= pixels->box.start[axis];
-        within.stop[axis] -= pixels->box.start[axis];
-    }
-    const vx_view part = vx_view_part(&pixels->host, &within);
-    vx_view_copy(to, &part);
-    return VOXCL_OK;
-}
-
-voxcl_status vx_pixels_get(vx_pixels *pixels, const vx_box *box, voxcl_report *report,
-                           const vx_view *to)
-{
-    const vx_view tidied = tidy(*to);
     pthread_mutex_lock(&pixels->lock);
-    const voxcl_status status = copy_out(pixels, box, report, &tidied);
-    pthread_mutex_unlock(&pixels->lock);
-    return status;
+    return unlock(pixels, load(pixels, box, lane, in_place, mover, array));
+}
+
+voxcl_status vx_pixels_pour(vx_pixels *pixels, const vx_outlet *outlet, vx_mover *mover)
+{
+    pthread_mutex_lock(&pixels->lock);
+    return unlock(pixels, pour(pixels, outlet, mover));
 }

@@ -1,29 +1,47 @@
-/* Moving pixels among files, the host and devices: only when asked, and never twice. Transfers are
- * counted in `report`. */
+/* Moving pixels among files, the host and devices. Boxes are in the whole image's coordinates. */
 #ifndef VX_EXEC_PIXELS_H
 #define VX_EXEC_PIXELS_H
 
-#include "codegen/code.h"
-#include "exec/engine.h"
+#include "exec/array.h"
 #include "graph/graph.h"
 
-/* Room on the engine's device for `box` of an image. The caller releases the array's buffer. */
-voxcl_status vx_array_create(voxcl_engine *engine, voxcl_type type, int64_t channels,
-                             const vx_box *box, vx_array *array);
+/* One thread's means of moving pixels, a chunk at a time. It may start as zeros. */
+typedef struct vx_mover {
+    voxcl_report report; /* counts the transfers */
+    int64_t chunk;       /* the most bytes to take from a file, or to stage, at a time */
+    void *staging;
+    int64_t staging_bytes;
 
-/* Pixels that are in `array`, or will be once the work given to the device is done. */
-vx_pixels *vx_pixels_from_array(voxcl_engine *engine, const voxcl_info *info, const vx_box *box,
+    /* Told of each chunk that has moved, and when that began. A failure stops the move. */
+    voxcl_status (*watch)(void *watcher, const char *what, double started, int64_t bytes);
+    void *watcher;
+} vx_mover;
+
+void vx_mover_free(vx_mover *mover);
+
+/* Pixels that are in `array`, or will be once the work given to the lane is done. */
+vx_pixels *vx_pixels_from_array(const vx_lane *lane, const voxcl_info *info, const vx_box *box,
                                 const vx_array *array);
 
-/* The pixels on the engine's device. The caller releases the array's buffer. */
-voxcl_status vx_pixels_on_device(vx_pixels *pixels, voxcl_engine *engine, voxcl_report *report,
+/* All the pixels, on the host or on a device, where they stay for as long as they live. */
+voxcl_status vx_pixels_on_host(vx_pixels *pixels, vx_mover *mover, vx_view *view);
+voxcl_status vx_pixels_on_device(vx_pixels *pixels, const vx_lane *lane, vx_mover *mover,
                                  vx_array *array);
 
-/* The pixels on the host, valid for as long as they live. */
-voxcl_status vx_pixels_on_host(vx_pixels *pixels, voxcl_report *report, vx_view *view);
+/* An array that holds `box`, which wraps around where it reaches outside the image. With `in_place`
+ * it may be the host's own memory, which OpenCL forbids if another lane uses that meanwhile. */
+voxcl_status vx_pixels_load(vx_pixels *pixels, const vx_box *box, const vx_lane *lane,
+                            bool in_place, vx_mover *mover, vx_array *array);
 
-/* Copies out `box`, in the whole image's coordinates. */
-voxcl_status vx_pixels_get(vx_pixels *pixels, const vx_box *box, voxcl_report *report,
-                           const vx_view *to);
+/* Where pixels go: into `view`, or else to `write`, in chunks in raster order. */
+typedef struct vx_outlet {
+    vx_box box; /* that it takes */
+    vx_view view;
+    voxcl_status (*write)(void *sink, const vx_box *box, const vx_view *pixels);
+    void *sink;
+} vx_outlet;
+
+/* Gives the outlet all that `pixels` have of its box. */
+voxcl_status vx_pixels_pour(vx_pixels *pixels, const vx_outlet *outlet, vx_mover *mover);
 
 #endif

@@ -1,60 +1,61 @@
-/* Running a plan. */
+/* One thread running the stages of a plan, or of a part of one, on one lane. */
 #ifndef VX_EXEC_RUN_H
 #define VX_EXEC_RUN_H
 
-#include "exec/pixels.h"
-#include "plan/plan.h"
-
-/* What a run holds of one of the plan's values. */
-typedef struct vx_slot {
-    vx_pixels *pixels; /* of an image that is wanted, read on the host, or was computed before */
-    vx_array array;    /* of an image that is on the device */
-    vx_rows rows;      /* of a table that this run makes */
-} vx_slot;
-
-typedef struct vx_timed_launch {
-    size_t stage;
-    const char *kernel;
-    voxcl_event *event;
-    int64_t bytes;
-} vx_timed_launch;
+#include "exec/job.h"
+#include "exec/work.h"
 
 typedef struct vx_run {
-    /* The caller's part; the rest starts as zeros. */
-    voxcl_engine *engine;
+    vx_work *work;
+    vx_lane *lane; /* NULL if it only moves pixels about the host */
     const vx_plan *plan;
-    voxcl_report *report;
-    voxcl_progress_fn *progress;
-    void *user;
-    size_t extra_steps; /* that follow the stages, for the progress */
+    vx_mover mover;
+    bool in_place;        /* no other lane is at work, so arrays may lie over the host's memory */
+    struct vx_crew *crew; /* if this run only leads a sweep, whose tiles these threads take */
 
-    vx_slot *slots;
+    vx_array *arrays; /* for each value that is on the device */
     size_t stage;
-    int64_t live_bytes;
-    VX_LIST(vx_timed_launch) timed;
 } vx_run;
 
-/* Runs every stage and waits for the device. Wanted results are then in their slots. */
-voxcl_status vx_run_plan(vx_run *run);
-
-/* Gives the wanted whole images, and all tables, what was computed for them. */
-void vx_run_settle(vx_run *run);
+/* Fills in the rest of a run that has its work, lane and plan. It needs freeing even after a
+ * failure, and that adds its counts to the report. */
+voxcl_status vx_run_init(vx_run *run);
 void vx_run_free(vx_run *run);
 
-/* Tells the callback that `part` of step number `step` is done, and fails if it cancels. */
-voxcl_status vx_run_progress(vx_run *run, size_t step, double part, const char *name);
+/* Brings what is needed of the plan's inputs to the device. */
+voxcl_status vx_run_load(vx_run *run);
 
-/* The same for the stage at hand. */
+/* Gives the stage at hand room for the outputs that have none. */
+voxcl_status vx_run_make_outputs(vx_run *run);
+
+/* Runs the stage at hand, and moves on to the next. */
+voxcl_status vx_run_stage(vx_run *run);
+
+/* Waits for the device, as it must even after a failure, which `status` is and stays: kernels may
+ * still be reading memory that the caller lent. */
+voxcl_status vx_run_finish(vx_run *run, voxcl_status status);
+void vx_run_drop_arrays(vx_run *run);
+
+/* Says that `part` of the stage at hand is under way, and fails if the work has been stopped. */
 voxcl_status vx_run_stage_progress(vx_run *run, double part);
 
-void vx_run_count_memory(vx_run *run, int64_t change);
+/* Counts and times the launch. `bytes` are those that it reads and writes. */
+voxcl_status vx_run_kernel(vx_run *run, voxcl_kernel *kernel, const char *name,
+                           const voxcl_arg *args, size_t count, const voxcl_range *range,
+                           int64_t bytes);
 
-/* A value's array, brought to the device if need be; its pixels, on the host; or its rows. */
-voxcl_status vx_run_array(vx_run *run, int value, vx_array *array);
+/* A value's pixels, on the host, or its rows. */
 voxcl_status vx_run_view(vx_run *run, int value, vx_view *view);
-const vx_rows *vx_run_rows(const vx_run *run, int value);
+vx_rows *vx_run_rows(const vx_run *run, int value);
 
-/* Runs the stage at hand for each time point; in job.c. */
+static inline vx_held *vx_run_held(const vx_run *run, int value)
+{
+    return &run->work->held[run->plan->values.items[value].origin];
+}
+
+/* In job.c: a job for the stage at hand, and running one for each time point. */
+vx_job vx_run_job(vx_run *run);
+void vx_job_free(vx_job *job);
 voxcl_status vx_run_jobs(vx_run *run);
 
 #endif

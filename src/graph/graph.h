@@ -15,7 +15,14 @@ typedef struct vx_hold {
 
 void vx_hold_drop(vx_hold *hold);
 
-/* The pixels of `box` of an image: in a file, on the host, on a device, or in several of these.
+/* Pixels that are read on demand, a box at a time: from a file, or from the caller's function. */
+typedef struct vx_supply {
+    vx_hold source;
+    voxcl_status (*read)(void *source, const vx_box *box, void *packed);
+    bool seeks; /* boxes cost the same in any order */
+} vx_supply;
+
+/* The pixels of `box` of an image: in a supply, on the host, on a device, or in several of these.
  * They never change, so a copy is either absent or current. exec/pixels.h moves them about. */
 typedef struct vx_pixels {
     vx_refs refs;
@@ -24,13 +31,16 @@ typedef struct vx_pixels {
     pthread_mutex_t lock; /* over what follows */
     vx_view host;         /* without data while absent */
     vx_hold host_owner;
-    vx_hold file;
+    vx_supply supply;
     vx_hold device;
 } vx_pixels;
 
 vx_pixels *vx_pixels_create(const voxcl_info *info, const vx_box *box);
 vx_pixels *vx_pixels_retain(vx_pixels *pixels);
 void vx_pixels_release(vx_pixels *pixels);
+
+/* They are in their supply alone. */
+bool vx_pixels_are_unread(vx_pixels *pixels);
 
 /* An image or a table. */
 typedef struct vx_result {
@@ -96,6 +106,9 @@ vx_result *vx_node_result(vx_node *node, int output);
 
 /* An image that is already computed. It takes over the reference to `pixels`, which may be NULL. */
 voxcl_image *vx_image_from_pixels(vx_pixels *pixels);
+
+/* A whole image that takes over `supply`, on failure too. */
+voxcl_image *vx_image_from_supply(const voxcl_info *info, vx_supply supply);
 
 vx_result *vx_result_retain(vx_result *result);
 void vx_result_release(vx_result *result);

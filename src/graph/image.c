@@ -33,18 +33,79 @@ void vx_pixels_release(vx_pixels *pixels)
         return;
     vx_hold_drop(&pixels->device); /* first, since it may lie over the host's memory */
     vx_hold_drop(&pixels->host_owner);
-    vx_hold_drop(&pixels->file);
+    vx_hold_drop(&pixels->supply.source);
     pthread_mutex_destroy(&pixels->lock);
     free(pixels);
+}
+
+bool vx_pixels_are_unread(vx_pixels *pixels)
+{
+    pthread_mutex_lock(&pixels->lock);
+    const bool unread = !pixels->host.data && !pixels->device.thing;
+    pthread_mutex_unlock(&pixels->lock);
+    return unread;
+}
+
+voxcl_image *vx_image_from_supply(const voxcl_info *info, vx_supply supply)
+{
+    const vx_box whole = vx_whole_box(info);
+    vx_pixels *pixels = vx_pixels_create(info, &whole);
+    if (pixels)
+        pixels->supply = supply;
+    else
+        vx_hold_drop(&supply.source);
+    return vx_image_from_pixels(pixels);
+}
+
+typedef struct callers_source {
+    voxcl_source_fn *read;
+    vx_hold user;
+} callers_source;
+
+static voxcl_status read_callers(void *source, const vx_box *box, void *packed)
+{
+    const callers_source *callers = source;
+    int64_t size[VX_BOX_AXES];
+    for (int axis = 0; axis < VX_BOX_AXES; axis++)
+        size[axis] = vx_box_size(box, axis);
+    if (callers->read(callers->user.thing, box->start, size, packed))
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_FILE, "the image's source could not supply its pixels");
+}
+
+static void release_callers(void *source)
+{
+    vx_hold_drop(&((callers_source *)source)->user);
+    free(source);
+}
+
+static voxcl_status settle_callers(const voxcl_info *theirs, bool has_pixels, voxcl_info *info)
+{
+    if (!theirs || !has_pixels)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "an image needs a description and pixels, not NULL");
+    VX_TRY(vx_struct_in(info, sizeof *info, theirs));
+    return vx_info_settle(info);
+}
+
+voxcl_image *voxcl_image_from_source(const voxcl_info *info, voxcl_source_fn *read,
+                                     voxcl_release_fn *release, void *user)
+{
+    voxcl_info settled;
+    callers_source *source =
+        settle_callers(info, read, &settled) == VOXCL_OK ? vx_alloc(1, sizeof *source) : NULL;
+    if (!source) {
+        vx_hold_drop(&(vx_hold){user, release});
+        return NULL;
+    }
+    *source = (callers_source){read, {user, release}};
+    return vx_image_from_supply(&settled,
+                                (vx_supply){{source, release_callers}, read_callers, true});
 }
 
 static voxcl_status view_of_caller(const voxcl_info *theirs, const void *data,
                                    const int64_t *strides, voxcl_info *info, vx_view *view)
 {
-    if (!theirs || !data)
-        return vx_fail(VOXCL_ERROR_ARGUMENT, "an image needs a description and pixels, not NULL");
-    VX_TRY(vx_struct_in(info, sizeof *info, theirs));
-    VX_TRY(vx_info_settle(info));
+    VX_TRY(settle_callers(theirs, data, info));
     const vx_box whole = vx_whole_box(info);
     *view = vx_packed_view((void *)data, info, &whole);
     for (int axis = 0; strides && axis < VOXCL_AXES; axis++)

@@ -45,6 +45,12 @@ typedef struct vx_region {
     vx_border border;
 } vx_region;
 
+/* What a sweep's visits use: their inputs, their outputs, or both. */
+enum {
+    VX_READS = 1,
+    VX_WRITES = 2,
+};
+
 /* A device as planning and kernels see it. */
 typedef struct vx_target {
     bool cpu_shape;      /* few work-items that loop, rather than many small ones */
@@ -52,7 +58,6 @@ typedef struct vx_target {
     bool has_double;     /* float64 arithmetic */
     bool exact_division; /* float32 division and sqrt can be correctly rounded */
     bool wide;           /* 64-bit indices even where 32 bits would do */
-    bool fuse;
     int64_t compute_units;
     int64_t group; /* work-items in a work-group that shares local memory: a power of two */
     int64_t local_memory;

@@ -37,6 +37,7 @@ voxcl_status vx_check_table_output(const char *path);
 vx_output *vx_write_image(const char *path, const voxcl_info *info, voxcl_type source_type,
                           const vx_view *pixels);
 vx_output *vx_write_table(const char *path, const vx_rows *rows);
+vx_output *vx_write_text(const char *path, const vx_text *text);
 
 /* An image that is written a box at a time. It belongs to one thread at a time. */
 typedef struct vx_writer vx_writer;

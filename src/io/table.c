@@ -104,16 +104,26 @@ voxcl_status vx_check_table_output(const char *path)
     return vx_blame(status, path);
 }
 
-vx_output *vx_write_table(const char *path, const vx_rows *rows)
+static vx_output *fill(vx_output *output, const char *path, const vx_text *text)
 {
-    vx_text text = {0};
-    vx_text_add_table(&text, rows, vx_ends_with(path, ".json") ? VOXCL_JSON : VOXCL_CSV);
-    vx_output *output = create_table_output(path);
     const voxcl_status status =
-        output ? vx_sink_append_text(vx_output_sink(output), &text) : vx_failed();
-    vx_text_free(&text);
+        output ? vx_sink_append_text(vx_output_sink(output), text) : vx_failed();
     if (vx_blame(status, path) == VOXCL_OK)
         return output;
     vx_output_free(output);
     return NULL;
+}
+
+vx_output *vx_write_table(const char *path, const vx_rows *rows)
+{
+    vx_text text = {0};
+    vx_text_add_table(&text, rows, vx_ends_with(path, ".json") ? VOXCL_JSON : VOXCL_CSV);
+    vx_output *output = fill(create_table_output(path), path, &text);
+    vx_text_free(&text);
+    return output;
+}
+
+vx_output *vx_write_text(const char *path, const vx_text *text)
+{
+    return fill(vx_output_create(path), path, text);
 }

@@ -1,7 +1,7 @@
 /* A plan in words. */
 #include <inttypes.h>
 
-#include "plan/plan.h"
+#include "plan/tiling.h"
 
 void vx_text_add_stage(vx_text *text, const vx_plan *plan, const vx_stage *stage)
 {
@@ -32,11 +32,11 @@ static void add_details(vx_text *text, const vx_node *node)
     vx_text_add(text, "\n");
 }
 
-void vx_text_add_plan(vx_text *text, const vx_plan *plan, const vx_target *target)
+static void add_stages(vx_text *text, const vx_plan *plan, size_t *number)
 {
     for (size_t s = 0; s < plan->stages.count; s++) {
         const vx_stage *stage = &plan->stages.items[s];
-        vx_text_printf(text, "%3zu. ", s + 1);
+        vx_text_printf(text, "%3zu. ", ++*number);
         vx_text_add_stage(text, plan, stage);
         vx_text_add(text, stage->task_count > 1 ? " (fused)" : "");
         add_outputs(text, plan, vx_stage_last(plan, stage));
@@ -44,8 +44,38 @@ void vx_text_add_plan(vx_text *text, const vx_plan *plan, const vx_target *targe
         for (int i = 0; i < stage->task_count; i++)
             add_details(text, plan->tasks.items[stage->tasks[i]].node);
     }
-    vx_text_printf(text, "kernels: %s-shaped\ntiles: 1\ndevice memory: at most ",
-                   target->cpu_shape ? "CPU" : "GPU");
-    vx_text_add_size(text, (uint64_t)plan->peak_bytes);
-    vx_text_printf(text, " (%" PRId64 " bytes)\n", plan->peak_bytes);
+}
+
+static void add_pass(vx_text *text, const vx_tiled_pass *pass, size_t index)
+{
+    const int64_t *size = pass->grid.size, count = vx_grid_count(&pass->grid);
+    vx_text_printf(text, "pass %zu: %" PRId64 " tile%s of %" PRId64 "x%" PRId64 "x%" PRId64 ", ",
+                   index + 1, count, count == 1 ? "" : "s", size[0], size[1], size[2]);
+    vx_text_add_size(text, (uint64_t)pass->peak);
+    vx_text_printf(text, " each, %d at a time", pass->lanes);
+    if (pass->devices > 1)
+        vx_text_printf(text, " on each of %d devices", pass->devices);
+    vx_text_add(text, "\n");
+}
+
+static void add_memory(vx_text *text, const char *where, int64_t bytes)
+{
+    vx_text_printf(text, "%s memory: at most ", where);
+    vx_text_add_size(text, (uint64_t)bytes);
+    vx_text_printf(text, " (%" PRId64 " bytes)\n", bytes);
+}
+
+void vx_text_add_plan(vx_text *text, const vx_plan *plan, const vx_tiling *tiling)
+{
+    size_t number = 0;
+    if (!tiling->is_tiled)
+        add_stages(text, plan, &number);
+    for (size_t i = 0; i < tiling->passes.count; i++) {
+        add_pass(text, &tiling->passes.items[i], i);
+        add_stages(text, &tiling->passes.items[i].part, &number);
+    }
+    vx_text_printf(text, "tiles: %" PRId64 "\n", tiling->tiles);
+    add_memory(text, "device", tiling->peak);
+    if (tiling->is_tiled)
+        add_memory(text, "host", tiling->host_peak);
 }

@@ -1,5 +1,4 @@
-/* From the graph to tasks in order, and from the boxes that are wanted to those that are needed. */
-#include "graph/layout.h"
+/* From the graph to tasks in order. */
 #include "plan/plan.h"
 
 /* During the walk, a node's mark is its task plus 1, and a computed result's is its value plus 1.
@@ -7,7 +6,9 @@
 
 static voxcl_status add_value(vx_plan *plan, const voxcl_info *info, int task)
 {
-    return VX_PUSH(plan->values, (vx_value){.info = info, .task = task, .last_stage = VX_NONE});
+    const vx_value value = {
+        .info = info, .origin = (int)plan->values.count, .task = task, .last_stage = VX_NONE};
+    return VX_PUSH(plan->values, value);
 }
 
 static void attach(vx_plan *plan, int value, vx_result *result)
@@ -93,68 +94,15 @@ static voxcl_status walk(vx_plan *plan, vx_want *wants, size_t count)
     return status;
 }
 
-/* The smallest box inside the image from which the border rule can supply all of `region`. */
-static vx_box cover(const vx_region *region, const voxcl_info *info)
-{
-    vx_box box;
-    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
-        const int64_t n = info->shape[axis];
-        int64_t start = region->box.start[axis], stop = region->box.stop[axis];
-        const int64_t under = -start, over = stop - n;
-        if (region->border == VX_WRAP && (under > 0 || over > 0)) {
-            start = 0;
-            stop = n;
-        } else if (region->border == VX_REFLECT || region->border == VX_MIRROR) {
-            stop = vx_max(stop, under + 1);
-            start = vx_min(start, n - over - 1);
-        }
-        box.start[axis] = vx_clamp(start, 0, n - 1);
-        box.stop[axis] = vx_clamp(stop, 1, n);
-    }
-    return box;
-}
-
-static void need(vx_value *value, vx_box box)
-{
-    box.start[VOXCL_X] -= box.start[VOXCL_X] % VX_ROW_ALIGNMENT;
-    value->box = vx_box_join(value->box, &box);
-}
-
-/* A task that fills a table, or has no region to speak of, is done whole. */
-static void choose_box(vx_plan *plan, vx_task *task)
-{
-    const vx_node *node = task->node;
-    vx_value *outputs = &plan->values.items[task->outputs];
-    const bool local = node->op->kind == VX_POINT || node->op->region;
-    if (local && !node->has_table &&
-        !node->op->sweeps) { /* its images share one grid, and are made together */
-        for (size_t i = 0; i < node->images.count; i++)
-            if (vx_box_voxels(&outputs[i].box) > 0)
-                task->box = vx_box_join(task->box, &outputs[i].box);
-        for (size_t i = 0; i < node->images.count; i++)
-            outputs[i].box = task->box;
-        return;
-    }
-    for (size_t i = 0; i < node->images.count; i++)
-        outputs[i].box = vx_whole_box(outputs[i].info);
-    task->box = node->images.count ? outputs->box : vx_whole_box(vx_node_input(node, 0));
-}
-
-static void need_inputs(vx_plan *plan, const vx_task *task)
+static void note_uses(vx_plan *plan, const vx_task *task)
 {
     const vx_node *node = task->node;
     for (int i = 0; i < node->input_count; i++) {
         vx_value *input = &plan->values.items[task->inputs[i]];
-        if (!input->info)
-            continue;
-        vx_region region = {.box = vx_whole_box(input->info)};
-        if (node->op->region && !node->inputs[i].on_host)
-            region = node->op->region(node, i, &task->box);
-        else if (node->op->kind == VX_POINT)
-            region.box = task->box;
-        need(input, cover(&region, input->info));
-        input->on_device |= !node->inputs[i].on_host;
+        *(node->inputs[i].on_host ? &input->on_host : &input->on_device) = true;
     }
+    for (size_t i = 0; i < node->images.count; i++)
+        plan->values.items[(size_t)task->outputs + i].on_device = true;
 }
 
 voxcl_status vx_plan_gather(vx_plan *plan, vx_want *wants, size_t count)
@@ -163,24 +111,21 @@ voxcl_status vx_plan_gather(vx_plan *plan, vx_want *wants, size_t count)
     for (size_t i = 0; i < count; i++) {
         vx_value *value = &plan->values.items[wants[i].value];
         value->wanted = true;
+        value->to_file |= wants[i].to_file;
         if (value->info)
-            need(value, wants[i].box);
+            vx_plan_need(value, wants[i].box);
     }
-    for (size_t i = plan->tasks.count; i-- > 0;) {
-        vx_task *task = &plan->tasks.items[i];
-        choose_box(plan, task);
-        need_inputs(plan, task);
-        for (size_t j = 0; j < task->node->images.count; j++)
-            plan->values.items[(size_t)task->outputs + j].on_device = true;
-    }
+    for (size_t i = 0; i < plan->tasks.count; i++)
+        note_uses(plan, &plan->tasks.items[i]);
+    vx_plan_pull(plan, NULL, VX_READS | VX_WRITES);
     return VOXCL_OK;
 }
 
 void vx_plan_free(vx_plan *plan)
 {
-    for (size_t i = 0; i < plan->values.count; i++)
+    for (size_t i = 0; i < plan->values.count && !plan->is_part; i++)
         vx_result_release(plan->values.items[i].result);
-    for (size_t i = 0; i < plan->tasks.count; i++)
+    for (size_t i = 0; i < plan->tasks.count && !plan->is_part; i++)
         vx_node_release(plan->tasks.items[i].node);
     free(plan->values.items);
     free(plan->tasks.items);

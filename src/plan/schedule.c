@@ -1,10 +1,9 @@
-/* Fusion, and the lifetimes that follow from it.
+/* Fusion.
  *
  * Tasks are visited from last to first. One whose result has all its users in a single chain of one
  * stage joins that chain; any other opens a stage of its own. So nothing is ever computed twice. */
 #include <string.h>
 
-#include "graph/layout.h"
 #include "plan/plan.h"
 
 enum {
@@ -70,6 +69,14 @@ static int side_images(const vx_task *task)
     return count;
 }
 
+/* The kernel of `core` visits just the samples of `last`. */
+static bool same_extent(const vx_task *last, const vx_task *core)
+{
+    const int64_t *ours = core->node->images.items->shape,
+                  *theirs = last->node->images.items->shape;
+    return vx_box_holds(&last->box, &core->box) && !memcmp(ours, theirs, sizeof *ours * VOXCL_AXES);
+}
+
 static bool can_join(const fusion *f, const vx_task *task)
 {
     const sink *s = &f->sinks[task->outputs];
@@ -81,7 +88,7 @@ static bool can_join(const fusion *f, const vx_task *task)
         return false;
     if (!is_point(task))
         return s->chain == STORE && stage->core == VX_NONE && can_end_in_chain(f->plan, task) &&
-               vx_box_holds(&f->plan->tasks.items[stage->tasks[0]].box, &task->box);
+               same_extent(&f->plan->tasks.items[stage->tasks[0]], task);
     if (used->points == VX_MAX_FUSED)
         return false;
     return s->chain == STORE ||
@@ -93,6 +100,13 @@ static void add_user(sink *s, int stage, int chain)
     s->stage = s->known && (s->stage != stage || s->chain != chain) ? SCATTERED : stage;
     s->chain = chain;
     s->known = true;
+}
+
+/* What wraps may be gathered from the far side, where a formula would be told the wrong place. */
+static bool reads_memory(const vx_task *task, int input)
+{
+    const vx_input *use = &task->node->inputs[input];
+    return use->on_host || use->plain || task->node->op->bare || vx_task_wraps(task, input);
 }
 
 static voxcl_status place(fusion *f, int index, bool fuse)
@@ -116,12 +130,9 @@ static voxcl_status place(fusion *f, int index, bool fuse)
     used->loads += where.chain != STORE;
     used->side_images += side_images(task);
 
-    for (int i = 0; i < task->node->input_count; i++) {
-        const vx_input *input = &task->node->inputs[i];
-        add_user(&f->sinks[task->inputs[i]],
-                 input->on_host || input->plain || task->node->op->bare ? SCATTERED : where.stage,
+    for (int i = 0; i < task->node->input_count; i++)
+        add_user(&f->sinks[task->inputs[i]], reads_memory(task, i) ? SCATTERED : where.stage,
                  is_point(task) ? where.chain : i);
-    }
     return VOXCL_OK;
 }
 
@@ -152,58 +163,18 @@ static voxcl_status make_stages(vx_plan *plan, bool fuse)
     free(f.loads);
 
     reverse(plan->stages.items, plan->stages.count, sizeof(vx_stage));
-    for (size_t i = 0; i < plan->stages.count; i++)
-        reverse(plan->stages.items[i].tasks, (size_t)plan->stages.items[i].task_count, sizeof(int));
+    for (size_t i = 0; i < plan->stages.count; i++) {
+        vx_stage *stage = &plan->stages.items[i];
+        reverse(stage->tasks, (size_t)stage->task_count, sizeof(int));
+        stage->origin = (int)i;
+    }
     return status;
 }
 
-static int64_t value_bytes(const vx_value *value, const vx_target *target)
+voxcl_status vx_plan_schedule(vx_plan *plan, bool fuse)
 {
-    if (!value->info || !value->on_device || value->fused)
-        return 0;
-    const vx_box box = value->task == VX_NONE ? vx_whole_box(value->info) : value->box;
-    return vx_device_bytes(target, &box, value->info->shape[VOXCL_C], value->info->type);
-}
-
-static void find_last_stages(vx_plan *plan)
-{
-    for (size_t s = 0; s < plan->stages.count; s++) {
-        const vx_stage *stage = &plan->stages.items[s];
-        for (int t = 0; t < stage->task_count; t++) {
-            const vx_task *task = &plan->tasks.items[stage->tasks[t]];
-            for (int i = 0; i < task->node->input_count; i++)
-                plan->values.items[task->inputs[i]].last_stage = (int)s;
-            for (int i = 0; i < vx_output_count(task->node); i++)
-                plan->values.items[task->outputs + i].last_stage = (int)s;
-        }
-    }
-}
-
-/* What was computed before stays on the device, as does what is wanted. */
-static voxcl_status find_peak(vx_plan *plan, const vx_target *target)
-{
-    int64_t *freed = vx_alloc(plan->stages.count, sizeof *freed), live = 0;
-    if (!freed)
-        return VOXCL_ERROR_MEMORY;
-    for (size_t i = 0; i < plan->values.count; i++) {
-        const vx_value *value = &plan->values.items[i];
-        if (value->task == VX_NONE)
-            live += value_bytes(value, target);
-        else if (!value->wanted)
-            freed[value->last_stage] += value_bytes(value, target);
-    }
-    for (size_t s = 0; s < plan->stages.count; s++) {
-        const vx_stage *stage = &plan->stages.items[s];
-        const vx_task *last = vx_stage_last(plan, stage);
-        for (int i = 0; i < vx_output_count(last->node); i++)
-            live += value_bytes(&plan->values.items[last->outputs + i], target);
-        const vx_task *core = stage->core == VX_NONE ? last : &plan->tasks.items[stage->core];
-        const vx_op *op = core->node->op;
-        const int64_t scratch = op->scratch ? op->scratch(core->node, target, &core->box) : 0;
-        plan->peak_bytes = vx_max(plan->peak_bytes, live + scratch);
-        live -= freed[s];
-    }
-    free(freed);
+    VX_TRY(make_stages(plan, fuse));
+    vx_plan_find_lifetimes(plan);
     return VOXCL_OK;
 }
 
@@ -220,7 +191,7 @@ static bool needs_double(const vx_node *node)
     return false;
 }
 
-voxcl_status vx_plan_schedule(vx_plan *plan, const vx_target *target)
+voxcl_status vx_plan_check(const vx_plan *plan, const vx_target *target)
 {
     for (size_t i = 0; i < plan->tasks.count && !target->has_double; i++)
         if (needs_double(plan->tasks.items[i].node))
@@ -228,7 +199,5 @@ voxcl_status vx_plan_schedule(vx_plan *plan, const vx_target *target)
                            "%s: this device cannot compute in float64; start with cast "
                            "type=float32, or choose another device",
                            plan->tasks.items[i].node->op->name);
-    VX_TRY(make_stages(plan, target->fuse));
-    find_last_stages(plan);
-    return find_peak(plan, target);
+    return VOXCL_OK;
 }

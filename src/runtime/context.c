@@ -204,6 +204,12 @@ voxcl_context *voxcl_context_adopt(cl_context handle, const cl_command_queue *qu
                    : NULL;
 }
 
+voxcl_context *voxcl_context_create_sibling(voxcl_context *context,
+                                            const voxcl_context_options *options)
+{
+    return vx_enter(context) ? NULL : voxcl_context_adopt(context->handle, NULL, 0, options);
+}
+
 voxcl_context *voxcl_context_retain(voxcl_context *context)
 {
     if (context)
@@ -292,6 +298,13 @@ voxcl_status voxcl_context_trim(voxcl_context *context)
     VX_TRY(vx_enter(context));
     vx_pool_trim(&context->device_pool);
     vx_pool_trim(&context->host_pool);
+    return VOXCL_OK;
+}
+
+voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes)
+{
+    VX_TRY(vx_enter(context));
+    vx_pool_set_room(&context->device_pool, bytes);
     return VOXCL_OK;
 }
 

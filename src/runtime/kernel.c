@@ -68,12 +68,21 @@ static voxcl_status set_up(voxcl_kernel *kernel, const char *name)
 
 voxcl_kernel *voxcl_kernel_create(voxcl_program *program, const char *name)
 {
-    voxcl_kernel *kernel = vx_enter(program) ? NULL : vx_alloc(1, sizeof *kernel);
+    return vx_enter(program) ? NULL : voxcl_kernel_create_in(program->context, program, name);
+}
+
+voxcl_kernel *voxcl_kernel_create_in(voxcl_context *context, voxcl_program *program,
+                                     const char *name)
+{
+    if (vx_enter(context) || vx_enter(program) ||
+        vx_context_check_owner(context, program->context->handle, "program"))
+        return NULL;
+    voxcl_kernel *kernel = vx_alloc(1, sizeof *kernel);
     if (!kernel)
         return NULL;
     kernel->refs = 1;
     kernel->program = voxcl_program_retain(program);
-    kernel->context = program->context;
+    kernel->context = voxcl_context_retain(context);
     pthread_mutex_init(&kernel->lock, NULL);
     if (set_up(kernel, name) == VOXCL_OK)
         return kernel;
@@ -106,6 +115,7 @@ void voxcl_kernel_release(voxcl_kernel *kernel)
     if (kernel->handle)
         clReleaseKernel(kernel->handle);
     voxcl_program_release(kernel->program);
+    voxcl_context_release(kernel->context);
     pthread_mutex_destroy(&kernel->lock);
     free(kernel->limits);
     free(kernel->kept);

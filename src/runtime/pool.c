@@ -135,6 +135,14 @@ void vx_pool_give(vx_pool *pool, vx_block *block)
     *block = (vx_block){0};
 }
 
+void vx_pool_set_room(vx_pool *pool, uint64_t room)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->room = pool->limit && pool->limit < room ? pool->limit : room;
+    make_room(pool, 0);
+    pthread_mutex_unlock(&pool->lock);
+}
+
 bool vx_pool_trim(vx_pool *pool)
 {
     pthread_mutex_lock(&pool->lock);

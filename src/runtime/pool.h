@@ -35,6 +35,8 @@ voxcl_status vx_pool_take(vx_pool *pool, size_t bytes, vx_block *block);
 /* Work on the block may be in flight: its next user queues behind that. Zeroes `block`. */
 void vx_pool_give(vx_pool *pool, vx_block *block);
 
+void vx_pool_set_room(vx_pool *pool, uint64_t room);
+
 /* Frees the idle blocks. False if there were none. */
 bool vx_pool_trim(vx_pool *pool);
 

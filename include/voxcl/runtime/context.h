@@ -28,6 +28,11 @@ VOXCL_API voxcl_context *voxcl_context_create(voxcl_device *const *devices, size
 /* A context on the one device that voxcl_device_find gives for `choice`. */
 VOXCL_API voxcl_context *voxcl_context_open(const char *choice,
                                             const voxcl_context_options *options);
+
+/* A context on the same devices, with its own queues, pool and pinned memory, so that its transfers
+ * and kernels overlap those of `context`. They share programs, through voxcl_kernel_create_in. */
+VOXCL_API voxcl_context *voxcl_context_create_sibling(voxcl_context *context,
+                                                      const voxcl_context_options *options);
 VOXCL_API voxcl_context *voxcl_context_retain(voxcl_context *context);
 
 /* The last release waits for the work in flight. */
@@ -54,6 +59,9 @@ VOXCL_API voxcl_status voxcl_context_barrier(voxcl_context *context, voxcl_event
 
 /* Gives the pool's idle memory back to the system. */
 VOXCL_API voxcl_status voxcl_context_trim(voxcl_context *context);
+
+/* From now on the pool keeps idle memory only while it and that in use come to at most `bytes`. */
+VOXCL_API voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes);
 
 /* Totals since the context was made. */
 typedef struct voxcl_counters {

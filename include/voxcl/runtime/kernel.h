@@ -17,6 +17,10 @@ typedef struct voxcl_sampler voxcl_sampler;
 
 VOXCL_API voxcl_kernel *voxcl_kernel_create(voxcl_program *program, const char *name);
 
+/* The same, to run in `context`, which is the program's own or a sibling of that. */
+VOXCL_API voxcl_kernel *voxcl_kernel_create_in(voxcl_context *context, voxcl_program *program,
+                                               const char *name);
+
 /* The kernel of that name in `source`, for when the program itself is of no interest. */
 VOXCL_API voxcl_kernel *voxcl_kernel_build(voxcl_context *context, const char *source,
                                            const char *name);

@@ -208,8 +208,8 @@ static voxcl_kernel *compile(const launch *l)
     vx_run *run = l->job->run;
     voxcl_kernel *kernel = NULL;
     if (vx_text_string(&glue))
-        kernel =
-            vx_engine_kernel(run->engine, &glue, operation->flags, operation->op.name, run->report);
+        kernel = vx_lane_kernel(run->lane, &glue, operation->flags, operation->op.name,
+                                &run->mover.report);
     vx_text_free(&glue);
     return kernel;
 }
@@ -235,7 +235,6 @@ static voxcl_status check_parameters(const launch *l, const voxcl_kernel *kernel
 
 static voxcl_status enqueue(launch *l, voxcl_kernel *kernel, const kernel_box *box)
 {
-    vx_run *run = l->job->run;
     voxcl_range range = {0};
     for (int axis = 0; axis < 3; axis++) {
         range.offset[axis] = (size_t)box->start[axis];
@@ -243,18 +242,13 @@ static voxcl_status enqueue(launch *l, voxcl_kernel *kernel, const kernel_box *b
     }
     if (box->stop[1] == 1 && box->stop[2] == 1)
         range.global[1] = range.global[2] = 0;
-    vx_timed_launch record = {.stage = run->stage, .kernel = "user"};
     l->args[0] = voxcl_arg_struct(box, sizeof *box);
     voxcl_status status = check_parameters(l, kernel);
     if (status == VOXCL_OK)
-        status = voxcl_kernel_run(kernel, l->args, l->count, &range,
-                                  run->engine->profile ? &record.event : NULL);
+        status = vx_run_kernel(l->job->run, kernel, "user", l->args, l->count, &range, 0);
     if (status == VOXCL_ERROR_ARGUMENT)
         return vx_fail(status, "%s; its parameters stand for (%s)", voxcl_last_error(),
                        l->operation->signature.data);
-    run->report->launches += status == VOXCL_OK;
-    if (record.event && (status = VX_PUSH(run->timed, record)) != VOXCL_OK)
-        voxcl_event_release(record.event);
     return status;
 }
 
@@ -319,7 +313,7 @@ voxcl_status vx_user_run(vx_job *job)
     if (!l)
         return VOXCL_ERROR_MEMORY;
     l->job = job;
-    l->context = job->run->engine->context;
+    l->context = job->run->lane->context;
     l->operation = (const voxcl_operation *)job->node->op;
     const voxcl_status status = run_launch(l);
     for (int i = 0; i < l->operation->data_count; i++) {

@@ -37,7 +37,7 @@ voxcl_status vx_texture_exchange(voxcl_context *context, voxcl_texture *texture,
 
 voxcl_context *voxcl_engine_context(voxcl_engine *engine)
 {
-    return vx_engine_open(engine) == VOXCL_OK ? engine->context : NULL;
+    return vx_engine_open(engine) == VOXCL_OK ? vx_engine_lane(engine)->context : NULL;
 }
 
 static voxcl_status check_size(const voxcl_texture_info *texture, const voxcl_info *image)
@@ -79,19 +79,24 @@ static voxcl_status write_on_device(voxcl_texture *texture, voxcl_engine *engine
     VX_TRY(status);
 
     vx_pixels *pixels = image->result.pixels;
-    vx_array array;
-    VX_TRY(vx_pixels_on_device(pixels, engine, &(voxcl_report){0}, &array));
+    vx_array array = {0};
+    vx_mover mover = {0};
+    status = vx_pixels_on_device(pixels, vx_engine_lane(engine), &mover, &array);
+    vx_mover_free(&mover);
     const voxcl_rows rows = vx_rows_in(&array, &pixels->box, pixels->info.shape[VOXCL_C]);
-    status = vx_texture_exchange(engine->context, texture, array.buffer, &rows, true);
+    if (status == VOXCL_OK)
+        status = vx_texture_exchange(vx_engine_lane(engine)->context, texture, array.buffer, &rows,
+                                     true);
     voxcl_buffer_release(array.buffer);
     /* The buffer may lie over memory that goes with the image. */
-    return status == VOXCL_OK ? voxcl_context_finish(engine->context) : status;
+    return status == VOXCL_OK ? voxcl_context_finish(vx_engine_lane(engine)->context) : status;
 }
 
 static bool is_engines(const voxcl_texture *texture, voxcl_engine *engine)
 {
     pthread_mutex_lock(&engine->lock);
-    const bool same = voxcl_texture_describe(texture)->context == engine->context;
+    const bool same = engine->devices &&
+                      voxcl_texture_describe(texture)->context == vx_engine_lane(engine)->context;
     pthread_mutex_unlock(&engine->lock);
     return same;
 }
@@ -161,12 +166,13 @@ voxcl_image *voxcl_image_from_texture(voxcl_engine *engine, voxcl_texture *textu
 
     const vx_box whole = vx_whole_box(&info);
     vx_array array;
-    if (vx_array_create(engine, info.type, info.shape[VOXCL_C], &whole, &array) != VOXCL_OK)
+    if (vx_array_create(vx_engine_lane(engine), &info, &whole, &array) != VOXCL_OK)
         return NULL;
     const voxcl_rows rows = vx_rows_in(&array, &whole, info.shape[VOXCL_C]);
-    vx_pixels *pixels = vx_texture_exchange(engine->context, texture, array.buffer, &rows, false)
-                            ? NULL
-                            : vx_pixels_from_array(engine, &info, &whole, &array);
+    vx_pixels *pixels =
+        vx_texture_exchange(vx_engine_lane(engine)->context, texture, array.buffer, &rows, false)
+            ? NULL
+            : vx_pixels_from_array(vx_engine_lane(engine), &info, &whole, &array);
     voxcl_buffer_release(array.buffer);
     return vx_image_from_pixels(pixels);
 }

@@ -1,0 +1,103 @@
+#include "exec/array.h"
+
+voxcl_status vx_array_create(const vx_lane *lane, const voxcl_info *info, const vx_box *box,
+                             vx_array *array)
+{
+    *array = (vx_array){
+        .type = info->type,
+        .layout = vx_layout_for(&lane->device->target, box, info->shape[VOXCL_C]),
+    };
+    array->buffer = voxcl_buffer_create(lane->context, (size_t)array->layout.samples *
+                                                           voxcl_type_size(info->type));
+    return array->buffer ? VOXCL_OK : vx_failed();
+}
+
+/* The stride of an axis of length 1 is free: make it the one that follows from the others. */
+static vx_view tidy(vx_view view)
+{
+    int64_t extent = (int64_t)voxcl_type_size(view.type);
+    for (int i = 0; i < VOXCL_AXES; i++) {
+        const int axis = (i + VOXCL_C) % VOXCL_AXES;
+        if (view.shape[axis] == 1)
+            view.strides[axis] = extent;
+        extent = view.strides[axis] * view.shape[axis];
+    }
+    return view;
+}
+
+bool vx_has_plain_rows(const vx_view *view)
+{
+    const vx_view tidied = tidy(*view);
+    const int64_t sample = (int64_t)voxcl_type_size(view->type);
+    const int64_t *shape = tidied.shape, *strides = tidied.strides;
+    if ((uintptr_t)view->data % (size_t)sample != 0 || strides[VOXCL_C] != sample ||
+        strides[VOXCL_X] != sample * shape[VOXCL_C])
+        return false;
+    for (int axis = VOXCL_Y; axis <= VOXCL_T; axis++)
+        if (strides[axis] < strides[axis - 1] * shape[axis - 1] || strides[axis] % sample != 0)
+            return false;
+    return true;
+}
+
+/* The bytes from the start of a view's first sample to the end of its last. */
+static int64_t span_of(const vx_view *view)
+{
+    int64_t bytes = (int64_t)voxcl_type_size(view->type);
+    for (int axis = 0; axis < VOXCL_AXES; axis++)
+        bytes += (view->shape[axis] - 1) * view->strides[axis];
+    return bytes;
+}
+
+bool vx_can_wrap(const vx_lane *lane, const vx_view *host)
+{
+    return !lane->device->target.padded && vx_has_plain_rows(host) &&
+           (uint64_t)span_of(host) <= lane->device->info->max_allocation;
+}
+
+static int64_t index_of(const vx_layout *layout, const int64_t at[VX_BOX_AXES], int64_t channels)
+{
+    return layout->offset + at[VOXCL_X] * channels + at[VOXCL_Y] * layout->row +
+           at[VOXCL_Z] * layout->plane + at[VOXCL_T] * layout->frame;
+}
+
+voxcl_status vx_array_wrap(const vx_lane *lane, const vx_view *host, const vx_box *box,
+                           voxcl_access access, vx_array *array)
+{
+    const vx_view view = tidy(*host);
+    const int64_t sample = (int64_t)voxcl_type_size(view.type);
+    vx_layout layout = {
+        .row = view.strides[VOXCL_Y] / sample,
+        .plane = view.strides[VOXCL_Z] / sample,
+        .frame = view.strides[VOXCL_T] / sample,
+        .samples = span_of(&view) / sample,
+    };
+    layout.offset = -index_of(&layout, box->start, view.shape[VOXCL_C]);
+    *array = (vx_array){voxcl_buffer_wrap(lane->context, view.data, (size_t)span_of(&view), access),
+                        view.type, layout};
+    return array->buffer ? VOXCL_OK : vx_failed();
+}
+
+voxcl_status vx_array_transfer(const vx_array *array, const vx_box *box, const vx_view *host,
+                               bool up)
+{
+    const vx_view view = tidy(*host);
+    const vx_layout *layout = &array->layout;
+    const size_t sample = voxcl_type_size(array->type);
+    const int64_t first = index_of(layout, box->start, view.shape[VOXCL_C]);
+    voxcl_rows rows = {
+        .bytes = (size_t)(view.shape[VOXCL_X] * view.shape[VOXCL_C]) * sample,
+        .rows = (size_t)view.shape[VOXCL_Y],
+        .planes = (size_t)view.shape[VOXCL_Z],
+        .row_pitch = (size_t)layout->row * sample,
+        .plane_pitch = (size_t)layout->plane * sample,
+        .host_row_pitch = (size_t)view.strides[VOXCL_Y],
+        .host_plane_pitch = (size_t)view.strides[VOXCL_Z],
+    };
+    for (int64_t t = 0; t < view.shape[VOXCL_T]; t++) {
+        char *frame = view.data + t * view.strides[VOXCL_T];
+        rows.offset = (size_t)(first + t * layout->frame) * sample;
+        VX_TRY(up ? voxcl_buffer_write_rows(array->buffer, &rows, frame)
+                  : voxcl_buffer_read_rows(array->buffer, &rows, frame));
+    }
+    return VOXCL_OK;
+}

@@ -1,0 +1,30 @@
+/* The memory that an engine's requests share. */
+#ifndef VX_EXEC_BUDGET_H
+#define VX_EXEC_BUDGET_H
+
+#include <pthread.h>
+#include <voxcl/engine.h>
+
+#include "base/memory.h"
+
+/* Bytes on each device, and on the host. */
+typedef struct vx_amount {
+    int64_t device, host;
+} vx_amount;
+
+typedef struct vx_budget {
+    vx_amount limit, taken;
+    pthread_mutex_t lock;
+    pthread_cond_t returned;
+} vx_budget;
+
+/* Takes the limits from the options, the environment or the machine. The device's stays INT64_MAX
+ * if none is given. The budget needs freeing even after a failure. */
+voxcl_status vx_budget_init(vx_budget *budget, const voxcl_engine_options *options);
+void vx_budget_free(vx_budget *budget);
+
+/* Takes `amount` if there is room for it, or nothing else is taken, within a moment. */
+bool vx_budget_try_take(vx_budget *budget, vx_amount amount);
+void vx_budget_return(vx_budget *budget, vx_amount amount);
+
+#endif

@@ -1,0 +1,190 @@
+/* Doing a request's work: the whole plan at once, or pass by pass. */
+#include "exec/crew.h"
+
+static voxcl_status run_stages(vx_run *run)
+{
+    vx_work *work = run->work;
+    const vx_plan *plan = work->plan;
+    /* Files are read before anything is compiled, so that a damaged one is reported at once. */
+    VX_TRY(vx_run_load(run));
+    while (run->stage < plan->stages.count) {
+        const vx_task *main = vx_stage_main(plan, &plan->stages.items[run->stage]);
+        vx_work_begin_step(work, main->node->op->name, 1);
+        VX_TRY(vx_run_stage(run));
+    }
+    for (size_t i = 0; i < plan->values.count; i++) {
+        const vx_value *value = &plan->values.items[i];
+        vx_pixels **pixels = &work->held[i].pixels;
+        if (value->wanted && value->info && !*pixels &&
+            !(*pixels = vx_pixels_from_array(run->lane, value->info, &value->box, &run->arrays[i])))
+            return vx_failed();
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status run_whole(vx_run *run)
+{
+    vx_work *work = run->work;
+    if (!run->lane)
+        return VOXCL_OK;
+    VX_TRY(vx_engine_use_lanes(work->engine, 0, 1, work->tiling.memory));
+    return vx_run_finish(run, run_stages(run));
+}
+
+static voxcl_status start_spill(vx_work *work, int value)
+{
+    vx_held *held = &work->held[value];
+    const vx_value *planned = &work->plan->values.items[value];
+    const vx_box box = vx_value_inside(planned);
+    VX_TRY(vx_spill_create(&work->spills, planned->info, &box, &held->spill));
+    vx_pixels_release(held->pixels);
+    held->pixels = vx_pixels_retain(held->spill.pixels);
+    return VOXCL_OK;
+}
+
+/* A file that must be decoded from its start is read once, in order, rather than for each tile. */
+static voxcl_status spill_streams(vx_run *run)
+{
+    vx_work *work = run->work;
+    for (size_t i = 0; i < work->plan->values.count; i++) {
+        const vx_value *value = &work->plan->values.items[i];
+        vx_pixels *source = value->task == VX_NONE && value->info ? value->result->pixels : NULL;
+        if (!source || !value->on_device || source->supply.seeks || !vx_pixels_are_unread(source))
+            continue;
+        VX_TRY(start_spill(work, (int)i));
+        VX_TRY(vx_pixels_pour(source, &work->held[i].spill.outlet, &run->mover));
+    }
+    return VOXCL_OK;
+}
+
+static bool is_raster(const vx_grid *grid)
+{
+    int axis = 0;
+    while (axis < VX_BOX_AXES && vx_grid_along(grid, axis) == 1)
+        axis++;
+    while (++axis < VX_BOX_AXES)
+        if (grid->size[axis] > 1)
+            return false;
+    return true;
+}
+
+typedef VX_LIST(vx_delivery) delivery_list;
+
+/* Tiles go straight to the caller, except to a file in whose order they do not come. */
+static voxcl_status route(vx_work *work, const vx_tiled_pass *pass, int value, delivery_list *list)
+{
+    bool spills = work->held[value].uses_left > 0 || work->held[value].kept;
+    for (size_t i = 0; i < work->deliveries.count; i++) {
+        vx_delivery *delivery = &work->deliveries.items[i];
+        if (delivery->value != value)
+            continue;
+        delivery->done = !delivery->outlet.write || is_raster(&pass->grid);
+        spills |= !delivery->done;
+        if (delivery->done)
+            VX_TRY(VX_PUSH(*list, *delivery));
+    }
+    if (!spills)
+        return VOXCL_OK;
+    VX_TRY(start_spill(work, value));
+    return VX_PUSH(*list, (vx_delivery){value, work->held[value].spill.outlet, false});
+}
+
+static void drop_used_up(vx_work *work, const vx_plan *part)
+{
+    for (size_t i = 0; i < part->values.count; i++) {
+        const vx_value *value = &part->values.items[i];
+        vx_held *held = &work->held[value->origin];
+        held->uses_left -= value->uses;
+        if (held->uses_left == 0 && !work->plan->values.items[value->origin].wanted) {
+            vx_pixels_release(held->pixels);
+            held->pixels = NULL;
+            vx_spill_free(&work->spills, &held->spill);
+        }
+    }
+}
+
+static voxcl_status run_pass(vx_work *work, const vx_tiled_pass *pass)
+{
+    delivery_list list = {0};
+    voxcl_status status = VOXCL_OK;
+    for (size_t i = 0; status == VOXCL_OK && i < pass->part.values.count; i++) {
+        const vx_value *value = &pass->part.values.items[i];
+        if (value->wanted && value->info)
+            status = route(work, pass, value->origin, &list);
+    }
+    vx_work_begin_step(work, vx_pass_node(pass)->op->name, pass->cost);
+    if (status == VOXCL_OK)
+        status = vx_run_pass(work, pass, list.items, list.count);
+    drop_used_up(work, &pass->part);
+    free(list.items);
+    return status;
+}
+
+static voxcl_status run_tiled(vx_run *run)
+{
+    VX_TRY(spill_streams(run));
+    vx_mover_free(&run->mover);
+    for (size_t i = 0; i < run->work->tiling.passes.count; i++)
+        VX_TRY(run_pass(run->work, &run->work->tiling.passes.items[i]));
+    return VOXCL_OK;
+}
+
+/* With room to spare, a file that is wanted whole is read whole and closed. */
+static voxcl_status deliver_rest(vx_run *run)
+{
+    vx_work *work = run->work;
+    for (size_t i = 0; i < work->deliveries.count; i++) {
+        const vx_delivery *delivery = &work->deliveries.items[i];
+        vx_pixels *pixels = work->held[delivery->value].pixels;
+        if (delivery->done)
+            continue;
+        vx_view view;
+        if (!work->tiling.is_tiled && vx_box_holds(&delivery->outlet.box, &pixels->box) &&
+            vx_pixels_are_unread(pixels))
+            VX_TRY(vx_pixels_on_host(pixels, &run->mover, &view));
+        if (delivery->outlet.write)
+            vx_work_begin_step(work, "write", !work->tiling.is_tiled);
+        VX_TRY(vx_pixels_pour(pixels, &delivery->outlet, &run->mover));
+    }
+    return VOXCL_OK;
+}
+
+static double total_weight(const vx_work *work)
+{
+    double total = 0;
+    for (size_t i = 0; i < work->tiling.passes.count; i++)
+        total += work->tiling.passes.items[i].cost;
+    if (work->tiling.is_tiled)
+        return total;
+    for (size_t i = 0; i < work->deliveries.count; i++)
+        total += work->deliveries.items[i].outlet.write != NULL;
+    return total + (double)work->plan->stages.count;
+}
+
+static voxcl_status run_all(vx_work *work)
+{
+    const bool on_device = work->plan->tasks.count > 0 && !work->tiling.is_tiled;
+    vx_run run = {work, on_device ? vx_engine_lane(work->engine) : NULL, work->plan,
+                  .in_place = true};
+    voxcl_status status = vx_run_init(&run);
+    if (status == VOXCL_OK)
+        status = work->tiling.is_tiled ? run_tiled(&run) : run_whole(&run);
+    if (status == VOXCL_OK)
+        status = deliver_rest(&run);
+    vx_run_free(&run);
+    return status;
+}
+
+voxcl_status vx_work_run(vx_work *work)
+{
+    vx_budget *budget = &work->engine->budget;
+    const vx_amount amount = {work->tiling.peak, work->tiling.host_peak};
+    work->spills.room = work->tiling.host_room;
+    work->total = total_weight(work);
+    vx_work_begin_step(work, "read", 0);
+    while (!vx_budget_try_take(budget, amount))
+        VX_TRY(vx_work_check(work));
+    const voxcl_status status = run_all(work);
+    vx_budget_return(budget, amount);
+    return status;
+}

@@ -1,0 +1,124 @@
+#include "exec/profile.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "io/io.h"
+
+static voxcl_kernel_time *find_time(vx_times *times, const vx_plan *plan, const vx_span *span)
+{
+    for (size_t i = times->count; i-- > 0;)
+        if (times->items[i].stage == span->stage &&
+            strcmp(times->items[i].time.kernel, span->name) == 0)
+            return &times->items[i].time;
+    vx_text name = {0};
+    vx_text_add_stage(&name, plan, &plan->stages.items[span->stage]);
+    char *stage = vx_text_take(&name);
+    const voxcl_kernel_time time = {.size = sizeof time, .stage = stage, .kernel = span->name};
+    if (stage && VX_PUSH(*times, (vx_kernel_time){time, span->stage}) == VOXCL_OK)
+        return &times->items[times->count - 1].time;
+    free(stage);
+    return NULL;
+}
+
+voxcl_status vx_work_times(const vx_work *work, vx_times *times)
+{
+    for (size_t i = 0; i < work->spans.count; i++) {
+        const vx_span *span = &work->spans.items[i];
+        if (!span->event)
+            continue;
+        double seconds;
+        VX_TRY(voxcl_event_seconds(span->event, &seconds));
+        voxcl_kernel_time *time = find_time(times, work->plan, span);
+        if (!time)
+            return VOXCL_ERROR_MEMORY;
+        time->launches++;
+        time->seconds += seconds;
+        time->bytes += (uint64_t)span->bytes;
+    }
+    return VOXCL_OK;
+}
+
+void vx_times_free(vx_times *times)
+{
+    while (times->count > 0)
+        free((char *)times->items[--times->count].time.stage);
+    free(times->items);
+    *times = (vx_times){0};
+}
+
+static void add_name(vx_text *text, const char *kind, int process, int thread, const char *name)
+{
+    vx_text_printf(text, "{\"ph\":\"M\",\"name\":\"%s_name\",\"pid\":%d,\"tid\":%d,", kind, process,
+                   thread);
+    vx_text_add(text, "\"args\":{\"name\":");
+    vx_text_add_json_string(text, name);
+    vx_text_add(text, "}}");
+}
+
+static void add_tracks(vx_text *text, const voxcl_engine *engine)
+{
+    static const char *const names[2 * VX_MAX_LANES] = {
+        "queue 1: transfers", "queue 1: kernels",   "queue 2: transfers",
+        "queue 2: kernels",   "queue 3: transfers", "queue 3: kernels",
+    };
+    add_name(text, "process", 1, 1, "files");
+    for (int device = 0; device < engine->device_count; device++) {
+        vx_text_add(text, ",\n");
+        add_name(text, "process", device + 2, 1, engine->devices[device].info->name);
+        for (int thread = 0; thread < 2 * VX_MAX_LANES; thread++) {
+            vx_text_add(text, ",\n");
+            add_name(text, "thread", device + 2, thread + 1, names[thread]);
+        }
+    }
+}
+
+/* The moment at which a kernel was queued ties the device's clock to the host's. */
+static voxcl_status time_kernel(vx_span *span)
+{
+    voxcl_timing timing = {.size = sizeof timing};
+    VX_TRY(voxcl_event_timing(span->event, &timing));
+    span->ended = span->started + 1e-9 * (double)(int64_t)(timing.ended - timing.queued);
+    span->started += 1e-9 * (double)(int64_t)(timing.started - timing.queued);
+    return VOXCL_OK;
+}
+
+static void add_span(vx_text *text, const vx_plan *plan, const vx_span *span, double origin)
+{
+    vx_text name = {0};
+    if (span->event) {
+        vx_text_add_stage(&name, plan, &plan->stages.items[span->stage]);
+        vx_text_add(&name, ": ");
+    }
+    vx_text_add(&name, span->name);
+    text->failed |= name.failed;
+    vx_text_printf(
+        text, ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":", span->event ? "kernel" : "transfer");
+    vx_text_add_json_string(text, name.failed ? "" : name.data);
+    vx_text_printf(text,
+                   ",\"pid\":%d,\"tid\":%d,\"ts\":%" PRId64 ",\"dur\":%" PRId64
+                   ",\"args\":{\"bytes\":%" PRId64 "}}",
+                   span->lane ? span->lane->device->index + 2 : 1,
+                   span->lane ? 2 * span->lane->index + 1 + (span->event != NULL) : 1,
+                   (int64_t)(1e6 * (span->started - origin)),
+                   (int64_t)(1e6 * (span->ended - span->started)), span->bytes);
+    vx_text_free(&name);
+}
+
+voxcl_status vx_text_add_trace(vx_text *text, const vx_work *work)
+{
+    double origin = work->spans.count ? work->spans.items->started : 0;
+    for (size_t i = 0; i < work->spans.count; i++)
+        if (work->spans.items[i].started < origin)
+            origin = work->spans.items[i].started;
+    vx_text_add(text, "{\"traceEvents\":[\n");
+    add_tracks(text, work->engine);
+    for (size_t i = 0; i < work->spans.count; i++) {
+        vx_span span = work->spans.items[i];
+        if (span.event)
+            VX_TRY(time_kernel(&span));
+        add_span(text, work->plan, &span, origin);
+    }
+    vx_text_add(text, "\n]}\n");
+    return vx_text_string(text) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
+}

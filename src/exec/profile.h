@@ -1,0 +1,22 @@
+/* What the spans of some work come to: the time of each kernel, or a trace. */
+#ifndef VX_EXEC_PROFILE_H
+#define VX_EXEC_PROFILE_H
+
+#include "exec/work.h"
+
+typedef struct vx_kernel_time {
+    voxcl_kernel_time time;
+    int stage;
+} vx_kernel_time;
+
+typedef VX_LIST(vx_kernel_time) vx_times;
+
+/* Launches of one kernel in one stage share an entry. */
+voxcl_status vx_work_times(const vx_work *work, vx_times *times);
+void vx_times_free(vx_times *times);
+
+/* In the Trace Event Format. Each device is a process, and each of its lanes two threads: one for
+ * what the host moves for it, and one for its kernels. */
+voxcl_status vx_text_add_trace(vx_text *text, const vx_work *work);
+
+#endif

@@ -1,0 +1,26 @@
+/* An image whose pixels are in a file. */
+#include "graph/graph.h"
+#include "io/io.h"
+
+static voxcl_status read_box(void *reader, const vx_box *box, void *packed)
+{
+    return vx_reader_read(reader, box, packed);
+}
+
+static void close_reader(void *reader)
+{
+    vx_reader_close(reader);
+}
+
+voxcl_image *voxcl_read(const char *path, const voxcl_read_options *options)
+{
+    if (!path) {
+        vx_set_error(VOXCL_ERROR_ARGUMENT, "the path to read is NULL");
+        return NULL;
+    }
+    vx_reader *reader = vx_reader_open(path, options);
+    if (!reader)
+        return NULL;
+    const vx_supply supply = {{reader, close_reader}, read_box, vx_reader_seeks(reader)};
+    return vx_image_from_supply(vx_reader_info(reader), supply);
+}

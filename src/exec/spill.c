@@ -1,0 +1,101 @@
+#include "exec/spill.h"
+
+enum {
+    PAGE = 4096,
+};
+
+/* A box of an image, packed in a scratch file. */
+typedef struct stored {
+    vx_scratch *scratch;
+    int64_t offset, voxel_bytes;
+    vx_box box;
+} stored;
+
+static void release_stored(void *thing)
+{
+    stored *s = thing;
+    vx_scratch_return(s->scratch, s->offset, vx_box_voxels(&s->box) * s->voxel_bytes);
+    vx_scratch_release(s->scratch);
+    free(s);
+}
+
+static voxcl_status move(const stored *s, const vx_box *box, char *packed, bool write)
+{
+    int64_t unbroken = 1;
+    for (int axis = 0, whole = true; whole && axis < VX_BOX_AXES; axis++) {
+        unbroken *= vx_box_size(box, axis);
+        whole = vx_box_size(box, axis) == vx_box_size(&s->box, axis);
+    }
+    const vx_grid runs = vx_raster_grid(box, unbroken);
+    for (int64_t i = 0; i < vx_grid_count(&runs); i++, packed += unbroken * s->voxel_bytes) {
+        const vx_box run = vx_box_relative(vx_grid_tile(&runs, i), &s->box);
+        int64_t index = 0;
+        for (int axis = VX_BOX_AXES; axis-- > 0;)
+            index = index * vx_box_size(&s->box, axis) + run.start[axis];
+        VX_TRY(vx_scratch_move(s->scratch, s->offset + index * s->voxel_bytes, packed,
+                               unbroken * s->voxel_bytes, write));
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status read_stored(void *source, const vx_box *box, void *packed)
+{
+    return move(source, box, packed, false);
+}
+
+/* A spill takes all that it is poured, and so its chunks are packed. */
+static voxcl_status write_stored(void *sink, const vx_box *box, const vx_view *pixels)
+{
+    return move(sink, box, pixels->data, true);
+}
+
+static int64_t host_bytes(const vx_pixels *pixels)
+{
+    return vx_round_up(vx_box_voxels(&pixels->box) * vx_voxel_bytes(&pixels->info), PAGE);
+}
+
+static voxcl_status put_in_memory(vx_spills *spills, vx_spill *spill)
+{
+    vx_pixels *pixels = spill->pixels;
+    void *memory = vx_alloc_pixels((size_t)host_bytes(pixels));
+    if (!memory)
+        return VOXCL_ERROR_MEMORY;
+    spills->room -= host_bytes(pixels);
+    spill->outlet.view = pixels->host = vx_packed_view(memory, &pixels->info, &pixels->box);
+    pixels->host_owner = (vx_hold){memory, free};
+    return VOXCL_OK;
+}
+
+static voxcl_status put_on_disk(vx_spills *spills, vx_spill *spill)
+{
+    vx_pixels *pixels = spill->pixels;
+    if (!spills->scratch)
+        spills->scratch = vx_scratch_open();
+    stored *s = spills->scratch ? vx_alloc(1, sizeof *s) : NULL;
+    if (!s)
+        return vx_failed();
+    *s = (stored){vx_scratch_retain(spills->scratch),
+                  vx_scratch_claim(spills->scratch, host_bytes(pixels)),
+                  vx_voxel_bytes(&pixels->info), pixels->box};
+    pixels->supply = (vx_supply){{s, release_stored}, read_stored, true};
+    spill->outlet.write = write_stored;
+    spill->outlet.sink = s;
+    return VOXCL_OK;
+}
+
+voxcl_status vx_spill_create(vx_spills *spills, const voxcl_info *info, const vx_box *box,
+                             vx_spill *spill)
+{
+    *spill = (vx_spill){vx_pixels_create(info, box), {.box = *box}};
+    if (!spill->pixels)
+        return vx_failed();
+    return (host_bytes(spill->pixels) <= spills->room ? put_in_memory : put_on_disk)(spills, spill);
+}
+
+void vx_spill_free(vx_spills *spills, vx_spill *spill)
+{
+    if (spill->outlet.view.data)
+        spills->room += host_bytes(spill->pixels);
+    vx_pixels_release(spill->pixels);
+    *spill = (vx_spill){0};
+}

@@ -1,0 +1,85 @@
+#include "exec/work.h"
+
+#include <math.h>
+
+voxcl_status vx_work_init(vx_work *work)
+{
+    pthread_mutex_init(&work->lock, NULL);
+    work->caller = pthread_self();
+    work->report.size = sizeof work->report;
+    if (!(work->held = vx_alloc(work->plan->values.count, sizeof *work->held)))
+        return VOXCL_ERROR_MEMORY;
+    for (size_t i = 0; i < work->plan->values.count; i++) {
+        const vx_value *value = &work->plan->values.items[i];
+        work->held[i].uses_left = value->uses;
+        if (value->task == VX_NONE && value->info)
+            work->held[i].pixels = vx_pixels_retain(value->result->pixels);
+    }
+    return VOXCL_OK;
+}
+
+void vx_work_free(vx_work *work)
+{
+    for (size_t i = 0; work->held && i < work->plan->values.count; i++) {
+        vx_pixels_release(work->held[i].pixels);
+        vx_spill_free(&work->spills, &work->held[i].spill);
+        vx_rows_free(&work->held[i].rows);
+    }
+    for (size_t i = 0; i < work->spans.count; i++)
+        voxcl_event_release(work->spans.items[i].event);
+    vx_scratch_release(work->spills.scratch);
+    vx_tiling_free(&work->tiling);
+    pthread_mutex_destroy(&work->lock);
+    free(work->held);
+    free(work->spans.items);
+    free(work->deliveries.items);
+}
+
+void vx_work_begin_step(vx_work *work, const char *name, double weight)
+{
+    work->step = name;
+    work->before += work->weight;
+    work->weight = weight;
+    work->part = 0;
+}
+
+voxcl_status vx_work_check(vx_work *work)
+{
+    if (work->progress && !work->stopped && pthread_equal(work->caller, pthread_self())) {
+        const double done = work->before + fmin(work->part, 1) * work->weight;
+        if (!work->progress(work->user, done < work->total ? done / work->total : 1, work->step))
+            work->stopped = true;
+    }
+    return work->stopped ? vx_fail(VOXCL_ERROR_CANCELLED, "cancelled") : VOXCL_OK;
+}
+
+void vx_work_count_memory(vx_work *work, const vx_lane *lane, int64_t change)
+{
+    pthread_mutex_lock(&work->lock);
+    const int64_t live = work->live[lane->device->index] += change;
+    if ((uint64_t)live > work->report.peak_device_bytes)
+        work->report.peak_device_bytes = (uint64_t)live;
+    pthread_mutex_unlock(&work->lock);
+}
+
+void vx_work_add_counts(vx_work *work, const voxcl_report *counts)
+{
+    pthread_mutex_lock(&work->lock);
+    work->report.launches += counts->launches;
+    work->report.compiled += counts->compiled;
+    work->report.uploaded_bytes += counts->uploaded_bytes;
+    work->report.downloaded_bytes += counts->downloaded_bytes;
+    pthread_mutex_unlock(&work->lock);
+}
+
+voxcl_status vx_work_add_span(vx_work *work, vx_span span)
+{
+    if (!work->engine->profile)
+        return VOXCL_OK;
+    pthread_mutex_lock(&work->lock);
+    const voxcl_status status = VX_PUSH(work->spans, span);
+    pthread_mutex_unlock(&work->lock);
+    if (status != VOXCL_OK)
+        voxcl_event_release(span.event);
+    return status;
+}

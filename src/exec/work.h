@@ -1,0 +1,77 @@
+/* One attempt at a request: what all the threads that work on it share. */
+#ifndef VX_EXEC_WORK_H
+#define VX_EXEC_WORK_H
+
+#include "exec/spill.h"
+
+/* What the work holds of one of the plan's values. */
+typedef struct vx_held {
+    vx_pixels *pixels; /* of an image that was computed before, or is kept */
+    vx_spill spill;    /* that `pixels` belong to, if they do */
+    vx_rows rows;      /* of a table that this work makes */
+    int uses_left;     /* by passes to come */
+    bool kept;         /* the caller wants it in its own handle */
+} vx_held;
+
+/* An outlet of the caller's. */
+typedef struct vx_delivery {
+    int value;
+    vx_outlet outlet;
+    bool done;
+} vx_delivery;
+
+/* A kernel or a move, for the profile and the trace. */
+typedef struct vx_span {
+    const char *name;
+    int stage; /* in the whole plan; VX_NONE for a move */
+    const vx_lane *lane;
+    double started, ended; /* of a kernel: when it was enqueued */
+    voxcl_event *event;
+    int64_t bytes;
+} vx_span;
+
+typedef struct vx_work {
+    /* The caller's part; the rest starts as zeros. */
+    voxcl_engine *engine;
+    vx_plan *plan;
+    voxcl_progress_fn *progress;
+    void *user;
+    vx_tiling tiling;
+    VX_LIST(vx_delivery) deliveries;
+
+    vx_held *held; /* for each value */
+    vx_spills spills;
+    pthread_t caller;
+    atomic_bool stopped;
+
+    /* Steps have weights, which add up to `total`. */
+    const char *step;
+    double total, before, weight;
+    _Atomic double part; /* of this step that is done */
+
+    pthread_mutex_t lock; /* over what follows */
+    voxcl_report report;
+    int64_t live[VX_MAX_DEVICES];
+    VX_LIST(vx_span) spans;
+} vx_work;
+
+/* The work needs freeing even after a failure. */
+voxcl_status vx_work_init(vx_work *work);
+void vx_work_free(vx_work *work);
+
+/* Computes and delivers all that is wanted, once the engine's budget has room. In passes.c. */
+voxcl_status vx_work_run(vx_work *work);
+
+void vx_work_begin_step(vx_work *work, const char *name, double weight);
+
+/* Fails if the work has been stopped. On the caller's thread it first asks the progress callback.
+ */
+voxcl_status vx_work_check(vx_work *work);
+
+void vx_work_count_memory(vx_work *work, const vx_lane *lane, int64_t change);
+void vx_work_add_counts(vx_work *work, const voxcl_report *counts);
+
+/* Takes over the span's event, and does nothing unless the engine profiles. */
+voxcl_status vx_work_add_span(vx_work *work, vx_span span);
+
+#endif

@@ -1,0 +1,22 @@
+/* Room on disk for what does not fit in memory. The file has no name, so that nothing is left
+ * behind however the process ends. Any thread may use it at any time. */
+#ifndef VX_IO_SCRATCH_H
+#define VX_IO_SCRATCH_H
+
+#include "base/memory.h"
+
+typedef struct vx_scratch vx_scratch;
+
+/* In $VOXCL_SCRATCH_DIR, else $TMPDIR, else /var/tmp: /tmp is often memory itself. */
+vx_scratch *vx_scratch_open(void);
+vx_scratch *vx_scratch_retain(vx_scratch *scratch);
+void vx_scratch_release(vx_scratch *scratch);
+
+/* Gives the offset of `bytes` that are the caller's until it returns them. */
+int64_t vx_scratch_claim(vx_scratch *scratch, int64_t bytes);
+void vx_scratch_return(vx_scratch *scratch, int64_t offset, int64_t bytes);
+
+voxcl_status vx_scratch_move(vx_scratch *scratch, int64_t offset, void *data, int64_t bytes,
+                             bool write);
+
+#endif
