@@ -142,6 +142,13 @@ def _by_axis(axes: str, values: Sequence[int]) -> c.Array[c.c_int64]:
     return (c.c_int64 * 5)(*(values[axes.index(a)] if a in axes else 0 for a in AXES))
 
 
+def _corner_and_extent(info: Info, box: Sequence[slice]) -> list[c.Array[c.c_int64]]:
+    start, size = [0] * 5, list(info.shape)
+    for axis, part in zip(info.axes.decode(), box, strict=False):
+        start[AXES.index(axis)], size[AXES.index(axis)] = part.start, part.stop - part.start
+    return [(c.c_int64 * 5)(*start), (c.c_int64 * 5)(*size)]
+
+
 class Table(Handle):
     pass
 
@@ -169,6 +176,13 @@ class Image(Handle):
 
     def op(self, name: str, **params: Any) -> Image:
         return Image("image", "call_image", self._call(name, params))
+
+    def needs(self, source: Image, box: Sequence[slice]) -> tuple[slice, ...]:
+        """The box of `source` that a box of this image is computed from, both in array order."""
+        start, size = (c.c_int64 * 4)(), (c.c_int64 * 4)()
+        check("image_needs", self, source, *_corner_and_extent(self.info, box), start, size)
+        places = [AXES.index(axis) for axis in source.info.axes.decode().rstrip("c")]
+        return tuple(slice(start[i], start[i] + size[i]) for i in places)
 
     def table(self, name: str, **params: Any) -> Table:
         return Table("table", "call_table", self._call(name, params))
@@ -251,12 +265,9 @@ class Engine(Handle):
         """The pixels, or those of a box given in array order, without the channels."""
         info = source.info
         axes = info.axes.decode()
-        start, size = [0] * 5, list(info.shape)
-        for axis, part in zip(axes, box, strict=False):
-            start[AXES.index(axis)], size[AXES.index(axis)] = part.start, part.stop - part.start
+        corner, extent = _corner_and_extent(info, box)
         if out is None:
-            out = np.empty([size[AXES.index(a)] for a in axes], TYPES[info.type - 1])
-        corner, extent = (c.c_int64 * 5)(*start), (c.c_int64 * 5)(*size)
+            out = np.empty([extent[AXES.index(a)] for a in axes], TYPES[info.type - 1])
         pixels, strides = c.c_void_p(out.ctypes.data), _by_axis(axes, out.strides)
         check("image_get_box", self, source, corner, extent, pixels, strides)
         return out

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from bench.case import Case, Data, make_data, sizes
+from bench.case import Case, Data, sizes
 from bench.library import Array
 
 THREADS = len(os.sched_getaffinity(0))

@@ -1,10 +1,12 @@
 """Engines, test images and comparisons for the tests that call the library directly."""
 
+import re
 from functools import cache
 
 import numpy as np
+import pytest
 
-from bench.library import Engine
+from bench.library import Engine, Error, Request
 
 # Each kernel shape with the memory that it usually meets: shared, and a copy with padded rows.
 SHAPES = ["cpu-shape", "gpu-shape,copy"]
@@ -13,6 +15,16 @@ SHAPES = ["cpu-shape", "gpu-shape,copy"]
 @cache
 def engine(force="", fuse=True):
     return Engine(force, fuse)
+
+
+def planned_memory(request):
+    return int(re.search(r"device memory: .*\((\d+) bytes\)", request.explain())[1])
+
+
+def least_memory(force, *results):
+    with pytest.raises(Error, match="--memory") as refusal:
+        Request(Engine(force, memory=1), results).explain()
+    return int(re.search(r"at least (\d+) bytes", str(refusal.value))[1])
 
 
 def make_data(rng, shape, dtype, kind="noise"):

@@ -8,23 +8,34 @@ so each case runs on several.
 
 import json
 import os
-import re
 import subprocess
 import zlib
 
 import numpy as np
 import pytest
-from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
+from engines import (
+    SHAPES,
+    assert_close,
+    assert_same_bits,
+    engine,
+    least_memory,
+    make_data,
+    planned_memory,
+)
 from oracles import ORACLES
 from oracles.common import PAD_MODES
 
-from bench.library import BUILD, TYPES, Request, image
+from bench.library import BUILD, TYPES, Engine, Error, Request, image
 
 SEED = int(os.environ.get("VOXCL_TEST_SEED", 0))
 REGISTRY = {
     op["name"]: op for op in json.loads(subprocess.check_output([BUILD / "voxcl", "ops", "--json"]))
 }
 CASES = int(os.environ.get("VOXCL_TEST_CASES", max(100 // len(REGISTRY), 3)))
+
+# These need a time point whole, and these an input or an output.
+WHOLE = {"watershed", "voronoi_otsu", "local_maxima", "demons"}
+SOMETIMES_WHOLE = {"crop", "slice", "preview"}
 
 # In array order. All lengths differ, so that a swap shows, and they straddle vectors and blocks.
 SIZES = {
@@ -95,6 +106,39 @@ class Case:
         return result if self.frames else result[0]
 
 
+def check_poisoned(case, a, box, expected):
+    """Nothing outside the region that a box declares has any bearing on it."""
+    source = image(a, case.axes)
+    try:
+        region = case.apply(source).needs(source, box)
+    except Error as error:
+        assert "is global" in str(error)
+        return
+    poisoned = np.full_like(a, np.nan if a.dtype.kind == "f" else 77)
+    poisoned[region] = a[region]
+    assert_same_bits(engine(case.force).get(case.apply(image(poisoned, case.axes)), box), expected)
+
+
+def check_tiled(case, a, expected, untiled):
+    """In the least memory that will do, which makes the smallest tiles, and in a little more."""
+    least = least_memory(case.force, case.apply(image(a, case.axes)))
+    assert least <= untiled
+    for memory in (least, int((least * untiled) ** 0.5)):
+        on, result = Engine(case.force, memory=memory), case.apply(image(a, case.axes))
+        report = on.run(result)
+        assert report.peak_device_bytes <= memory
+        if isinstance(expected, dict):
+            for key, column in on.columns(result).items():
+                assert_close(column, expected[key], 1e-6 * (column.dtype.kind == "f"), name=key)
+        elif case.oracle.sums:
+            assert_close(on.get(result), expected, case.oracle.tolerance)
+        else:
+            assert_same_bits(on.get(result), expected)
+    if case.name in WHOLE or a.ndim == 1 + bool(case.frames) + bool(case.channels):
+        return
+    assert least < untiled or case.name in SOMETIMES_WHOLE
+
+
 def test_every_operation_has_an_oracle():
     assert sorted(ORACLES) == sorted(REGISTRY)
 
@@ -109,7 +153,7 @@ def test_against_oracle(name, shape, number):
     for a in case.arrays():
         result, expected = case.apply(image(a, case.axes)), case.expect(a)
         request = Request(on, [result])
-        planned = int(re.search(r"\((\d+) bytes\)", request.explain())[1])
+        planned = planned_memory(request)
         assert 0 < request.run().peak_device_bytes <= planned
         if isinstance(expected, dict):
             found = on.columns(result)
@@ -128,6 +172,8 @@ def test_against_oracle(name, shape, number):
         ]
         box = tuple(slice(low, high + 1) for low, high in corners)
         assert_same_bits(on.get(case.apply(image(a, case.axes)), box), found[box])
+        check_poisoned(case, a, box, found[box])
+    check_tiled(case, a, found, planned)
 
 
 @pytest.mark.parametrize("shape", SHAPES)

@@ -24,6 +24,7 @@ class Oracle:
     told_axes: bool = False  # a whole oracle also gets `axes`
     data: str = "noise"
     types: tuple = ()  # the pixel types that it takes, if not all
+    sums: bool = False  # it depends on a floating-point sum, whose order tiling changes
     needs: str = ""  # an axis, t or c, that the input must have
 
 
