@@ -1,17 +1,23 @@
-/* Launching stencils in the GPU's shape: march.cl where it can unroll them, and taps.cl beyond. */
+/* Launching stencils in the GPU's shape: march.cl or tiles.cl where it can unroll them, and taps.cl
+ * beyond. */
 #include "ops/stencil/pass.h"
 
 enum {
     MOST_RADIUS = 32,
     MOST_HALO = 128,                 /* samples */
     MOST_CELLS = VX_MOST_IN_ONE_RUN, /* of an unrolled window: 19 x 19 or 7 x 7 x 7 */
-    MOST_DEPTH = 9,
-    PARTIAL_BYTES = 560, /* of registers in a work-item, for its partial results */
+    PARTIAL_BYTES = 560,             /* of registers in a work-item, for its partial results */
     MARCH_GROUP = 64,
     BATCH_ROWS = 4,        /* loads in flight for each work-item */
     MOST_FOLDS = 600,      /* in a batch, whose code must fit the instruction cache */
     ITEMS_PER_UNIT = 1024, /* that keep a compute unit busy */
-    TAPS_ROWS = 4,         /* ROWS in taps.cl */
+    TILE_GROUP = 256,
+    TILE_COLUMNS = 16,
+    TILE_ITEMS_PER_UNIT = 3900,
+    TILE_RADIUS = 4,  /* of a separable stencil; beyond it a tile is mostly halo */
+    TILE_HEIGHT = 17, /* this and the next keep a window's tile within 16 KiB */
+    TILE_HALO = 16,
+    TAPS_ROWS = 4, /* ROWS in taps.cl */
 };
 
 static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
@@ -19,25 +25,40 @@ static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
     const int64_t *radius = stencil->before;
     if (radius[first] > MOST_RADIUS || (first == VOXCL_X && radius[first] * channels > MOST_HALO))
         return 0;
+    bool small = first != VOXCL_X || radius[VOXCL_X] * channels <= TILE_HALO;
+    for (int axis = first; axis < 3; axis++)
+        small &= radius[axis] <= TILE_RADIUS;
+    if (small)
+        return 3 - first;
     /* One march takes x, and y or else z. */
     if (first != VOXCL_X || radius[VOXCL_Y] > MOST_RADIUS)
         return 1;
     return radius[VOXCL_Y] == 0 && radius[VOXCL_Z] <= MOST_RADIUS ? 3 : 2;
 }
 
-static bool can_march(const vx_pass *pass)
+static bool takes_tiles(const vx_stencil *s)
+{
+    return vx_stencil_size(s, VOXCL_Z) > 1 && (!s->separable || s->before[VOXCL_Y] > 0);
+}
+
+static bool can_unroll(const vx_pass *pass)
 {
     const vx_stencil *s = &pass->stencil;
-    return s->separable ||
-           (vx_stencil_cells(s) <= MOST_CELLS && vx_stencil_size(s, VOXCL_Z) <= MOST_DEPTH &&
-            s->before[VOXCL_Y] <= MOST_RADIUS &&
-            vx_stencil_size(s, VOXCL_X) / 2 * pass->channels <= MOST_HALO);
+    const int64_t halo = vx_stencil_size(s, VOXCL_X) / 2 * pass->channels;
+    if (s->separable)
+        return true;
+    if (vx_stencil_cells(s) > MOST_CELLS)
+        return false;
+    if (takes_tiles(s))
+        return s->before[VOXCL_Z] <= MOST_RADIUS && vx_stencil_size(s, VOXCL_Y) <= TILE_HEIGHT &&
+               halo <= TILE_HALO;
+    return s->before[VOXCL_Y] <= MOST_RADIUS && halo <= MOST_HALO;
 }
 
 static int64_t scratch(const vx_pass *pass, const vx_target *target)
 {
     (void)target;
-    const int64_t each = (int64_t)(voxcl_type_size(pass->type) + (can_march(pass) ? 0 : 16));
+    const int64_t each = (int64_t)(voxcl_type_size(pass->type) + (can_unroll(pass) ? 0 : 16));
     return vx_pass_weight_count(pass) * each;
 }
 
@@ -58,73 +79,69 @@ static int64_t march_steps(const vx_cover *cover, int along, int64_t length,
     const int64_t extent = cover->stop[along] - cover->start[along];
     vx_cover whole = *cover;
     whole.block[along] = extent;
-    const int64_t wanted = target->compute_units * ITEMS_PER_UNIT / cover->group;
+    const int64_t items = cover->group > MARCH_GROUP ? TILE_ITEMS_PER_UNIT : ITEMS_PER_UNIT;
+    const int64_t wanted = target->compute_units * items / cover->group;
     const int64_t pieces = vx_divide_up(wanted, vx_cover_groups(&whole));
     return vx_max(vx_divide_up(extent, pieces), vx_max(2 * length, 8));
 }
 
-/* A window's weights and footprint, in the order that march.cl takes them: y, then z, then x. */
-static const double *describe_window(vx_job *job, vx_code *code, const vx_pass *pass)
+static void define_footprint(vx_job *job, vx_code *code, const vx_pass *pass)
 {
-    const vx_stencil *s = &pass->stencil;
-    const int64_t cells = vx_stencil_cells(s), width = vx_stencil_size(s, VOXCL_X);
-    const int64_t height = vx_stencil_size(s, VOXCL_Y), depth = vx_stencil_size(s, VOXCL_Z);
-    double *weights = vx_job_alloc(job, cells, sizeof *weights);
+    const int64_t cells = vx_stencil_cells(&pass->stencil);
     char *footprint = vx_job_alloc(job, 2 * cells + 1, 1);
-    for (int64_t i = 0; weights && footprint && i < cells; i++) {
-        const int64_t x = i % width, z = i / width % depth, y = i / width / depth;
-        weights[i] = pass->weights ? pass->weights[(z * height + y) * width + x] : 1;
-        footprint[2 * i] = weights[i] != 0 ? '1' : '0';
+    for (int64_t i = 0; footprint && i < cells; i++) {
+        footprint[2 * i] = !pass->weights || pass->weights[i] != 0 ? '1' : '0';
         footprint[2 * i + 1] = ',';
     }
-    vx_code_define_text(code, "FOOTPRINT", weights ? footprint : NULL);
-    return footprint ? weights : NULL;
+    vx_code_define_text(code, "FOOTPRINT", footprint);
 }
 
-static void bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const double *weights)
+static void bind_weights(vx_job *job, vx_code *code, const vx_pass *pass)
 {
-    if (!vx_is_weighted(pass->stencil.fold) || !weights)
-        return;
     const int64_t count = vx_pass_weight_count(pass);
-    const void *values = vx_pass_convert(job, pass, weights, count);
+    const void *values = vx_pass_convert(job, pass, pass->weights, count);
     if (!values || !vx_code_constants(code, "weight", pass->type, values, (size_t)count))
-        vx_pass_bind_weights(job, code, pass, weights, count);
+        vx_pass_bind_weights(job, code, pass, pass->weights, count);
 }
 
-static voxcl_status launch_march(vx_job *job, const vx_pass *pass)
+static voxcl_status launch_unrolled(vx_job *job, const vx_pass *pass)
 {
     const vx_stencil *s = &pass->stencil;
-    const int along = s->separable && s->before[VOXCL_Z] > 0 ? VOXCL_Z : VOXCL_Y;
-    const int across = VOXCL_Y + VOXCL_Z - along;
-    const int64_t width = vx_stencil_size(s, VOXCL_X), length = vx_stencil_size(s, along);
-    const int64_t depth = vx_stencil_size(s, across);
+    const bool tiles = takes_tiles(s);
+    const int along = vx_stencil_size(s, VOXCL_Z) > 1 ? VOXCL_Z : VOXCL_Y;
+    const int64_t length = vx_stencil_size(s, along);
+    const int64_t group = vx_min(job->target->group, tiles ? TILE_GROUP : MARCH_GROUP);
+    const int64_t columns = tiles ? vx_min(group, TILE_COLUMNS) : group;
 
     vx_code code = vx_pass_code(job, pass, march_lanes(pass, job->target, length));
     const vx_define defines[] = {
         {"SEPARABLE", s->separable},
         {"MARCH_Z", along == VOXCL_Z},
-        {"WIDTH", width},
+        {"COLUMNS", columns},
+        {"WIDTH", vx_stencil_size(s, VOXCL_X)},
         {"LEFT", s->before[VOXCL_X]},
+        {"HEIGHT", vx_stencil_size(s, VOXCL_Y)},
+        {"UP", s->before[VOXCL_Y]},
         {"LENGTH", length},
         {"BEFORE", s->before[along]},
-        {"DEPTH", depth},
-        {"FRONT", s->before[across]},
-        {"BATCH",
-         vx_clamp(MOST_FOLDS / vx_pass_weight_count(pass), 1, vx_max(BATCH_ROWS / depth, 1))},
-        {"ALONG_WEIGHTS", along == VOXCL_Y ? width : width + depth},
+        {"BATCH", vx_clamp(MOST_FOLDS / vx_pass_weight_count(pass), 1, BATCH_ROWS)},
     };
     for (size_t i = 0; i < VX_COUNT(defines); i++)
         vx_code_define(&code, defines[i].name, defines[i].value);
-    bind_weights(job, &code, pass,
-                 s->separable ? pass->weights : describe_window(job, &code, pass));
+    if (!s->separable)
+        define_footprint(job, &code, pass);
+    if (vx_is_weighted(s->fold))
+        bind_weights(job, &code, pass);
 
     vx_cover cover = vx_cover_of(&pass->box, pass->channels);
     cover.cost = vx_pass_weight_count(pass);
-    cover.group = vx_min(job->target->group, MARCH_GROUP);
-    cover.block[VOXCL_X] = cover.group * code.lanes;
-    cover.block[across] = 1;
+    cover.group = group;
+    cover.block[VOXCL_X] = columns * code.lanes;
+    cover.block[VOXCL_Y] = group / columns;
+    cover.block[VOXCL_Z] = 1;
     cover.block[along] = march_steps(&cover, along, length, job->target);
-    return vx_launch_blocks(job, &code, "ops/stencil/march.cl", "march", cover);
+    return tiles ? vx_launch_blocks(job, &code, "ops/stencil/tiles.cl", "tiles", cover)
+                 : vx_launch_blocks(job, &code, "ops/stencil/march.cl", "march", cover);
 }
 
 static voxcl_status launch_taps(vx_job *job, const vx_pass *pass)
@@ -161,7 +178,7 @@ static voxcl_status launch_taps(vx_job *job, const vx_pass *pass)
 
 static voxcl_status launch(vx_job *job, const vx_pass *pass)
 {
-    return can_march(pass) ? launch_march(job, pass) : launch_taps(job, pass);
+    return can_unroll(pass) ? launch_unrolled(job, pass) : launch_taps(job, pass);
 }
 
 const vx_stencil_shape vx_gpu_stencils = {axes_together, scratch, launch};

@@ -99,10 +99,9 @@ voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps)
         return VOXCL_ERROR_MEMORY;
 
     const int64_t width = vx_stencil_size(s, 0), height = vx_stencil_size(s, 1);
-    const int64_t depth = vx_stencil_size(s, 2);
     for (int64_t i = 0; i < cells; i++) {
-        const int64_t x = i % width, z = i / width % depth, y = i / width / depth;
-        const double weight = pass->weights ? pass->weights[(z * height + y) * width + x] : 1;
+        const int64_t x = i % width, y = i / width % height, z = i / width / height;
+        const double weight = pass->weights ? pass->weights[i] : 1;
         if (weight == 0)
             continue;
         int32_t *offset = taps->offsets[taps->count];

@@ -51,7 +51,7 @@ int64_t vx_pass_weight_count(const vx_pass *pass);
 /* The first `count` of `weights` in the type of a weighted pass. */
 void *vx_pass_convert(vx_job *job, const vx_pass *pass, const double *weights, int64_t count);
 
-/* The cells that are part of a window, in the order of folding: y slowest, then z, then x. */
+/* The cells that are part of a window, in the order of folding, x fastest. */
 typedef struct vx_taps {
     int64_t count;
     int32_t (*offsets)[4]; /* x in samples, y and z from the centre, and padding */
