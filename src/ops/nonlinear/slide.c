@@ -47,8 +47,8 @@ static void choose_axes(blocking *b, const int64_t reach[3])
 static void size_blocks(blocking *b, const vx_target *target, const vx_box *box, int64_t windows)
 {
     const bool deep = b->reach[W] > 0;
-    const int64_t lines = target->cpu_shape ? TEAM : deep ? TEAM : GPU_GROUP;
-    const int64_t least[3] = {lines, 32, deep ? 8 : 1};
+    const int64_t lines = target->cpu_shape || deep ? TEAM : GPU_GROUP;
+    const int64_t least[3] = {lines, deep ? 16 : 32, deep ? 8 : 1};
     b->places = 1;
     for (int i = U; i <= W; i++) {
         const int64_t extent = vx_box_size(box, b->axes[i]);

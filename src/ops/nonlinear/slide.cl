@@ -51,18 +51,25 @@ INLINE void load_keys(const Ports *io, const Block *block)
 {
     for (int row = 0; row < io->places / io->pitch; row++) {
         const int v = row % io->rows - io->reach_v, w = row / io->rows - io->reach_w;
-        KEEP_LOOP
-        for (int u = get_local_id(0); u < io->pitch; u += GROUP) {
-            const Triple at = in_image(block, u - io->reach_u, v, w);
-            const int place = row * io->pitch + u;
-            block->keys[place] = to_key(load(src, at.x, at.y, at.z));
-            block->sorted[place] = place;
+        const Triple first = in_image(block, -io->reach_u, v, w);
+        const Triple last = in_image(block, io->pitch - 1 - io->reach_u, v, w);
+        global K *keys = block->keys + row * io->pitch;
+#define LOAD_ROW(access)                                                                           \
+    for (int u = get_local_id(0); u < io->pitch; u += GROUP) {                                     \
+        const Triple at = in_image(block, u - io->reach_u, v, w);                                  \
+        keys[u] = to_key(access(src, at.x, at.y, at.z));                                           \
+    }
+        if (holds(src, first.x, first.y, first.z, last.x - first.x + 1, last.y - first.y + 1, 1)) {
+            LOAD_ROW(peek)
+        } else {
+            KEEP_LOOP
+            LOAD_ROW(load)
         }
     }
 }
 
-/* One pass of a stable radix sort, from `sorted` into `ranks`. Each work-item takes a stretch of
- * the list, and has its own count of each digit. */
+/* One pass of a stable radix sort into `ranks`, from `sorted` or at first from the places in order.
+ * Each work-item takes a stretch of the list, and has its own count of each digit. */
 INLINE void sort_by_digit(const Ports *io, const Block *block, int shift, local int *counts,
                           local int *totals)
 {
@@ -75,7 +82,7 @@ INLINE void sort_by_digit(const Ports *io, const Block *block, int shift, local 
     for (int digit = 0; digit < DIGITS; digit++)
         counts[digit * GROUP + item] = 0;
     for (int i = first; i < stop; i++)
-        COUNT_OF(block->sorted[i])++;
+        COUNT_OF(shift == 0 || GROUP == 1 ? i : block->sorted[i])++;
     MEET();
 
     local int *own = counts + item * DIGITS;
@@ -95,7 +102,7 @@ INLINE void sort_by_digit(const Ports *io, const Block *block, int shift, local 
     MEET();
 
     for (int i = first; i < stop; i++) {
-        const int place = block->sorted[i];
+        const int place = shift == 0 ? i : block->sorted[i];
         block->ranks[COUNT_OF(place)++] = place;
     }
     MEET();
@@ -156,21 +163,26 @@ INLINE int find_median(const Ports *io, const Block *block, int corner, int pivo
     return pivot - 1;
 }
 
-INLINE void slide_team(const Ports *io, const Block *block, int u, int w, int numbers)
+/* A rank near the median of the first window at `corner`, by bisection. */
+INLINE int guess_median(const Ports *io, const Block *block, int corner)
+{
+    int guess = 0;
+    for (int step = 1 << (31 - clz(io->places)); step > io->cells / 8; step /= 2) {
+        const Each under = {count_under(io, block->ranks + corner, guess + step)};
+        guess += under.at[0] <= io->cells / 2 ? step : 0;
+    }
+    return guess;
+}
+
+/* `guess` is a rank to start from, or negative. It is left at one for the next team. */
+INLINE void slide_team(const Ports *io, const Block *block, int u, int w, int numbers, int *guess)
 {
     int corner = w * io->rows * io->pitch + u;
     const int team = lesser(TEAM, (int)block->size.U - u);
     const bool has_nan = numbers < io->places;
-    Each pivot = {0}, under = {0}, sound = {io->cells};
-    if (has_nan)
-        sound.all = count_under(io, block->ranks + corner, numbers);
-
-    /* Bisection brings the first pivots near. */
-    for (int step = 1 << (31 - clz(io->places)); step > io->cells / 8; step /= 2) {
-        const Team count = count_under(io, block->ranks + corner, pivot.all + step);
-        pivot.all = count <= io->cells / 2 ? pivot.all + step : pivot.all;
-        under.all = count <= io->cells / 2 ? count : under.all;
-    }
+    Each pivot = {*guess < 0 ? guess_median(io, block, corner) : *guess};
+    Each under = {count_under(io, block->ranks + corner, pivot.all)};
+    Each sound = {has_nan ? count_under(io, block->ranks + corner, numbers) : (Team)io->cells};
 
     for (int v = 0;; v++, corner += io->pitch) {
         KEEP_LOOP
@@ -180,6 +192,8 @@ INLINE void slide_team(const Ports *io, const Block *block, int u, int w, int nu
             const Triple at = in_image(block, u + i, v, w);
             store(dst, at.x, at.y, at.z, from_key(sound.at[i] < io->cells ? highest(K) : key));
         }
+        if (v == 0)
+            *guess = pivot.at[team - 1];
         if (v + 1 == block->size.V)
             return;
         under.all = io->cells / 2 + change_under(io, block->ranks + corner, pivot.all);
@@ -203,8 +217,8 @@ INLINE void filter_block(const Ports *io, Block block, local int *counts, local 
     MEET();
 
     const int across = (block.size.U + TEAM - 1) / TEAM, numbers = count_numbers(io, &block);
-    for (int n = get_local_id(0); n < across * block.size.W; n += GROUP)
-        slide_team(io, &block, n % across * TEAM, n / across, numbers);
+    for (int n = get_local_id(0), guess = -1; n < across * block.size.W; n += GROUP)
+        slide_team(io, &block, n % across * TEAM, n / across, numbers, &guess);
     MEET();
 }
 
