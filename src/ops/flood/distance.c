@@ -1,7 +1,7 @@
 /* distance.cl describes the method. Each axis is a node, so that a tile need span only that axis.
  */
 #include "ops/flood/metric.h"
-#include "ops/morphology/morphology.h"
+#include "ops/linear/linear.h"
 
 enum {
     BOTH_SIDES,
@@ -236,12 +236,7 @@ static voxcl_image *compose(voxcl_image *input, const vx_args *args)
     vx_result *inside = one_side(input, args, false);
     if (!inside || !args->at[BOTH_SIDES].number.i)
         return (voxcl_image *)inside;
-    vx_result *outside = one_side(input, args, true);
-    const vx_args less = {.at = {{.result = inside}}};
-    vx_result *both = vx_apply(&vx_difference_op, (voxcl_image *)outside, &less);
-    vx_result_release(inside);
-    vx_result_release(outside);
-    return (voxcl_image *)both;
+    return vx_combine(VX_DIFFERENCE, (vx_result *[]){one_side(input, args, true), inside}, 2, 0);
 }
 
 const vx_op vx_op_distance = {

@@ -7,7 +7,4 @@
 extern const voxcl_param_info vx_morphology_params[];
 extern const vx_op vx_op_erode, vx_op_dilate, vx_op_opening, vx_op_closing;
 
-/* The image minus that of the first argument, which has its type. Integers saturate. */
-extern const vx_op vx_difference_op;
-
 #endif

@@ -15,7 +15,7 @@ static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t fra
     };
 }
 
-const vx_op vx_difference_op = {
+static const vx_op difference_op = {
     .name = "difference",
     .kind = VX_POINT,
     .infer = infer,
@@ -28,7 +28,7 @@ static voxcl_image *hat(const vx_op *filter, voxcl_image *input, const vx_args *
     if (filtered) {
         const bool darker = filter == &vx_op_opening;
         const vx_args less = {.at = {{.result = darker ? filtered : &input->result}}};
-        result = vx_apply(&vx_difference_op, darker ? input : (voxcl_image *)filtered, &less);
+        result = vx_apply(&difference_op, darker ? input : (voxcl_image *)filtered, &less);
     }
     vx_result_release(filtered);
     return (voxcl_image *)result;

@@ -1,0 +1,28 @@
+/* With the keys turned upside down, the highest value that can spread to a voxel under the image is
+ * the lowest pass to it. */
+#include "ops/flood/grid.cl"
+#include "ops/flood/keys.cl"
+
+#ifdef PORT_src
+
+kernel void place_starts(PORTS)
+{
+    OPEN_PORTS;
+    for_each_vector (x, y, z) {
+        const vec(KEY) inside = choose(KEY, in_image(src, x, y, z), highest(KEY), 0);
+        const idx i = cell_at(io, x, y, z);
+        own_cells(KEY, floors, i) = ~(key_of(load(src, x, y, z)) & inside);
+        own_cells(KEY, levels, i) = ~(key_of(load(starts, x, y, z)) & inside);
+    }
+}
+
+#else
+
+kernel void paint_levels(PORTS)
+{
+    OPEN_PORTS;
+    for_each_vector (x, y, z)
+        store(dst, x, y, z, sample_of(~own_cells(KEY, levels, cell_at(io, x, y, z))));
+}
+
+#endif
