@@ -896,6 +896,29 @@ static inline voxcl_image *voxcl_laplacian(voxcl_image *input,
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_local_maxima_options {
+    /* Keep only the maxima from which every way to a higher one dips by at least this much.
+     * Default: 0. */
+    voxcl_number h;
+    /* Work on each z slice alone. Default: false. */
+    bool slices;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_local_maxima_options;
+
+/* Mark the peaks. */
+static inline voxcl_image *voxcl_local_maxima(voxcl_image *input,
+                                              const voxcl_local_maxima_options *options)
+{
+    voxcl_call *call = voxcl_call_create("local_maxima", input);
+    if (options) {
+        voxcl_give_number(call, "h", options->h);
+        voxcl_give_bool(call, "slices", options->slices);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_lut_options {
     /* The result's type. It rounds half to even and saturates, once, at the end. */
     voxcl_type type;
@@ -1399,6 +1422,28 @@ static inline voxcl_image *voxcl_unsharp(voxcl_image *input, voxcl_tuple sigma,
     return voxcl_finish_image(call);
 }
 
+typedef struct voxcl_voronoi_otsu_options {
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_voronoi_otsu_options;
+
+/* Label bright, round objects such as nuclei, even where they touch.
+ * `spot_sigma`: The blur that leaves one maximum in each object: about half an object's radius.
+ * Raise it if objects are split, and lower it if they are joined.
+ * `outline_sigma`: The blur before the threshold. Raise it for smoother outlines. */
+static inline voxcl_image *voxcl_voronoi_otsu(voxcl_image *input, voxcl_tuple spot_sigma,
+                                              voxcl_tuple outline_sigma,
+                                              const voxcl_voronoi_otsu_options *options)
+{
+    voxcl_call *call = voxcl_call_create("voronoi_otsu", input);
+    voxcl_give_tuple(call, "spot_sigma", spot_sigma);
+    voxcl_give_tuple(call, "outline_sigma", outline_sigma);
+    if (options) {
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
 typedef struct voxcl_warp_options {
     /* Without it, nearest for masks and labels, and otherwise linear. */
     voxcl_interpolation_choice interpolation;
@@ -1418,6 +1463,28 @@ static inline voxcl_image *voxcl_warp(voxcl_image *input, voxcl_image *field,
     if (options) {
         voxcl_give_interpolation_choice(call, "interpolation", options->interpolation);
         voxcl_give_number(call, "fill", options->fill);
+        voxcl_give_type(call, "type", options->type);
+    }
+    return voxcl_finish_image(call);
+}
+
+typedef struct voxcl_watershed_options {
+    /* Flood only where this is not 0. Markers elsewhere are dropped. */
+    voxcl_operand mask;
+    /* The result's type. It rounds half to even and saturates, once, at the end. */
+    voxcl_type type;
+} voxcl_watershed_options;
+
+/* Grow labelled markers uphill until they meet.
+ * `markers`: The labels to grow, on the same grid, with 0 where there is none. They are read as
+ * cast type=uint32 would give them. */
+static inline voxcl_image *voxcl_watershed(voxcl_image *input, voxcl_image *markers,
+                                           const voxcl_watershed_options *options)
+{
+    voxcl_call *call = voxcl_call_create("watershed", input);
+    voxcl_call_set_image(call, "markers", markers);
+    if (options) {
+        voxcl_give_operand(call, "mask", options->mask);
         voxcl_give_type(call, "type", options->type);
     }
     return voxcl_finish_image(call);

@@ -44,6 +44,7 @@ __all__ = [
     "keep_labels",
     "label",
     "laplacian",
+    "local_maxima",
     "lut",
     "mask",
     "mean",
@@ -64,7 +65,9 @@ __all__ = [
     "threshold",
     "top_hat",
     "unsharp",
+    "voronoi_otsu",
     "warp",
+    "watershed",
 ]
 
 
@@ -847,6 +850,29 @@ def laplacian(
 
 
 @operation
+def local_maxima(
+    image: t.ImageLike,
+    /,
+    *,
+    h: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Mark the peaks.
+
+    scikit-image's local_maxima, or with h its h_maxima: a mask of the voxels and whole plateaus
+    that are higher than all that they touch, at corners and on the border too. A constant image has
+    none, nor has one whose range is less than h. NaN is lowest. With h, it needs each time point
+    whole on the device.
+
+    Args:
+        h: Keep only the maxima from which every way to a higher one dips by at least this much.
+        slices: Work on each z slice alone.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def lut(
     image: t.ImageLike,
     /,
@@ -1351,6 +1377,29 @@ def unsharp(
 
 
 @operation
+def voronoi_otsu(
+    image: t.ImageLike,
+    /,
+    spot_sigma: t.Lengths,
+    outline_sigma: t.Lengths,
+    *,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Label bright, round objects such as nuclei, even where they touch.
+
+    The local_maxima of one gaussian, inside the otsu mask of another, are numbered by label
+    connectivity=full and grown over that mask by watershed. A part of the mask with no maximum
+    stays 0. Gives uint32, and reports count. It needs each time point whole on the device.
+
+    Args:
+        spot_sigma: The blur that leaves one maximum in each object: about half an object's radius.
+            Raise it if objects are split, and lower it if they are joined.
+        outline_sigma: The blur before the threshold. Raise it for smoother outlines.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
 def warp(
     image: t.ImageLike,
     /,
@@ -1371,5 +1420,31 @@ def warp(
         field: Displacements along the world's x, y and z, as channels, in its own unit.
         interpolation: Without it, nearest for masks and labels, and otherwise linear.
         fill: The value of a point outside the image.
+        type: The result's type. It rounds half to even and saturates, once, at the end.
+    """
+
+
+@operation
+def watershed(
+    image: t.ImageLike,
+    /,
+    markers: t.ImageLike,
+    *,
+    mask: t.ImageLike | None = None,
+    type: t.PixelType | None = None,
+) -> Image:
+    """Grow labelled markers uphill until they meet.
+
+    scikit-image's watershed, through faces and with no lines between the basins. A voxel's key is
+    the lowest pass to it from any marker, and then the steps since that level was reached. It takes
+    the label of its neighbour with the least key, and the lowest label among equals, so every
+    device and run agrees. NaN is highest. What no marker reaches stays 0. To split touching
+    objects, flood their negated distance. Gives uint32, and needs each time point whole on the
+    device.
+
+    Args:
+        markers: The labels to grow, on the same grid, with 0 where there is none. They are read as
+            cast type=uint32 would give them.
+        mask: Flood only where this is not 0. Markers elsewhere are dropped.
         type: The result's type. It rounds half to even and saturates, once, at the end.
     """

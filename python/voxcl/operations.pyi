@@ -42,6 +42,7 @@ __all__ = [
     "keep_labels",
     "label",
     "laplacian",
+    "local_maxima",
     "lut",
     "mask",
     "mean",
@@ -62,7 +63,9 @@ __all__ = [
     "threshold",
     "top_hat",
     "unsharp",
+    "voronoi_otsu",
     "warp",
+    "watershed",
 ]
 
 def bilateral(
@@ -382,6 +385,15 @@ def laplacian(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def local_maxima(
+    image: t.ImageLike,
+    /,
+    *,
+    h: t.Number = 0,
+    slices: bool = False,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def lut(
     image: t.ImageLike,
     /,
@@ -587,6 +599,15 @@ def unsharp(
     type: t.PixelType | None = None,
 ) -> Image: ...
 
+def voronoi_otsu(
+    image: t.ImageLike,
+    /,
+    spot_sigma: t.Lengths,
+    outline_sigma: t.Lengths,
+    *,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
 def warp(
     image: t.ImageLike,
     /,
@@ -594,5 +615,14 @@ def warp(
     *,
     interpolation: Literal['nearest', 'linear', 'cubic'] | None = None,
     fill: t.Number = 0,
+    type: t.PixelType | None = None,
+) -> Image: ...
+
+def watershed(
+    image: t.ImageLike,
+    /,
+    markers: t.ImageLike,
+    *,
+    mask: t.ImageLike | None = None,
     type: t.PixelType | None = None,
 ) -> Image: ...
