@@ -1,9 +1,12 @@
 """label, fill_holes, hysteresis and canny, on inputs that strain them, whole and in tiles."""
 
+import os
+import subprocess
+
 import numpy as np
 import pytest
 from engines import SHAPES, assert_close, engine
-from oracles.components import CONNECTIVITIES, canny, fill_holes, hysteresis, label
+from oracles.components import CONNECTIVITIES, canny, fill_holes, hysteresis, keep_labels, label
 from scipy import ndimage as ndi
 
 from bench.library import Error, image
@@ -116,6 +119,44 @@ def test_on_a_photograph(voxcl, samples, tmp_path):
     assert_close(filled, fill_holes(mask))
     assert edges.any()
     assert 0 < mask.sum() < filled.sum()
+
+
+@each_shape
+def test_kernels_stay_in_bounds(voxcl, tmp_path, shape):
+    a = rng.integers(0, 99, (3, 5, 37), np.uint8)
+    np.save(tmp_path / "a.npy", a)
+    chain = """run a.npy canny lower=50 upper=250 -o edges.npy from input hysteresis lower=60
+        upper=95 connectivity=full fill_holes slices=true
+        label keep_labels min_size=2 -o kept.npy"""
+    subprocess.run(
+        ["oclgrind", "--log", "log", voxcl.path, *chain.split(), "--device=oclgrind"],
+        cwd=tmp_path,
+        env={**os.environ, "VOXCL_FORCE": shape},
+        check=True,
+    )
+    assert (tmp_path / "log").read_text() == ""
+    assert_close(np.load(tmp_path / "edges.npy"), canny(a, 50, 250))
+    filled = fill_holes(hysteresis(a, 60, 95, "full"), slices=True)
+    assert_close(np.load(tmp_path / "kept.npy"), keep_labels(label(filled), min_size=2))
+
+
+@pytest.mark.skipif(
+    not os.environ.get("VOXCL_TEST_HUGE"), reason="set VOXCL_TEST_HUGE; takes 24 GB"
+)
+def test_more_than_2_to_the_31_voxels():
+    slab = (rng.random((5, 1450, 1451)) < 0.3).astype(np.uint8)
+    slab[0] = 0
+    repeats, alone, on = 207, label(slab), engine()
+    source = image(np.tile(slab, (repeats, 1, 1)))
+    last = [slice(5 * repeats - 5, 5 * repeats)]
+    assert slab.size * (repeats - 1) > 2**31
+
+    labels = source.op("label")
+    on.run(labels, labels.values)
+    assert count_of(labels, on) == [int(alone.max()) * repeats]
+    assert_close(on.get(labels, last), (alone + alone.max() * (repeats - 1)) * slab)
+    del labels
+    assert_close(on.get(source.op("fill_holes"), last), fill_holes(slab))
 
 
 @pytest.mark.parametrize(
