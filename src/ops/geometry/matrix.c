@@ -133,9 +133,10 @@ voxcl_status vx_read_transform(vx_result *given, int dimensions, vx_matrix *tran
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "its numbers are needed now; give text, a file or a computed image");
     vx_view view;
-    voxcl_report uncounted = {0};
-    VX_TRY(vx_pixels_on_host(pixels, &uncounted, &view));
-    return copy_transform(&view, transform);
+    vx_mover mover = {0};
+    const voxcl_status status = vx_pixels_on_host(pixels, &mover, &view);
+    vx_mover_free(&mover);
+    return status == VOXCL_OK ? copy_transform(&view, transform) : status;
 }
 
 voxcl_status vx_take_grid(voxcl_info *image, const voxcl_info *grid)
