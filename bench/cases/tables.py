@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bench.case import Case
+from bench.case import Case, foreground_error
 from bench.peers import Peer
 
 
@@ -21,6 +21,17 @@ CASES = [
         {"ndimage": lambda p, a: p.xp.histogram(a, 256, (0, 1))[0]},
         column="count",
         targets={"gpu": 6},
+    ),
+    Case(
+        "otsu, int16",
+        "int16",
+        lambda x: x.op("otsu"),
+        {
+            "skimage": lambda p, a: a > p.lib.filters.threshold_otsu(a),
+            "itk": lambda p, a: p.lib.OtsuThreshold(a, 0, 1, 4000),
+        },
+        0.01,
+        error=foreground_error,
     ),
     Case(
         "stats",

@@ -56,6 +56,13 @@ def test_merge_of_many_channels_and_several_types(shape, channels):
     assert_close(found, np.dstack([a, b, a[..., :2], b]))
 
 
+@each_shape
+def test_channel_among_many(shape):
+    a = make_data(rng, (5, 37, 7), "uint16")
+    for index in (0, 6):
+        assert_close(engine(shape).get(image(a, "yxc").op("channel", index=index)), a[..., index])
+
+
 def test_merge_chooses_the_type_that_numpy_does_where_that_is_exact():
     for first, second in ((a, b) for a in TYPES for b in TYPES):
         common = np.result_type(first, second)

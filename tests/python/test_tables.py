@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 from engines import SHAPES, assert_close, engine
-from oracles.tables import describe
+from oracles.tables import describe, histogram
 
 from bench.library import Request, image
 
@@ -34,3 +34,15 @@ def test_measure_keeps_to_its_plan_with_many_sparse_labels(shape, size):
         expected |= {"centroid_x": x.mean(), "start_x": x.min(), "stop_x": x.max() + 1}
         for name, number in expected.items():
             assert_close(found[name][row], number, 1e-12, name=name)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_histogram_beside_its_edges_at_any_scale_and_offset(shape):
+    for low, high in [(0, 1), (-3e38, 3e38), (0, 1e-39), (1000.1, 1000.3), (-7e5, 0.3)]:
+        edges = np.linspace(low, high, 1001)
+        near = edges + (high - low) * np.logspace(-9, -3, 25)[:, None] * rng.choice([-1, 1], 1001)
+        # A whole vector of each, so that no neighbour's doubt gets a sample a second look.
+        a = np.repeat(near.astype(np.float32).ravel(), 16)
+        params = {"bins": 1000, "range": f"{low},{high}"}
+        found = engine(shape).columns(image(a).table("histogram", **params))
+        assert_close(found["count"], histogram(a, **params)["count"])

@@ -1,26 +1,21 @@
-/* Loads LANES voxels as whole vectors, and sorts their channels in registers. */
+#include "ops/point/voxels.cl"
 
 kernel void gray(PORTS)
 {
     OPEN_PORTS;
     for_each_vector (x, y, z) {
-        union {
-            vec(T) vectors[CHANNELS];
-            T at[LANES][CHANNELS];
-        } voxels;
+        voxels_of(CHANNELS) voxels;
+        LOAD_VOXELS(voxels, src, CHANNELS, x, y, z);
+        lanes_of(T) planes[CHANNELS];
         UNROLL
-        for (int v = 0; v < CHANNELS; v++)
-            voxels.vectors[v] = load(src, x * CHANNELS + v * LANES, y, z);
-
-        lanes_of(T) mixed;
-        for_each_lane (lane) {
-            const T *voxel = voxels.at[lane];
+        for (int c = 0; c < CHANNELS; c++)
+            for_each_lane (lane)
+                planes[c].at[lane] = voxels.at[lane][c];
 #if CHANNELS < 3
-            mixed.at[lane] = voxel[0];
+        store(dst, x, y, z, planes[0].all);
 #else
-            mixed.at[lane] = io->red * voxel[0] + io->green * voxel[1] + io->blue * voxel[2];
+        store(dst, x, y, z,
+              io->red * planes[0].all + io->green * planes[1].all + io->blue * planes[2].all);
 #endif
-        }
-        store(dst, x, y, z, mixed.all);
     }
 }

@@ -6,8 +6,7 @@
 #include <string.h>
 
 enum {
-    MOST_UNROLLED = 8, /* channels */
-    MOST_IN_VECTORS = 64,
+    MOST_IN_VECTORS = 64, /* channels */
 };
 
 static const voxcl_param_info params[] = {
@@ -100,7 +99,6 @@ static voxcl_status run(vx_job *job)
     vx_code_write(&code, "dst", &to, type);
     vx_code_define_type(&code, "T", type);
     vx_code_define(&code, "CHANNELS", channels);
-    vx_code_define(&code, "UNROLLED", channels <= MOST_UNROLLED);
     return vx_launch_vectors(job, &code, "ops/point/merge.cl", "merge",
                              vx_cover_of(&job->box, flat));
 }

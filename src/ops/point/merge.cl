@@ -1,24 +1,10 @@
-/* Loads LANES voxels of each source as whole vectors, and sorts their channels in registers. */
-
-#if UNROLLED
-#define CHANNEL_LOOP UNROLL
-#else
-#define CHANNEL_LOOP KEEP_LOOP
-#endif
-
-#define voxels_of(count)                                                                           \
-    union {                                                                                        \
-        vec(T) vectors[count];                                                                     \
-        T at[LANES][count];                                                                        \
-    }
+#include "ops/point/voxels.cl"
 
 /* The channels from `first` to before `stop` come from the port, which has `count`. */
 #define TAKE(port, count, first, stop)                                                             \
     do {                                                                                           \
         voxels_of(count) own;                                                                      \
-        CHANNEL_LOOP                                                                               \
-        for (int v = 0; v < count; v++)                                                            \
-            own.vectors[v] = load(port, x * count + v * LANES, y, z);                              \
+        LOAD_VOXELS(own, port, count, x, y, z);                                                    \
         CHANNEL_LOOP                                                                               \
         for (int c = first; c < stop; c++)                                                         \
             for_each_lane (lane)                                                                   \

@@ -3,6 +3,10 @@
 
 #include "ops/op.h"
 
+enum {
+    MOST_IN_REGISTERS = 4, /* channels */
+};
+
 static const voxcl_param_info params[] = {
     {.name = "index", .kind = VOXCL_PARAM_INTEGER, .required = true, .help = "Which one, from 0."},
     {0},
@@ -47,12 +51,16 @@ static voxcl_status run(vx_job *job)
     if (s->axis == VOXCL_T)
         job->frame = s->index;
     vx_port from = vx_job_input(job, 0);
-    if (s->axis == VOXCL_C)
+    const bool in_registers = s->axis == VOXCL_C && from.channels <= MOST_IN_REGISTERS;
+    if (s->axis == VOXCL_C && !in_registers)
         from.channel = s->index;
 
     vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : 4);
     vx_code_read(&code, "src", &from, vx_value_type(from.type));
     vx_code_write(&code, "dst", &to, vx_value_type(from.type));
+    vx_code_define_type(&code, "T", from.type);
+    vx_code_define(&code, "CHANNELS", in_registers ? from.channels : 1);
+    vx_code_scalar(&code, "index", VOXCL_INT32, vx_int(s->index));
     return vx_launch_vectors(job, &code, "ops/point/pick.cl", "pick",
                              vx_cover_of(&job->box, to.channels));
 }

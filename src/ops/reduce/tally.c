@@ -1,4 +1,5 @@
 /* Counting samples into bins. */
+#include <float.h>
 #include <math.h>
 
 #include "ops/reduce/reduce.h"
@@ -54,10 +55,18 @@ static int64_t bind_starts(vx_job *job, vx_code *code, const vx_bins *bins, voxc
         vx_number_store(starts + (size_t)count * size, type, start);
     }
     vx_code_buffer(code, "starts", type, vx_job_upload(job, starts, count * (int64_t)size), false);
-    vx_code_scalar(code, "low", VOXCL_FLOAT32, vx_double(bins->low));
-    vx_code_scalar(code, "scale", VOXCL_FLOAT32,
-                   vx_double((double)bins->count / (bins->high - bins->low)));
     return count;
+}
+
+/* Gives the kernel a sample's position in float32, and a bound on that position's error, in bins:
+ * a few roundings at the size of the limits, and the loss of what a device flushes to 0. */
+static void bind_position(vx_code *code, const vx_bins *bins)
+{
+    const double scale = (double)bins->count / (bins->high - bins->low);
+    const double error = fmax(fabs(bins->low), fabs(bins->high)) * 8 * FLT_EPSILON + 4 * FLT_MIN;
+    vx_code_scalar(code, "low", VOXCL_FLOAT32, vx_double(bins->low));
+    vx_code_scalar(code, "scale", VOXCL_FLOAT32, vx_double(scale));
+    vx_code_scalar(code, "margin", VOXCL_FLOAT32, vx_double(scale > FLT_MIN ? error * scale : 1));
 }
 
 /* A third of the local memory leaves room for several work-groups at a time. */
@@ -68,6 +77,16 @@ static int64_t local_bins(const vx_target *target)
     while (count * 2 <= vx_min(room, 1 << 16))
         count *= 2;
     return count;
+}
+
+/* A GPU has a copy of each bin for each bank of its local memory. A CPU's must fit its cache. */
+static int64_t copy_bits(const vx_target *target, int64_t count)
+{
+    const int64_t room = vx_min(local_bins(target), 1 << 13);
+    int64_t bits = 0;
+    while (bits < (target->cpu_shape ? 3 : 5) && count << (bits + 1) <= room)
+        bits++;
+    return bits;
 }
 
 static voxcl_status tally(vx_job *job, void *context)
@@ -81,6 +100,8 @@ static voxcl_status tally(vx_job *job, void *context)
     vx_code_define(&code, "ONE_EACH", bins->one_each);
     vx_code_define(&code, "LOCAL_BINS", local_bins(job->target));
     const int64_t used = bins->one_each ? bins->count : bind_starts(job, &code, bins, type);
+    bind_position(&code, bins);
+    vx_code_scalar(&code, "copy_bits", VOXCL_INT32, vx_int(copy_bits(job->target, used)));
     vx_code_scalar(&code, "last_bin", VOXCL_INT32, vx_int(used - 1));
     vx_code_scalar(&code, "first", type, bins->first);
     vx_code_scalar(&code, "last", type, bins->last);
