@@ -1,13 +1,11 @@
 """Tables whose parts are merged on the host."""
 
-import re
-
 import numpy as np
 import pytest
-from engines import SHAPES, assert_close, engine
+from engines import SHAPES, assert_close, assert_same_bits, engine, least_memory, planned_memory
 from oracles.tables import describe, histogram
 
-from bench.library import Request, image
+from bench.library import Engine, Request, image
 
 rng = np.random.default_rng(0)
 
@@ -21,7 +19,7 @@ def test_measure_keeps_to_its_plan_with_many_sparse_labels(shape, size):
     intensity = (rng.normal(size=size) * scales).astype(np.float32)
     table = image(labels).table("measure", intensity=intensity)
     request = Request(engine(shape), [table])
-    planned = int(re.search(r"\((\d+) bytes\)", request.explain())[1])
+    planned = planned_memory(request)
     assert request.run().peak_device_bytes <= planned
 
     found = engine(shape).columns(table)
@@ -46,3 +44,25 @@ def test_histogram_beside_its_edges_at_any_scale_and_offset(shape):
         params = {"bins": 1000, "range": f"{low},{high}"}
         found = engine(shape).columns(image(a).table("histogram", **params))
         assert_close(found["count"], histogram(a, **params)["count"])
+
+
+def in_small_tiles(shape, table):
+    on = Engine(shape, memory=2 * least_memory(shape, table))
+    assert on.run(table).tiles > 4
+    return on.columns(table)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_measure_has_the_same_digits_in_tiles(shape):
+    labels = rng.integers(0, 40, (9, 20, 70))
+    intensity = rng.normal(size=labels.shape) * np.logspace(-20, 20, 9)[:, None, None]
+    tiled = in_small_tiles(shape, image(labels).table("measure", intensity=intensity))
+    whole = engine(shape).columns(image(labels).table("measure", intensity=intensity))
+    for name, column in whole.items():
+        assert_same_bits(tiled[name], column)
+
+
+def test_a_small_spread_of_large_integers_in_tiles():
+    a = rng.integers(0, 20, (30, 400)) + rng.integers(0, 50, (30, 1)) - 2**60
+    found = in_small_tiles("", image(a).table("stats"))
+    assert_close(found["std"], [describe(a.ravel())["std"]], 1e-12)

@@ -15,19 +15,6 @@
 #define shift_left(a, n) ((n >= 0) & (n < bits_in(a)) ? a << n : a ^ a)
 #define shift_right(a, n) ((n >= 0) & (n < bits_in(a)) ? a >> n : a >> (bits_in(a) - 1) >> 1)
 
-/* A tile that holds a wrapped border has coordinates outside the image. */
-INLINE vec(idx) HELPER(_columns)(vec(idx) i, idx n)
-{
-    if (any_lane((i < 0) | (i >= n)))
-        return (i % n + n) % n;
-    return i;
-}
-
-INLINE vec(idx) HELPER(_row)(idx i, idx n)
-{
-    return apply_border(i, n, WRAP);
-}
-
 INLINE vec(REAL) HELPER(_where)(vec(int) condition, vec(REAL) yes, vec(REAL) no)
 {
     return choose(REAL, condition != 0, yes, no);

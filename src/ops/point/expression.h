@@ -1,4 +1,4 @@
-/* calc's language: text is parsed into terms, and device code is written from the terms alone. */
+/* calc's language: text is parsed into parts, and device code is written from the parts alone. */
 #ifndef VX_OPS_POINT_EXPRESSION_H
 #define VX_OPS_POINT_EXPRESSION_H
 

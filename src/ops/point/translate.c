@@ -142,18 +142,12 @@ static void add_operation(translator *t, int index)
 
 static void add_index(translator *t, int index)
 {
+    static const char *const places[] = {"at.x", "at.y", "at.z", "frame"};
     const int axis = t->parts[index].which;
-    const int64_t length = t->output->shape[axis], channels = t->output->shape[VOXCL_C];
-    const voxcl_type type = length > 1 << 24 ? VOXCL_INT64 : VOXCL_INT32;
+    const voxcl_type type = t->output->shape[axis] > 1 << 24 ? VOXCL_INT64 : VOXCL_INT32;
     begin_statement(t, index, (value){.type = type});
-    if (axis == VOXCL_T) {
-        vx_text_printf(&t->body, "(%s)frame;\n", type_name(type));
-        return;
-    }
-    vx_text_printf(&t->body, "convert(%s, HELPER(_%s)(at.%c, ", type_name(type),
-                   axis == VOXCL_X ? "columns" : "row", VX_AXIS_LETTERS[axis]);
-    add_constant(t, VOXCL_INT64, vx_int(axis == VOXCL_X ? length * channels : length));
-    vx_text_printf(&t->body, ") / %" PRId64 ");\n", axis == VOXCL_X ? channels : 1);
+    vx_text_printf(&t->body, "convert(%s, (vec(idx))%s / %" PRId64 ");\n", type_name(type),
+                   places[axis], axis == VOXCL_X ? t->output->shape[VOXCL_C] : 1);
 }
 
 static void add_part(translator *t, int index)
@@ -188,7 +182,7 @@ static void finish(translator *t, value whole)
     for (int i = 0, operand = 0; i < VX_EXPRESSION_IMAGES; i++)
         if (t->images[i])
             vx_text_printf(&result->code, ", vec(%c) %c", 'A' + operand++, 'a' + i);
-    vx_text_add(&result->code, ", long frame");
+    vx_text_add(&result->code, ", idx frame");
     for (size_t i = 0; i < result->constants.count; i++) {
         voxcl_type *type = &result->constants.items[i].type;
         vx_text_printf(&result->code, ", %s k%zu", type_name(*type), i);
