@@ -2,14 +2,15 @@
 
 import os
 import subprocess
+from functools import partial
 
 import numpy as np
 import pytest
-from engines import SHAPES, assert_close, engine
+from engines import SHAPES, assert_close, engine, least_memory, planned_memory
 from oracles.components import CONNECTIVITIES, canny, fill_holes, hysteresis, keep_labels, label
 from scipy import ndimage as ndi
 
-from bench.library import Error, image
+from bench.library import Engine, Error, Request, image
 
 rng = np.random.default_rng(0)
 each_shape = pytest.mark.parametrize("shape", SHAPES)
@@ -69,6 +70,47 @@ def test_hysteresis_follows_rare_seeds(shape, connectivity):
         params = {"lower": 0, "upper": 1, "connectivity": connectivity}
         found = engine(shape).get(image(a).op("hysteresis", **params))
         assert_close(found, hysteresis(a, **params))
+
+
+def tiled(shape, make, share):
+    """The result within a share of its untiled memory, and the number of tiles."""
+    budget = int(planned_memory(Request(engine(shape), [make()])) * share)
+    budget = max(budget, least_memory(shape, make()))
+    on, result = Engine(shape, memory=budget), make()
+    report = on.run(result)
+    assert report.peak_device_bytes <= budget
+    return on.get(result), report.tiles
+
+
+@each_shape
+@pytest.mark.parametrize("connectivity", CONNECTIVITIES)
+@pytest.mark.parametrize(
+    ("size", "share"), [((23, 40, 97), 0.4), ((4, 150, 97), 0.1), ((411, 131), 0.2)]
+)
+def test_seams_between_planes_and_between_rows(shape, connectivity, size, share):
+    density = {"face": 0.35, "edge": 0.17, "full": 0.13}[connectivity] + 0.25 * (len(size) == 2)
+    a = (rng.random(size) < density) * (1 + (rng.random(size) < 0.01)).astype(np.uint8)
+    links = {"connectivity": connectivity}
+    for name, oracle, params in [
+        ("label", label, links),
+        ("label", label, {**links, "slices": True}),
+        ("hysteresis", hysteresis, {**links, "lower": 0, "upper": 1}),
+    ]:
+        found, tiles = tiled(shape, partial(image(a).op, name, **params), share)
+        assert_close(found, oracle(a, **params))
+        assert tiles > 2
+
+
+@each_shape
+def test_the_most_objects_and_the_longest_path_in_tiles(shape):
+    for a in (spiral(301), (np.indices((9, 61, 65)).sum(0) % 2).astype(np.uint8)):
+        for name, oracle in [("label", label), ("fill_holes", fill_holes)]:
+            found, tiles = tiled(shape, partial(image(a).op, name), 0.1)
+            assert_close(found, oracle(a))
+            assert tiles > 2
+        found, tiles = tiled(shape, partial(image(label(a)).op, "keep_labels", largest=9999), 0.2)
+        assert_close(found, keep_labels(label(a), largest=9999))
+        assert tiles > 2
 
 
 @each_shape
