@@ -25,7 +25,7 @@ rng = np.random.default_rng(0)
 )
 def test_windows_over_several_blocks(shape, dtype, params):
     """Ramps and two-valued noise move the median as full-range noise does not."""
-    size = (9, 18, 270 if dtype == "int16" else 90)
+    size = {"int16": (9, 18, 270), "uint16": (19, 35, 70)}.get(dtype, (9, 18, 90))
     ramp = np.indices(size).sum(0) % 97
     for a in (make_data(rng, size, dtype), ramp, rng.integers(0, 2, size)):
         a = a.astype(dtype)

@@ -34,6 +34,17 @@ INLINE void load_keys(const Ports *io, Box box, local K *keys)
     const Triple size = {box.stop.x + HALO_X - from.x, box.stop.y + HALO_Y - from.y,
                          box.stop.z + HALO_Z - from.z};
     const Triple most = {PITCH, ROWS, PLANES}, step = {LANES, 1, 1};
+#if !CPU_SHAPE
+    /* With no test between them, several loads can be in flight. */
+    if (holds(src, from.x, from.y, from.z, PITCH, ROWS, PLANES)) {
+#pragma unroll 4
+        for (uint n = get_local_id(0); n < PITCH * ROWS * PLANES; n += GROUP) {
+            const Triple at = nth_place(n, most, step);
+            keys[n] = to_key(peek(src, from.x + at.x, from.y + at.y, from.z + at.z));
+        }
+        return;
+    }
+#endif
     for_each_place (at, size, most, step) {
         const idx x = from.x + at.x, y = from.y + at.y, z = from.z + at.z;
         *(local vec(K) *)(keys + OFFSET(at.x, at.y, at.z)) = to_key(load(src, x, y, z));
@@ -41,13 +52,13 @@ INLINE void load_keys(const Ports *io, Box box, local K *keys)
     }
 }
 
-/* Clang takes far longer to find these in a comparison of vectors than to compile them. */
-#if __clang_major__ >= 14
+/* Not ?:, on thousands of which LLVM spends minutes. PoCL's own min and max are made of it. */
+#if __clang_major__ >= 14 && (defined(__x86_64__) || defined(__aarch64__))
 #define lower __builtin_elementwise_min
 #define higher __builtin_elementwise_max
 #else
-#define lower lesser
-#define higher greater
+#define lower min
+#define higher max
 #endif
 
 #define IN(n, x, y, z)                                                                             \
