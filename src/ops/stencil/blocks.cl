@@ -158,22 +158,56 @@ INLINE Four fold_taps(const Ports *io, global const T *corner)
     return sums;
 }
 
+/* Row `i` of the n + 3 that four outputs in a column cover, folded into some of them. */
+INLINE void fold_shared_row(const Ports *io, Four *sums, global const T *plane,
+                            global const T *weights, int i, int first_output, int last_output)
+{
+    global const T *from = plane + i * io->pitch;
+    for (int k = 0; k < io->nx; k++, from += CHANNELS) {
+        const vec(T) value = at(from);
+        for_each_of_four (j)
+            if (j >= first_output && j <= last_output)
+                sums->of[j] = fold(sums->of[j], weights[(i - j) * io->nx + k], value);
+    }
+}
+
+/* Four outputs in a column of a window without holes, and at least 3 high. They share their loads,
+ * which otherwise cost more than the arithmetic. */
+INLINE Four fold_column(const Ports *io, global const T *corner)
+{
+    Four sums = four_identities();
+    for (int z = 0; z < io->nz; z++) {
+        global const T *plane = corner + io->offsets[0] + z * io->plane_pitch;
+        global const T *weights = WEIGHTS + z * io->ny * io->nx;
+        UNROLL
+        for (int i = 0; i < 3; i++)
+            fold_shared_row(io, &sums, plane, weights, i, 0, i);
+        for (int i = 3; i < io->ny; i++)
+            fold_shared_row(io, &sums, plane, weights, i, 0, 3);
+        UNROLL
+        for (int i = 0; i < 3; i++)
+            fold_shared_row(io, &sums, plane, weights, io->ny + i, i + 1, 3);
+    }
+    return sums;
+}
+
 kernel void window(PORTS)
 {
     OPEN_PORTS;
     global T *block = io->scratch + (idx)get_group_id(0) * io->share;
+    const bool in_columns = WEIGHTED && io->run == io->nx * io->ny * io->nz && io->ny >= 3;
+    const int across = in_columns ? 0 : LANES, down = in_columns; /* between the four outputs */
     for_each_block (box) {
         const int width = box.stop.x - box.start.x, height = box.stop.y - box.start.y;
-        const int depth = box.stop.z - box.start.z;
         load_block(io, block, box);
-        for (int z = 0; z < depth; z++) {
-            for (int y = 0; y < height; y++) {
-                for (int x = 0; x < width; x += QUAD) {
+        for (int z = 0; z < box.stop.z - box.start.z; z++) {
+            for (int y = 0; y < height; y += 1 + 3 * down) {
+                for (int x = 0; x < width; x += LANES + 3 * across) {
                     global const T *corner = block + z * io->plane_pitch + y * io->pitch + x;
-                    const Four sums = fold_taps(io, corner);
+                    const Four sums = in_columns ? fold_column(io, corner) : fold_taps(io, corner);
                     for_each_of_four (j)
-                        if (x + j * LANES < width)
-                            store(dst, box.start.x + x + j * LANES, box.start.y + y,
+                        if (x + j * across < width && y + j * down < height)
+                            store(dst, box.start.x + x + j * across, box.start.y + y + j * down,
                                   box.start.z + z, sums.of[j]);
                 }
             }

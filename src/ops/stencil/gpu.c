@@ -6,26 +6,31 @@ enum {
     MOST_RADIUS = 32,
     MOST_HALO = 128,                 /* samples */
     MOST_CELLS = VX_MOST_IN_ONE_RUN, /* of an unrolled window: 19 x 19 or 7 x 7 x 7 */
-    PARTIAL_BYTES = 560,             /* of registers in a work-item, for its partial results */
-    MARCH_GROUP = 64,
-    BATCH_ROWS = 4,        /* loads in flight for each work-item */
-    MOST_FOLDS = 600,      /* in a batch, whose code must fit the instruction cache */
-    ITEMS_PER_UNIT = 1024, /* that keep a compute unit busy */
-    TILE_GROUP = 256,
-    TILE_COLUMNS = 16,
-    TILE_ITEMS_PER_UNIT = 3900,
-    TILE_RADIUS = 4,  /* of a separable stencil; beyond it a tile is mostly halo */
-    TILE_HEIGHT = 17, /* this and the next keep a window's tile within 16 KiB */
+    BATCH_ROWS = 4,                  /* loads in flight for each work-item of a march */
+    MOST_FOLDS = 600,                /* in a batch, whose code must fit the instruction cache */
+    TILE_RADIUS = 2,                 /* of a separable stencil; beyond it two marches are as fast */
+    TILE_HEIGHT = 17,                /* this and the next keep a window's tile within 16 KiB */
     TILE_HALO = 16,
     TAPS_ROWS = 4, /* ROWS in taps.cl */
 };
+
+typedef struct unrolled_kernel {
+    const char *file, *name;
+    int64_t group, columns; /* work-items in all, and along x */
+    int64_t partial_bytes;  /* of registers in a work-item, for its partial results */
+    int64_t items_per_unit; /* that keep a compute unit busy */
+} unrolled_kernel;
+
+static const unrolled_kernel march = {"ops/stencil/march.cl", "march", 64, 64, 560, 1024};
+static const unrolled_kernel tiles = {"ops/stencil/tiles.cl", "tiles", 128, 16, 200, 1920};
 
 static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
 {
     const int64_t *radius = stencil->before;
     if (radius[first] > MOST_RADIUS || (first == VOXCL_X && radius[first] * channels > MOST_HALO))
         return 0;
-    bool small = first != VOXCL_X || radius[VOXCL_X] * channels <= TILE_HALO;
+    /* Tiles pay where the samples are wide, as those of a sum always are. */
+    bool small = vx_is_weighted(stencil->fold) && radius[VOXCL_X] * channels <= TILE_HALO;
     for (int axis = first; axis < 3; axis++)
         small &= radius[axis] <= TILE_RADIUS;
     if (small)
@@ -62,26 +67,24 @@ static int64_t scratch(const vx_pass *pass, const vx_target *target)
     return vx_pass_weight_count(pass) * each;
 }
 
-static int march_lanes(const vx_pass *pass, const vx_target *target, int64_t length)
+static int choose_lanes(const unrolled_kernel *kernel, const vx_pass *pass, const vx_target *target,
+                        int64_t length)
 {
     const int64_t size = (int64_t)voxcl_type_size(pass->type);
     int64_t lanes = vx_pass_lanes(pass, target);
-    while (lanes > 1 && length * lanes * vx_max(size, 4) > PARTIAL_BYTES)
+    while (lanes > 1 && length * lanes * vx_max(size, 4) > kernel->partial_bytes)
         lanes /= 2;
     return (int)lanes;
 }
 
 /* A march starts with `length - 1` steps that store nothing, so it should be long; but there must
  * be enough marches to fill the device. */
-static int64_t march_steps(const vx_cover *cover, int along, int64_t length,
-                           const vx_target *target)
+static int64_t march_steps(const vx_cover *cover, int along, int64_t length, int64_t items)
 {
     const int64_t extent = cover->stop[along] - cover->start[along];
     vx_cover whole = *cover;
     whole.block[along] = extent;
-    const int64_t items = cover->group > MARCH_GROUP ? TILE_ITEMS_PER_UNIT : ITEMS_PER_UNIT;
-    const int64_t wanted = target->compute_units * items / cover->group;
-    const int64_t pieces = vx_divide_up(wanted, vx_cover_groups(&whole));
+    const int64_t pieces = vx_divide_up(items, cover->group * vx_cover_groups(&whole));
     return vx_max(vx_divide_up(extent, pieces), vx_max(2 * length, 8));
 }
 
@@ -107,13 +110,13 @@ static void bind_weights(vx_job *job, vx_code *code, const vx_pass *pass)
 static voxcl_status launch_unrolled(vx_job *job, const vx_pass *pass)
 {
     const vx_stencil *s = &pass->stencil;
-    const bool tiles = takes_tiles(s);
+    const unrolled_kernel *kernel = takes_tiles(s) ? &tiles : &march;
     const int along = vx_stencil_size(s, VOXCL_Z) > 1 ? VOXCL_Z : VOXCL_Y;
     const int64_t length = vx_stencil_size(s, along);
-    const int64_t group = vx_min(job->target->group, tiles ? TILE_GROUP : MARCH_GROUP);
-    const int64_t columns = tiles ? vx_min(group, TILE_COLUMNS) : group;
+    const int64_t group = vx_min(job->target->group, kernel->group);
+    const int64_t columns = vx_min(group, kernel->columns);
 
-    vx_code code = vx_pass_code(job, pass, march_lanes(pass, job->target, length));
+    vx_code code = vx_pass_code(job, pass, choose_lanes(kernel, pass, job->target, length));
     const vx_define defines[] = {
         {"SEPARABLE", s->separable},
         {"MARCH_Z", along == VOXCL_Z},
@@ -139,9 +142,9 @@ static voxcl_status launch_unrolled(vx_job *job, const vx_pass *pass)
     cover.block[VOXCL_X] = columns * code.lanes;
     cover.block[VOXCL_Y] = group / columns;
     cover.block[VOXCL_Z] = 1;
-    cover.block[along] = march_steps(&cover, along, length, job->target);
-    return tiles ? vx_launch_blocks(job, &code, "ops/stencil/tiles.cl", "tiles", cover)
-                 : vx_launch_blocks(job, &code, "ops/stencil/march.cl", "march", cover);
+    cover.block[along] =
+        march_steps(&cover, along, length, job->target->compute_units * kernel->items_per_unit);
+    return vx_launch_blocks(job, &code, kernel->file, kernel->name, cover);
 }
 
 static voxcl_status launch_taps(vx_job *job, const vx_pass *pass)
