@@ -1,14 +1,25 @@
 """Stencils where they change kernel or method, and where other libraries have gone wrong."""
 
+import os
+import subprocess
+
 import numpy as np
 import pytest
-from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
+from engines import (
+    SHAPES,
+    assert_close,
+    assert_same_bits,
+    engine,
+    least_memory,
+    make_data,
+    planned_memory,
+)
 from oracles import ORACLES
 from oracles.linear import gaussian, linear
 from oracles.morphology import erode
 from scipy import ndimage as ndi
 
-from bench.library import image
+from bench.library import Engine, Request, image
 
 rng = np.random.default_rng(0)
 each_shape = pytest.mark.parametrize("shape", SHAPES)
@@ -140,3 +151,50 @@ def test_both_shapes_give_the_same_bits_on_long_axes():
     cpu, gpu = (engine(shape).get(image(a).op("gaussian", **params)) for shape in SHAPES)
     assert_same_bits(cpu, gpu)
     assert_close(cpu, gaussian(a, **params), 1e-5, np.abs(a).max())
+
+
+@each_shape
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("mean", {"radius": "9,10,9"}),
+        ("erode", {"radius": "6,4,5"}),
+        ("gaussian", {"sigma": "0.5,17,0.5"}),
+    ],
+)
+def test_tiles_may_reach_round_a_wrapped_image(shape, name, params):
+    a, params = make_data(rng, (43, 50, 70), "float32"), params | {"border": "wrap"}
+    whole = engine(shape).get(image(a).op(name, **params))
+    assert_close(whole, ORACLES[name].expect(a, **params), 1e-5 * (name != "erode"))
+    result = image(a).op(name, **params)
+    least, most = least_memory(shape, result), planned_memory(Request(engine(shape), [result]))
+    for memory in ((3 * least + most) // 4, (least + most) // 2):
+        on, result = Engine(shape, memory=memory), image(a).op(name, **params)
+        assert on.run(result).peak_device_bytes <= memory < most
+        assert_same_bits(on.get(result), whole)
+
+
+@each_shape
+def test_stencils_stay_in_bounds_under_oclgrind(voxcl, tmp_path, shape):
+    steps = ["mean radius=9", "mean radius=300,0,0", "mean radius=1", "sobel", "erode radius=5,4,3"]
+    steps += ["dilate radius=1", "correlate kernel=1,2;3,4;5,6"]
+    chain = "run a.npy " + " from input ".join(f"{s} -o {i}.npy" for i, s in enumerate(steps))
+    np.save(tmp_path / "a.npy", make_data(rng, (2, 3, 19), "float32"))
+    subprocess.run(
+        [
+            "oclgrind",
+            "--data-races",
+            "--log",
+            "log",
+            voxcl.path,
+            *chain.split(),
+            "--device=oclgrind",
+        ],
+        cwd=tmp_path,
+        env={**os.environ, "VOXCL_FORCE": shape},
+        check=True,
+    )
+    assert (tmp_path / "log").read_text() == ""
+    a = np.load(tmp_path / "a.npy")
+    assert_close(np.load(tmp_path / "0.npy"), ORACLES["mean"].expect(a, 9), 1e-5)
+    assert_close(np.load(tmp_path / "4.npy"), erode(a, radius="5,4,3"))
