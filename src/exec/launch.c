@@ -92,6 +92,12 @@ static voxcl_status enqueue(const launch *l, voxcl_kernel *kernel, const vx_cove
                          l->code->traffic * extent(cover, 0) * extent(cover, 1) * extent(cover, 2));
 }
 
+voxcl_status vx_job_progress(vx_job *job, double part)
+{
+    const double frames = (double)(job->frame - job->box.start[VOXCL_T]) + part;
+    return vx_run_stage_progress(job->run, frames / (double)vx_box_size(&job->box, VOXCL_T));
+}
+
 static voxcl_status enqueue_slabs(const launch *l, voxcl_kernel *kernel, const vx_cover *cover)
 {
     const int axis = extent(cover, 2) > 1 ? 2 : 1;
@@ -101,12 +107,9 @@ static voxcl_status enqueue_slabs(const launch *l, voxcl_kernel *kernel, const v
         cover->cost ? vx_max(MOST_OPERATIONS / cover->cost / layer, 1) : layers;
 
     vx_cover slab = *cover;
-    const vx_box *box = &l->job->box;
     for (int64_t done = 0; done < layers; done += thickness) {
-        const double frames =
-            (double)(l->job->frame - box->start[VOXCL_T]) + (double)done / (double)layers;
         if (done > 0)
-            VX_TRY(vx_run_stage_progress(l->job->run, frames / (double)vx_box_size(box, VOXCL_T)));
+            VX_TRY(vx_job_progress(l->job, (double)done / (double)layers));
         slab.start[axis] = cover->start[axis] + done;
         slab.stop[axis] = vx_min(slab.start[axis] + thickness, cover->stop[axis]);
         VX_TRY(enqueue(l, kernel, &slab));

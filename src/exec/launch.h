@@ -33,6 +33,9 @@ static inline vx_code vx_job_code(const vx_job *job, int lanes)
     return (vx_code){.target = job->target, .lanes = lanes};
 }
 
+/* For a job that cuts its own work into launches: says how much is done, and fails if cancelled. */
+voxcl_status vx_job_progress(vx_job *job, double part);
+
 /* For kernels written with for_each_block, for_each_vector and for_each_item. */
 voxcl_status vx_launch_blocks(vx_job *job, vx_code *code, const char *file, const char *kernel,
                               vx_cover cover);

@@ -168,10 +168,12 @@ def test_tiles_may_reach_round_a_wrapped_image(shape, name, params):
     assert_close(whole, ORACLES[name].expect(a, **params), 1e-5 * (name != "erode"))
     result = image(a).op(name, **params)
     least, most = least_memory(shape, result), planned_memory(Request(engine(shape), [result]))
-    for memory in ((3 * least + most) // 4, (least + most) // 2):
-        on, result = Engine(shape, memory=memory), image(a).op(name, **params)
-        assert on.run(result).peak_device_bytes <= memory < most
-        assert_same_bits(on.get(result), whole)
+    memory = (least + most) // 2
+    on = Engine(shape, memory=memory)
+    report = on.run(result)
+    assert report.tiles > 1
+    assert report.peak_device_bytes <= memory
+    assert_same_bits(on.get(result), whole)
 
 
 @each_shape

@@ -197,6 +197,8 @@ voxcl_status vx_run_chords(vx_job *job, vx_chords *chords)
     voxcl_buffer *layers = vx_job_buffer(job, l.samples * (int64_t)voxcl_type_size(pass.type));
     const int64_t start = job->box.start[VOXCL_Z], stop = job->box.stop[VOXCL_Z];
     for (int64_t z = start; z < stop; z += l.planes) {
+        if (z > start)
+            VX_TRY(vx_job_progress(job, (double)(z - start) / (double)(stop - start)));
         l.cover.start[VOXCL_Z] = z;
         l.cover.stop[VOXCL_Z] = vx_min(z + l.planes, stop);
         VX_TRY(launch_layers(job, &pass, &l, layers, chords->nested));

@@ -86,7 +86,9 @@ const vx_op vx_op_erode = {
     .name = "erode",
     .summary = "Shrink bright objects: the minimum of each neighbourhood",
     .details = "SciPy's grey_erosion, for masks too. Voxels outside the image are ignored, so it "
-               "does not eat the border. Exact, and keeps the type. A NaN in the window gives NaN.",
+               "does not eat the border. Exact, and keeps the type. A NaN in the window gives NaN. "
+               "A large box takes little longer than a small one; a ball's time grows with its "
+               "radius in 2D, and with its square in 3D.",
     SHARED,
 };
 
