@@ -534,7 +534,8 @@ def erode(
     """Shrink bright objects: the minimum of each neighbourhood.
 
     SciPy's grey_erosion, for masks too. Voxels outside the image are ignored, so it does not eat
-    the border. Exact, and keeps the type. A NaN in the window gives NaN.
+    the border. Exact, and keeps the type. A NaN in the window gives NaN. A large box takes little
+    longer than a small one; a ball's time grows with its radius in 2D, and with its square in 3D.
 
     Args:
         radius: How far the shape reaches. Give this or footprint.
