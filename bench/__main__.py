@@ -9,6 +9,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
+from bench import tiling
 from bench.bandwidth import Copier
 from bench.case import make_data
 from bench.cases import CASES
@@ -84,6 +85,7 @@ def main() -> None:
         print_row(cells(row, "gpu" if gpu else "cpu"))
         if options.kernels:
             print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
+    tiling.report(options.words, gpu, options.repeats)
     if not options.no_peers and find_spec("SimpleITK"):
         import_module("bench.formats").report(options.words)
 

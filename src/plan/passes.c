@@ -196,25 +196,47 @@ static bool fits_whole(vx_plan *plan, const vx_limits *limits, vx_tiling *tiling
            (limits->devices <= 1 || use.peak < WORTH_SHARING);
 }
 
-static voxcl_status cut_to_fit(const vx_plan *plan, const vx_limits *given, vx_tiling *tiling)
+/* Stages that are joined by a sample of their tiles may yet not fit, where they would alone. */
+static voxcl_status try_to_fit(const vx_plan *plan, const vx_limits *limits, vx_tiling *tiling)
 {
-    vx_limits limits = *given;
-    if (host_share(given) > 0)
-        limits.memory = vx_min(limits.memory, limits.host_memory / host_share(given));
-    VX_TRY(cut(plan, &limits, true, tiling));
+    VX_TRY(cut(plan, limits, true, tiling));
     if (worst_misfit(tiling))
-        VX_TRY(cut(plan, &limits, false, tiling));
-    if (worst_misfit(tiling))
-        return fail_to_fit(worst_misfit(tiling), given);
-
+        VX_TRY(cut(plan, limits, false, tiling));
     tiling->is_tiled = true;
-    tiling->memory = limits.memory;
+    tiling->memory = limits->memory;
     for (size_t i = 0; i < tiling->passes.count; i++) {
         const vx_tiled_pass *pass = &tiling->passes.items[i];
         tiling->tiles += vx_grid_count(&pass->grid);
         tiling->peak = vx_max(tiling->peak, pass->peak * pass->lanes);
     }
     return VOXCL_OK;
+}
+
+/* The smallest tiles need not take the least memory: larger ones may all touch an edge. */
+static voxcl_status lower_least(const vx_plan *plan, vx_limits limits, int64_t *least)
+{
+    vx_tiling trial = {.peak = *least};
+    voxcl_status status;
+    do {
+        *least = trial.peak;
+        limits.memory = *least - 1;
+        status = try_to_fit(plan, &limits, &trial);
+    } while (status == VOXCL_OK && !worst_misfit(&trial));
+    vx_tiling_free(&trial);
+    return status;
+}
+
+static voxcl_status cut_to_fit(const vx_plan *plan, const vx_limits *given, vx_tiling *tiling)
+{
+    vx_limits limits = *given;
+    if (host_share(given) > 0)
+        limits.memory = vx_min(limits.memory, limits.host_memory / host_share(given));
+    VX_TRY(try_to_fit(plan, &limits, tiling));
+    if (!worst_misfit(tiling))
+        return VOXCL_OK;
+    vx_tiled_pass worst = *worst_misfit(tiling);
+    VX_TRY(lower_least(plan, limits, &worst.peak));
+    return fail_to_fit(&worst, given);
 }
 
 voxcl_status vx_plan_tile(vx_plan *plan, const vx_limits *limits, vx_tiling *tiling)

@@ -19,7 +19,7 @@ enum {
 
     AMPLE_TILE = 256 << 20, /* a larger one gains little, and delays a cancellation */
     TILES_FOR_A_LANE = 4,   /* fewer leave the lanes idle at the start and the end */
-    MOST_CHECKED = 1 << 20,
+    MOST_MISFITS = 1 << 15,
 };
 
 static const int64_t least_size[3] = {VX_ROW_ALIGNMENT, 4, 4};
@@ -39,8 +39,8 @@ static double transfer_cost(const vx_value *value)
            runs * ROW_COST;
 }
 
-/* Raises the pass's figures to those of one of its tiles. */
-static void weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t index)
+/* Raises the pass's memory to that of one tile, and gives its cost if all were like that one. */
+static double weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t index)
 {
     vx_plan *part = &pass->part;
     const vx_node *node = vx_pass_node(pass);
@@ -63,14 +63,17 @@ static void weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t ind
             cost += transfer_cost(value);
     }
     const double tiles = (double)vx_box_voxels(&pass->grid.box) / (double)vx_box_voxels(&tile);
-    if (tile.stop[0] - tile.start[0] == pass->grid.size[0] &&
-        vx_box_size(&tile, 1) == pass->grid.size[1] && vx_box_size(&tile, 2) == pass->grid.size[2])
-        pass->cost = fmax(pass->cost, cost * tiles * (double)vx_max(node->op->sweeps, 1));
+    return cost * tiles * (double)vx_max(node->op->sweeps, 1);
 }
 
 static int64_t tiles_in_frame(const vx_grid *grid)
 {
     return vx_grid_count(grid) / vx_grid_along(grid, VOXCL_T);
+}
+
+static bool fits(const vx_tiled_pass *pass, const vx_limits *limits)
+{
+    return pass->peak <= limits->memory / pass->lanes && pass->largest <= limits->allocation;
 }
 
 /* The middle tile has all its halos, and the first shows what a wrapping border takes. */
@@ -81,14 +84,16 @@ static void weigh(vx_tiled_pass *pass, const vx_limits *limits, bool thorough)
     for (int axis = 3; axis-- > 0;)
         middle = middle * vx_grid_along(grid, axis) + (vx_grid_along(grid, axis) - 1) / 2;
     pass->peak = pass->largest = 0;
-    pass->cost = 0;
-    weigh_tile(pass, limits, 0);
+    pass->cost = weigh_tile(pass, limits, 0);
     if (middle > 0)
-        weigh_tile(pass, limits, middle);
+        pass->cost = fmax(pass->cost, weigh_tile(pass, limits, middle));
+
+    /* What does not fit anyway is looked at only for its error, which should come quickly. */
     const int64_t count = thorough ? tiles_in_frame(grid) : 0;
-    for (int64_t i = 1; i < count; i += 1 + count / MOST_CHECKED * 2)
+    const int64_t step = fits(pass, limits) ? 1 : (1 + count / MOST_MISFITS) | 1;
+    for (int64_t i = 1; i < count; i += step)
         weigh_tile(pass, limits, i);
-    pass->fits = pass->peak <= limits->memory / pass->lanes && pass->largest <= limits->allocation;
+    pass->fits = fits(pass, limits);
 }
 
 /* A sweep's tiles are stretches of whole rows. False if `axis` cannot be split further. */

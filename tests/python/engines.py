@@ -21,9 +21,9 @@ def planned_memory(request):
     return int(re.search(r"device memory: .*\((\d+) bytes\)", request.explain())[1])
 
 
-def least_memory(force, *results):
+def least_memory(force, *results, fuse=True):
     with pytest.raises(Error, match="--memory") as refusal:
-        Request(Engine(force, memory=1), results).explain()
+        Request(Engine(force, fuse, memory=1), results).explain()
     return int(re.search(r"at least (\d+) bytes", str(refusal.value))[1])
 
 

@@ -71,7 +71,9 @@ def test_tiles_go_into_a_strided_array_and_between_none_of_its_rows(force):
     a = noise(37, 50, 61)
     room = np.full((37, 53, 70), 7, np.uint32)
     Engine(force, memory=300_000).get(chain(image(a)), out=room[:, 1:51, 4:65])
-    expected = np.pad(engine(force).get(chain(image(a))), [(0, 0), (1, 2), (4, 5)], constant_values=7)
+    expected = np.pad(
+        engine(force).get(chain(image(a))), [(0, 0), (1, 2), (4, 5)], constant_values=7
+    )
     assert_same_bits(room, expected)
 
 
