@@ -78,7 +78,8 @@ VOXCL_API voxcl_image *voxcl_image_copy(const voxcl_info *info, const void *pixe
                                         const int64_t strides[VOXCL_AXES]);
 
 /* Writes the box of `size` at `start`, both in x, y, z, t, with all its channels, packed, to
- * `pixels`. False fails the request. Calls come one at a time, but from any thread. */
+ * `pixels`. False fails the request. Calls come one at a time, but from any thread, and must not
+ * ask for work of the engine that is calling. */
 typedef bool voxcl_source_fn(void *user, const int64_t start[4], const int64_t size[4],
                              void *pixels);
 

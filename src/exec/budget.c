@@ -78,19 +78,19 @@ void vx_budget_free(vx_budget *budget)
     pthread_cond_destroy(&budget->returned);
 }
 
-static bool has_room(const vx_budget *budget, vx_amount amount)
+static bool has_room(const vx_budget *budget, vx_amount amount, int64_t memory)
 {
-    const vx_amount *taken = &budget->taken, *limit = &budget->limit;
-    return (taken->device == 0 || amount.device <= limit->device - taken->device) &&
-           (taken->host == 0 || amount.host <= limit->host - taken->host);
+    const vx_amount *taken = &budget->taken;
+    return (taken->device == 0 || amount.device == 0 || amount.device <= memory - taken->device) &&
+           (taken->host == 0 || amount.host <= budget->limit.host - taken->host);
 }
 
-bool vx_budget_try_take(vx_budget *budget, vx_amount amount)
+bool vx_budget_try_take(vx_budget *budget, vx_amount amount, int64_t memory)
 {
     pthread_mutex_lock(&budget->lock);
-    if (!has_room(budget, amount))
+    if (!has_room(budget, amount, memory))
         vx_wait_a_moment(&budget->returned, &budget->lock);
-    const bool room = has_room(budget, amount);
+    const bool room = has_room(budget, amount, memory);
     if (room) {
         budget->taken.device += amount.device;
         budget->taken.host += amount.host;

@@ -23,8 +23,9 @@ typedef struct vx_budget {
 voxcl_status vx_budget_init(vx_budget *budget, const voxcl_engine_options *options);
 void vx_budget_free(vx_budget *budget);
 
-/* Takes `amount` if there is room for it, or nothing else is taken, within a moment. */
-bool vx_budget_try_take(vx_budget *budget, vx_amount amount);
+/* Takes `amount` if there is room for it, or nothing else is taken, within a moment. The devices
+ * have `memory`, which may be less than their limit. */
+bool vx_budget_try_take(vx_budget *budget, vx_amount amount, int64_t memory);
 void vx_budget_return(vx_budget *budget, vx_amount amount);
 
 #endif

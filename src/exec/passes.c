@@ -182,7 +182,7 @@ voxcl_status vx_work_run(vx_work *work)
     work->spills.room = work->tiling.host_room;
     work->total = total_weight(work);
     vx_work_begin_step(work, "read", 0);
-    while (!vx_budget_try_take(budget, amount))
+    while (!vx_budget_try_take(budget, amount, work->tiling.memory))
         VX_TRY(vx_work_check(work));
     const voxcl_status status = run_all(work);
     vx_budget_return(budget, amount);

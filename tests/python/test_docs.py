@@ -21,7 +21,7 @@ def compile_c(root, build, source, program):
     subprocess.run(command, input=source, text=True, check=True)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/command.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/command.md", "docs/large-images.md"])
 def test_the_commands_run(root, build, tmp_path, page):
     (tmp_path / "build").symlink_to(build)
     (script,) = [block for block in blocks(root / page, "sh") if "voxcl run" in block]
