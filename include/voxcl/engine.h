@@ -151,9 +151,21 @@ VOXCL_API char *voxcl_table_text(voxcl_engine *engine, voxcl_table *table,
                                  voxcl_table_format format);
 VOXCL_API void voxcl_free_text(char *text);
 
+/* The rows of `count` tables as one, after a column "file" that holds each table's entry in
+ * `files`. A cell is empty, or null, where its table lacks the column. */
+VOXCL_API char *voxcl_tables_text(voxcl_engine *engine, voxcl_table *const *tables,
+                                  const char *const *files, size_t count,
+                                  voxcl_table_format format);
+VOXCL_API voxcl_status voxcl_write_tables(voxcl_engine *engine, voxcl_table *const *tables,
+                                          const char *const *files, size_t count, const char *path);
+
 /* One of voxcl_image_values, for the first time point. */
 VOXCL_API voxcl_status voxcl_image_value(voxcl_engine *engine, voxcl_image *image, const char *name,
                                          double *value);
+
+/* For a program that must exit while other threads work: removes every file that is not yet
+ * complete, and makes all later writing fail. It takes a lock, so is not for a signal handler. */
+VOXCL_API void voxcl_abandon_files(void);
 
 VOXCL_END
 

@@ -94,8 +94,50 @@ char *voxcl_table_text(voxcl_engine *engine, voxcl_table *table, voxcl_table_for
     if (!rows)
         return NULL;
     vx_text text = {0};
-    vx_text_add_table(&text, rows, format);
+    vx_text_add_tables(&text, &(vx_tables){&rows, NULL, 1}, format);
     return vx_text_take(&text);
+}
+
+/* To be freed. */
+static const vx_rows **all_computed_rows(voxcl_engine *engine, voxcl_table *const *tables,
+                                         const char *const *files, size_t count)
+{
+    const vx_rows **parts = vx_alloc(count, sizeof *parts);
+    for (size_t i = 0; parts && i < count; i++) {
+        const bool is_given = tables && files && files[i];
+        if (!is_given)
+            vx_set_error(VOXCL_ERROR_ARGUMENT, "the tables, or one of their files, are NULL");
+        if (!is_given || !(parts[i] = computed_rows(engine, tables[i]))) {
+            free((void *)parts);
+            return NULL;
+        }
+    }
+    return parts;
+}
+
+char *voxcl_tables_text(voxcl_engine *engine, voxcl_table *const *tables, const char *const *files,
+                        size_t count, voxcl_table_format format)
+{
+    const vx_rows **parts = all_computed_rows(engine, tables, files, count);
+    if (!parts)
+        return NULL;
+    vx_text text = {0};
+    vx_text_add_tables(&text, &(vx_tables){parts, files, count}, format);
+    free((void *)parts);
+    return vx_text_take(&text);
+}
+
+voxcl_status voxcl_write_tables(voxcl_engine *engine, voxcl_table *const *tables,
+                                const char *const *files, size_t count, const char *path)
+{
+    VX_TRY(path ? vx_check_table_output(path)
+                : vx_fail(VOXCL_ERROR_ARGUMENT, "the path to write is NULL"));
+    const vx_rows **parts = all_computed_rows(engine, tables, files, count);
+    vx_output *output = parts ? vx_write_tables(path, &(vx_tables){parts, files, count}) : NULL;
+    const voxcl_status status = vx_output_commit(output);
+    vx_output_free(output);
+    free((void *)parts);
+    return status;
 }
 
 void voxcl_free_text(char *text)

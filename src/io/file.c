@@ -57,12 +57,6 @@ vx_file *vx_file_open(const char *path)
     return NULL;
 }
 
-vx_file vx_file_borrow(int descriptor, int64_t size)
-{
-    static const vx_stream_kind kind = {.read = read_file};
-    return (vx_file){{.kind = &kind, .most = size}, .descriptor = descriptor};
-}
-
 void vx_file_close(vx_file *file)
 {
     vx_stream_close((vx_stream *)file);

@@ -65,7 +65,15 @@ void vx_writer_free(vx_writer *writer);
 voxcl_status vx_output_commit(vx_output *output);
 void vx_output_free(vx_output *output);
 
-void vx_text_add_table(vx_text *text, const vx_rows *rows, voxcl_table_format format);
+/* Tables one under another, with every column that any has. */
+typedef struct vx_tables {
+    const vx_rows *const *parts;
+    const char *const *files; /* what each part has in a first column; NULL for no such column */
+    size_t count;
+} vx_tables;
+
+void vx_text_add_tables(vx_text *text, const vx_tables *tables, voxcl_table_format format);
+vx_output *vx_write_tables(const char *path, const vx_tables *tables);
 
 /* `string` as a quoted JSON string. A byte that is not UTF-8 is taken as Latin-1. */
 void vx_text_add_json_string(vx_text *text, const char *string);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,7 +19,17 @@ struct vx_output {
     char *temporary; /* its name meanwhile, if it has one */
     int descriptor;
     vx_output *data; /* the other file of a pair */
+    vx_output *older, *newer;
 };
+
+/* All outputs. The lock is held whenever a file gets or changes a name. */
+static struct {
+    pthread_mutex_t lock;
+    vx_output *newest;
+    bool abandoned;
+} all = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+#define fail_abandoned() vx_fail(VOXCL_ERROR_CANCELLED, "the program is stopping")
 
 #define fail_write() vx_fail_errno(errno, "cannot write it")
 
@@ -33,11 +44,6 @@ static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, s
         done += (size_t)vx_max(put, 0);
     }
     return VOXCL_OK;
-}
-
-vx_file vx_output_so_far(const vx_output *output)
-{
-    return vx_file_borrow(output->descriptor, output->sink.end);
 }
 
 voxcl_status vx_output_reserve(vx_output *output, int64_t size)
@@ -126,7 +132,7 @@ static voxcl_status open_output(vx_output *output, const char *path)
     return VOXCL_OK;
 }
 
-static vx_output *create(voxcl_status (*open)(vx_output *, const char *), const char *path)
+vx_output *vx_output_create(const char *path)
 {
     static const vx_sink_kind kind = {.write = write_at};
     vx_output *output = vx_sink_create(&kind, sizeof *output, NULL);
@@ -134,15 +140,17 @@ static vx_output *create(voxcl_status (*open)(vx_output *, const char *), const 
         return NULL;
     output->sink.file = output;
     output->descriptor = -1;
-    if (open(output, path) == VOXCL_OK)
+    pthread_mutex_lock(&all.lock);
+    output->older = all.newest;
+    if (all.newest)
+        all.newest->newer = output;
+    all.newest = output;
+    const voxcl_status status = all.abandoned ? fail_abandoned() : open_output(output, path);
+    pthread_mutex_unlock(&all.lock);
+    if (status == VOXCL_OK)
         return output;
     vx_output_free(output);
     return NULL;
-}
-
-vx_output *vx_output_create(const char *path)
-{
-    return create(open_output, path);
 }
 
 vx_sink *vx_output_sink(vx_output *output)
@@ -164,24 +172,6 @@ static void drop_name(char **name)
         unlink(*name);
     free(*name);
     *name = NULL;
-}
-
-static voxcl_status open_scratch(vx_output *output, const char *beside)
-{
-    const char *folder = getenv("TMPDIR");
-    vx_text path = {0};
-    vx_text_add(&path, beside ? beside : folder && *folder ? folder : "/tmp");
-    vx_text_add(&path, beside ? "" : "/scratch");
-    output->final = vx_text_string(&path) ? vx_strdup(path.data) : NULL;
-    vx_text_free(&path);
-    VX_TRY(output->final ? vx_blame(open_temporary(output), output->final) : VOXCL_ERROR_MEMORY);
-    drop_name(&output->temporary);
-    return VOXCL_OK;
-}
-
-vx_output *vx_output_scratch(const vx_output *beside)
-{
-    return create(open_scratch, beside ? beside->final : NULL);
 }
 
 /* Does all that a full disk can make fail. A network file system reports one only on closing. */
@@ -235,12 +225,33 @@ voxcl_status vx_output_commit(vx_output *output)
 {
     if (!output)
         return vx_failed();
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    const voxcl_status status = commit(output);
+    sigset_t every, before;
+    sigfillset(&every);
+    pthread_sigmask(SIG_BLOCK, &every, &before);
+    pthread_mutex_lock(&all.lock);
+    const voxcl_status status = all.abandoned ? fail_abandoned() : commit(output);
+    pthread_mutex_unlock(&all.lock);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return vx_blame(status, output->path);
+}
+
+void voxcl_abandon_files(void)
+{
+    pthread_mutex_lock(&all.lock);
+    all.abandoned = true;
+    for (vx_output *output = all.newest; output; output = output->older)
+        drop_name(&output->temporary);
+    pthread_mutex_unlock(&all.lock);
+}
+
+static void forget(vx_output *output)
+{
+    pthread_mutex_lock(&all.lock);
+    drop_name(&output->temporary);
+    *(output->newer ? &output->newer->older : &all.newest) = output->older;
+    if (output->older)
+        output->older->newer = output->newer;
+    pthread_mutex_unlock(&all.lock);
 }
 
 void vx_output_free(vx_output *output)
@@ -249,7 +260,7 @@ void vx_output_free(vx_output *output)
         vx_output *data = output->data;
         if (output->descriptor >= 0)
             close(output->descriptor);
-        drop_name(&output->temporary);
+        forget(output);
         free(output->final);
         free(output->path);
         free(output);

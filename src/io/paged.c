@@ -1,13 +1,12 @@
 #include "io/paged.h"
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 
 #include "base/parallel.h"
-#include "io/sink.h"
+#include "io/scratch.h"
 
 enum {
     COPY_BYTES = 1 << 18,
@@ -33,24 +32,17 @@ static void close_paged(vx_stream *stream)
         munmap(paged->bytes, (size_t)stream->most);
     else
         free(paged->bytes);
-    vx_output_free(paged->file);
+    vx_scratch_release(paged->file);
 }
 
-/* The space is claimed first, because a store that finds the disk full is a signal. */
 static void try_mapping(vx_paged *paged)
 {
-    const int64_t size = paged->stream.most;
-    vx_output *file = vx_output_scratch(NULL);
-    const int descriptor = file ? vx_output_so_far(file).descriptor : -1;
-    void *bytes = file && posix_fallocate(descriptor, 0, size) == 0
-                      ? mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0)
-                      : MAP_FAILED;
-    if (bytes == MAP_FAILED) {
-        vx_output_free(file);
-        return;
-    }
-    paged->file = file;
-    paged->bytes = bytes;
+    vx_scratch *file = vx_scratch_open();
+    paged->bytes = file ? vx_scratch_map(file, paged->stream.most) : NULL;
+    if (paged->bytes)
+        paged->file = file;
+    else
+        vx_scratch_release(file);
 }
 
 vx_paged *vx_paged_create(int64_t size, bool large)
@@ -81,7 +73,7 @@ static voxcl_status fill(vx_paged *paged, vx_stream *from, int64_t offset)
         const size_t count = (size_t)vx_min(COPY_BYTES, size - done);
         status = vx_stream_read(from, offset + done, bytes, count);
         if (status == VOXCL_OK)
-            status = vx_sink_write(vx_output_sink(paged->file), done, bytes, count);
+            status = vx_sink_write(vx_scratch_sink(paged->file), done, bytes, count);
     }
     free(bytes);
     return status;

@@ -12,7 +12,7 @@ bool vx_too_much_to_hold(int64_t bytes, int64_t image_bytes);
 typedef struct vx_paged {
     vx_stream stream;
     unsigned char *bytes;
-    struct vx_output *file; /* NULL for plain memory */
+    struct vx_scratch *file; /* NULL for plain memory */
 } vx_paged;
 
 /* Plain memory unless `large`, or if there is no room for a scratch file. */

@@ -111,7 +111,9 @@ static voxcl_status open_reader(vx_reader *reader, const voxcl_read_options *giv
         VX_TRY(vx_choose(options.role, vx_role_names, "role", &role));
         reader->info.role = (voxcl_role)role;
     }
-    return options.spacing ? vx_info_set_spacing(&reader->info, options.spacing) : VOXCL_OK;
+    return options.spacing
+               ? vx_blame(vx_info_set_spacing(&reader->info, options.spacing), "spacing")
+               : VOXCL_OK;
 }
 
 vx_reader *vx_reader_open(const char *path, const voxcl_read_options *options)
@@ -176,7 +178,7 @@ static void spool_if_due(vx_reader *reader, const vx_view *next)
     reader->spanned += span_of(reader, next);
     if (reader->spanned <= due)
         return;
-    reader->spool = vx_spool_create(NULL);
+    reader->spool = vx_spool_create();
     if (reader->spool && vx_each_slab(&reader->info, reader->order, copy_slab, reader) == VOXCL_OK)
         return;
     vx_log(VOXCL_LOG_DEBUG, "%s: no scratch copy: %s", reader->path, voxcl_last_error());

@@ -4,6 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stddef.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -13,6 +15,8 @@ enum {
 };
 
 struct vx_scratch {
+    vx_sink sink;
+    vx_stream stream;
     vx_refs refs;
     int descriptor;
     char *folder;
@@ -112,4 +116,39 @@ voxcl_status vx_scratch_move(vx_scratch *scratch, int64_t offset, void *data, in
         done += vx_max(moved, 0);
     }
     return VOXCL_OK;
+}
+
+static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, size_t count)
+{
+    return vx_scratch_move((vx_scratch *)sink, offset, (void *)bytes, (int64_t)count, true);
+}
+
+vx_sink *vx_scratch_sink(vx_scratch *scratch)
+{
+    static const vx_sink_kind kind = {.write = write_at};
+    scratch->sink.kind = &kind;
+    return &scratch->sink;
+}
+
+static voxcl_status read_at(vx_stream *stream, int64_t offset, void *bytes, size_t count)
+{
+    void *scratch = (char *)stream - offsetof(vx_scratch, stream);
+    return vx_scratch_move(scratch, offset, bytes, (int64_t)count, false);
+}
+
+vx_stream *vx_scratch_stream(vx_scratch *scratch)
+{
+    static const vx_stream_kind kind = {.read = read_at};
+    scratch->stream = (vx_stream){.kind = &kind, .most = scratch->sink.end};
+    return &scratch->stream;
+}
+
+/* The space is claimed first, because a store that finds the disk full is a signal. */
+void *vx_scratch_map(vx_scratch *scratch, int64_t bytes)
+{
+    if (posix_fallocate(scratch->descriptor, 0, bytes) != 0)
+        return NULL;
+    void *at =
+        mmap(NULL, (size_t)bytes, PROT_READ | PROT_WRITE, MAP_SHARED, scratch->descriptor, 0);
+    return at == MAP_FAILED ? NULL : at;
 }

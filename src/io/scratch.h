@@ -3,7 +3,7 @@
 #ifndef VX_IO_SCRATCH_H
 #define VX_IO_SCRATCH_H
 
-#include "base/memory.h"
+#include "io/sink.h"
 
 typedef struct vx_scratch vx_scratch;
 
@@ -18,5 +18,12 @@ void vx_scratch_return(vx_scratch *scratch, int64_t offset, int64_t bytes);
 
 voxcl_status vx_scratch_move(vx_scratch *scratch, int64_t offset, void *data, int64_t bytes,
                              bool write);
+
+/* For a file that has one user, who claims nothing: all of it as a sink and a stream, borrowed. */
+vx_sink *vx_scratch_sink(vx_scratch *scratch);
+vx_stream *vx_scratch_stream(vx_scratch *scratch);
+
+/* Maps its first `bytes`, until munmap. NULL, and no failure, if there is no room for them. */
+void *vx_scratch_map(vx_scratch *scratch, int64_t bytes);
 
 #endif

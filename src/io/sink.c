@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "io/scratch.h"
+
 enum {
     REPLAY_BYTES = 4 << 20,
 };
@@ -20,7 +22,7 @@ void vx_sink_close(vx_sink *sink)
         return;
     if (sink->kind->close)
         sink->kind->close(sink);
-    vx_output_free(sink->early);
+    vx_scratch_release(sink->early);
     free(sink);
 }
 
@@ -38,10 +40,10 @@ voxcl_status vx_sink_write(vx_sink *sink, int64_t offset, const void *bytes, siz
         if (offset == sink->position)
             return encode(sink, bytes, count);
         if (!sink->early)
-            sink->early = vx_output_scratch(sink->file);
+            sink->early = vx_scratch_open();
         if (!sink->early)
             return vx_failed();
-        return vx_sink_write(vx_output_sink(sink->early), offset, bytes, count);
+        return vx_sink_write(vx_scratch_sink(sink->early), offset, bytes, count);
     }
     return sink->kind->write(sink, offset, bytes, count);
 }
@@ -60,12 +62,11 @@ voxcl_status vx_sink_append_text(vx_sink *sink, const vx_text *text)
 /* Whatever the encoder has not seen came early, because each byte is written once. */
 static voxcl_status replay(vx_sink *sink)
 {
-    vx_file early = vx_output_so_far(sink->early);
     void *bytes = vx_alloc_pixels(REPLAY_BYTES);
     voxcl_status status = bytes ? VOXCL_OK : VOXCL_ERROR_MEMORY;
     while (status == VOXCL_OK && sink->position < sink->end) {
         const size_t count = (size_t)vx_min(REPLAY_BYTES, sink->end - sink->position);
-        status = vx_stream_read(&early.stream, sink->position, bytes, count);
+        status = vx_stream_read(vx_scratch_stream(sink->early), sink->position, bytes, count);
         if (status == VOXCL_OK)
             status = encode(sink, bytes, count);
     }

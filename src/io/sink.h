@@ -20,10 +20,10 @@ typedef struct vx_sink_kind {
 /* The first field of each kind's own struct. */
 struct vx_sink {
     const vx_sink_kind *kind;
-    vx_output *file;  /* where the bytes end up */
-    int64_t position; /* of an encoder */
-    int64_t end;      /* of all that was written */
-    vx_output *early; /* scratch for bytes that came before their turn */
+    vx_output *file;          /* where the bytes end up */
+    int64_t position;         /* of an encoder */
+    int64_t end;              /* of all that was written */
+    struct vx_scratch *early; /* bytes that came before their turn */
 };
 
 /* `size` zeroed bytes that start with a sink. */
@@ -57,12 +57,6 @@ vx_sink *vx_output_sink(vx_output *output);
 
 /* A second file, such as a header's data, that is committed and freed with `output`. */
 vx_output *vx_output_add(vx_output *output, const char *path);
-
-/* A file that is never committed: on the disk of `beside`, or with NULL in $TMPDIR. */
-vx_output *vx_output_scratch(const vx_output *beside);
-
-/* What has been written, for reading back. It borrows the output, and needs no closing. */
-vx_file vx_output_so_far(const vx_output *output);
 
 /* Claims the disk space for a file of `size` bytes now, where the system can. */
 voxcl_status vx_output_reserve(vx_output *output, int64_t size);

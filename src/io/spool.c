@@ -1,5 +1,7 @@
 #include "io/spool.h"
 
+#include "io/scratch.h"
+
 enum {
     SLAB_BYTES = 8 << 20,
 };
@@ -10,15 +12,15 @@ typedef struct piece {
 } piece;
 
 struct vx_spool {
-    vx_output *file;
+    vx_scratch *file;
     VX_LIST(piece) pieces;
 };
 
-vx_spool *vx_spool_create(const vx_output *beside)
+vx_spool *vx_spool_create(void)
 {
     vx_spool *spool = vx_alloc(1, sizeof *spool);
     if (spool)
-        spool->file = vx_output_scratch(beside);
+        spool->file = vx_scratch_open();
     if (spool && spool->file)
         return spool;
     free(spool);
@@ -29,14 +31,14 @@ void vx_spool_free(vx_spool *spool)
 {
     if (!spool)
         return;
-    vx_output_free(spool->file);
+    vx_scratch_release(spool->file);
     free(spool->pieces.items);
     free(spool);
 }
 
 voxcl_status vx_spool_add(vx_spool *spool, const vx_region *from)
 {
-    vx_sink *sink = vx_output_sink(spool->file);
+    vx_sink *sink = vx_scratch_sink(spool->file);
     piece p = {.layout = {"tzyxc", sink->end, from->view.type, .scale = VX_UNSCALED}};
     memcpy(p.start, from->start, sizeof p.start);
     memcpy(p.shape, from->view.shape, sizeof p.shape);
@@ -46,7 +48,7 @@ voxcl_status vx_spool_add(vx_spool *spool, const vx_region *from)
 
 voxcl_status vx_spool_read(const vx_spool *spool, const vx_region *to)
 {
-    vx_file file = vx_output_so_far(spool->file);
+    vx_stream *stream = vx_scratch_stream(spool->file);
     for (size_t i = 0; i < spool->pieces.count; i++) {
         const piece *p = &spool->pieces.items[i];
         vx_region part = *to;
@@ -54,7 +56,7 @@ voxcl_status vx_spool_read(const vx_spool *spool, const vx_region *to)
             continue;
         for (int axis = 0; axis < VOXCL_AXES; axis++)
             part.start[axis] -= p->start[axis];
-        VX_TRY(vx_layout_read(&p->layout, p->shape, &file.stream, &part));
+        VX_TRY(vx_layout_read(&p->layout, p->shape, stream, &part));
     }
     return VOXCL_OK;
 }

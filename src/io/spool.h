@@ -7,8 +7,7 @@
 
 typedef struct vx_spool vx_spool;
 
-/* Lies on the disk of `beside`, or with NULL in the folder for temporary files. */
-vx_spool *vx_spool_create(const vx_output *beside);
+vx_spool *vx_spool_create(void);
 void vx_spool_free(vx_spool *spool);
 
 voxcl_status vx_spool_add(vx_spool *spool, const vx_region *from);

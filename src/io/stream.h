@@ -83,10 +83,6 @@ typedef struct vx_file {
 
 vx_file *vx_file_open(const char *path);
 void vx_file_close(vx_file *file);
-
-/* Reads through a descriptor that stays the caller's. It needs no closing. */
-vx_file vx_file_borrow(int descriptor, int64_t size);
-
 voxcl_status vx_file_check_unchanged(const vx_file *file);
 
 /* A series has more files than a process may keep open. A suspended file remembers only what it

@@ -52,40 +52,97 @@ static void add_cell(vx_text *text, const voxcl_column *column, size_t row, bool
         vx_text_add_double(text, number.f);
 }
 
-static void add_csv(vx_text *text, const vx_rows *rows)
-{
-    const size_t columns = rows->columns.count;
-    for (size_t line = 0; line <= rows->count; line++)
-        for (size_t i = 0; i < columns; i++) {
-            const voxcl_column *column = &rows->columns.items[i].view;
-            if (line == 0)
-                add_csv_string(text, column->name);
-            else
-                add_cell(text, column, line - 1, false);
-            vx_text_add(text, i + 1 < columns ? "," : "\n");
-        }
-}
+typedef struct sheet {
+    vx_tables all;
+    VX_LIST(const char *) names; /* of every column that any part has */
+} sheet;
 
-static void add_json(vx_text *text, const vx_rows *rows)
+/* A new column goes after the one that it follows in its own table. */
+static voxcl_status add_names(sheet *s, const vx_rows *rows)
 {
-    vx_text_add(text, "[");
-    for (size_t row = 0; row < rows->count; row++) {
-        vx_text_add(text, row ? ",\n  {" : "\n  {");
-        for (size_t i = 0; i < rows->columns.count; i++) {
-            const voxcl_column *column = &rows->columns.items[i].view;
-            vx_text_add(text, i ? ", " : "");
-            vx_text_add_json_string(text, column->name);
-            vx_text_add(text, ": ");
-            add_cell(text, column, row, true);
+    for (size_t i = 0, place = 0; i < rows->columns.count; i++, place++) {
+        const char *name = rows->columns.items[i].view.name;
+        size_t found = 0;
+        while (found < s->names.count && strcmp(s->names.items[found], name) != 0)
+            found++;
+        if (found < s->names.count) {
+            place = found;
+            continue;
         }
-        vx_text_add(text, "}");
+        VX_TRY(VX_PUSH(s->names, name));
+        memmove(s->names.items + place + 1, s->names.items + place, (found - place) * sizeof name);
+        s->names.items[place] = name;
     }
-    vx_text_add(text, rows->count ? "\n]\n" : "]\n");
+    return VOXCL_OK;
 }
 
-void vx_text_add_table(vx_text *text, const vx_rows *rows, voxcl_table_format format)
+static void begin_cell(vx_text *text, bool is_first, const char *name, bool json)
 {
-    (format == VOXCL_JSON ? add_json : add_csv)(text, rows);
+    vx_text_add(text, is_first ? "" : json ? ", " : ",");
+    if (json) {
+        vx_text_add_json_string(text, name);
+        vx_text_add(text, ": ");
+    }
+}
+
+/* `columns` has NULL for those that the row's table lacks. */
+static void add_row(vx_text *text, const sheet *s, size_t part, const voxcl_column **columns,
+                    size_t row, bool json)
+{
+    if (s->all.files) {
+        begin_cell(text, true, "file", json);
+        (json ? vx_text_add_json_string : add_csv_string)(text, s->all.files[part]);
+    }
+    for (size_t i = 0; i < s->names.count; i++) {
+        begin_cell(text, i == 0 && !s->all.files, s->names.items[i], json);
+        if (columns[i])
+            add_cell(text, columns[i], row, json);
+        else if (json)
+            vx_text_add(text, "null");
+    }
+}
+
+static void add_csv_header(vx_text *text, const sheet *s)
+{
+    vx_text_add(text, s->all.files ? "file" : "");
+    for (size_t i = 0; i < s->names.count; i++) {
+        vx_text_add(text, i > 0 || s->all.files ? "," : "");
+        add_csv_string(text, s->names.items[i]);
+    }
+    vx_text_add(text, "\n");
+}
+
+static void add_sheet(vx_text *text, const sheet *s, const voxcl_column **columns, bool json)
+{
+    size_t written = 0;
+    if (json)
+        vx_text_add(text, "[");
+    else
+        add_csv_header(text, s);
+    for (size_t part = 0; part < s->all.count; part++) {
+        for (size_t i = 0; i < s->names.count; i++)
+            columns[i] = vx_rows_find(s->all.parts[part], s->names.items[i]);
+        for (size_t row = 0; row < s->all.parts[part]->count; row++, written++) {
+            vx_text_add(text, !json ? "" : written ? ",\n  {" : "\n  {");
+            add_row(text, s, part, columns, row, json);
+            vx_text_add(text, json ? "}" : "\n");
+        }
+    }
+    if (json)
+        vx_text_add(text, written ? "\n]\n" : "]\n");
+}
+
+void vx_text_add_tables(vx_text *text, const vx_tables *tables, voxcl_table_format format)
+{
+    sheet s = {.all = *tables};
+    for (size_t i = 0; i < tables->count; i++)
+        text->failed |= add_names(&s, tables->parts[i]) != VOXCL_OK;
+    const voxcl_column **columns = vx_alloc(s.names.count, sizeof *columns);
+    if (columns)
+        add_sheet(text, &s, columns, format == VOXCL_JSON);
+    text->failed |= !columns;
+    free(columns);
+    free(s.names.items);
 }
 
 static vx_output *create_table_output(const char *path)
@@ -114,13 +171,18 @@ static vx_output *fill(vx_output *output, const char *path, const vx_text *text)
     return NULL;
 }
 
-vx_output *vx_write_table(const char *path, const vx_rows *rows)
+vx_output *vx_write_tables(const char *path, const vx_tables *tables)
 {
     vx_text text = {0};
-    vx_text_add_table(&text, rows, vx_ends_with(path, ".json") ? VOXCL_JSON : VOXCL_CSV);
+    vx_text_add_tables(&text, tables, vx_ends_with(path, ".json") ? VOXCL_JSON : VOXCL_CSV);
     vx_output *output = fill(create_table_output(path), path, &text);
     vx_text_free(&text);
     return output;
+}
+
+vx_output *vx_write_table(const char *path, const vx_rows *rows)
+{
+    return vx_write_tables(path, &(vx_tables){&rows, NULL, 1});
 }
 
 vx_output *vx_write_text(const char *path, const vx_text *text)

@@ -113,7 +113,7 @@ static voxcl_status put_narrowed(vx_writer *writer, const vx_region *region)
 {
     VX_TRY(vx_survey_add(&writer->survey, &region->view));
     if (writer->voxels_left > 0 && !writer->held) {
-        writer->held = vx_spool_create(writer->target.output);
+        writer->held = vx_spool_create();
         if (!writer->held)
             return vx_failed();
     }

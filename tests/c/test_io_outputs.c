@@ -210,12 +210,30 @@ static void text_in_a_table_stays_text(void **state)
                     "\"unit\": \"\\\"\\\\\\u000a\u00b5\u00e9\"}\n]\n");
 }
 
+static void abandoned_files_never_appear(void **state)
+{
+    (void)state;
+    count_files(true);
+    const pid_t child = fork();
+    if (child == 0) {
+        const picture p = make_picture(VOXCL_UINT8, "yx", (int64_t[]){5, 7});
+        vx_output *output = vx_write_image("a.hdr", &p.info, p.info.type, &p.view);
+        voxcl_abandon_files();
+        _exit(!output || commit(output) != VOXCL_ERROR_CANCELLED || save(&p, "b.nii") == VOXCL_OK);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(status, 0);
+    assert_int_equal(count_files(false), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_write_leaves_the_old_file),
         cmocka_unit_test(a_kill_leaves_the_old_file),
         cmocka_unit_test(a_pair_is_put_back_if_its_header_cannot_follow),
+        cmocka_unit_test(abandoned_files_never_appear),
         cmocka_unit_test(links_and_modes_are_kept),
         cmocka_unit_test(what_cannot_be_written_is_refused_first),
         cmocka_unit_test(a_type_that_the_format_lacks_is_narrowed),

@@ -84,6 +84,24 @@ def test_one_large_piece(tmp_path, ending, form):
     assert_reads_in_any_parts(path, array * np.uint8(255) if kind == "bool" else array)
 
 
+@pytest.mark.parametrize("ending", [".png", ".dcm"])
+def test_a_folder_in_parts_of_its_pictures(tmp_path, ending):
+    volume = picture("plate")[:180].reshape(3, 60, -1)
+    for z, array in enumerate(volume):
+        path = tmp_path / f"{z}{ending}"
+        if ending == ".png":
+            Image.fromarray(array).save(path)
+            continue
+        variants.one_frame(path, array, uid.RLELossless, variants.run_lengths)
+        found = pydicom.dcmread(path)
+        found.update({"SeriesInstanceUID": "1.2", "InstanceNumber": z})
+        found.save_as(path)
+    engine, image = library.Engine(), library.Image("image", "read", str(tmp_path), None)
+    for z, top in ((0, 0), (0, 20), (1, 40), (1, 0), (2, 20), (0, 40)):
+        box = (slice(z, z + 1), slice(top, top + 20), slice(0, volume.shape[2]))
+        np.testing.assert_array_equal(engine.get(image, box), volume[box])
+
+
 @pytest.mark.parametrize("planar", [0, 1])
 def test_colours_that_are_converted_in_bands(tmp_path, planar):
     path = tmp_path / "a.dcm"
