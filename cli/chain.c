@@ -38,8 +38,7 @@ static exit_status take_from(cli_chain *chain, const char *name)
 
 static exit_status take_output(cli_chain *chain, const char *path)
 {
-    const bool is_table = path_ends_with(path, ".csv") || path_ends_with(path, ".json");
-    cli_step *source = is_table ? chain->table : chain->image;
+    cli_step *source = path_is_table(path) ? chain->table : chain->image;
     if (!source)
         return wrong_command("-o %s: no step before it gives a table; add one, such as measure",
                              path);
@@ -47,7 +46,7 @@ static exit_status take_output(cli_chain *chain, const char *path)
         if (same_destination(path, chain->outputs[i].path))
             return wrong_command("-o %s: two outputs would go to that file; rename one", path);
     source->is_used = true;
-    chain->outputs[chain->output_count++] = (cli_output){path, source};
+    chain->outputs[chain->output_count++] = (cli_output){path, source, WRITTEN_NOW};
     return SUCCESS;
 }
 
@@ -130,6 +129,7 @@ static exit_status add_step(cli_chain *chain, const voxcl_op_info *op, voxcl_cal
         chain->table = added;
     } else {
         added->image = voxcl_call_image(call);
+        added->values = added->image ? voxcl_table_retain(voxcl_image_values(added->image)) : NULL;
         chain->image = added;
     }
     return added->table || added->image ? SUCCESS : library_failure();
@@ -199,13 +199,23 @@ exit_status chain_build(cli_chain *chain, voxcl_image *input, char *const *words
     return status;
 }
 
+void chain_release(cli_chain *chain, bool keep_tables)
+{
+    for (size_t i = 0; i <= chain->step_count; i++) {
+        cli_step *step = i < chain->step_count ? &chain->steps[i] : &chain->input;
+        voxcl_image_release(step->image);
+        step->image = NULL;
+        if (keep_tables)
+            continue;
+        voxcl_table_release(step->table);
+        voxcl_table_release(step->values);
+        step->table = step->values = NULL;
+    }
+}
+
 void chain_free(cli_chain *chain)
 {
-    for (size_t i = 0; i < chain->step_count; i++) {
-        voxcl_image_release(chain->steps[i].image);
-        voxcl_table_release(chain->steps[i].table);
-    }
-    voxcl_image_release(chain->input.image);
+    chain_release(chain, false);
     free(chain->steps);
     free(chain->outputs);
     free(chain->names);

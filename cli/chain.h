@@ -1,4 +1,4 @@
-/* The words of `voxcl run` as lazy images and tables. Building a chain checks it and does no work.
+/* The words of a chain as lazy images and tables. Building a chain checks it and does no work.
  */
 #ifndef CLI_CHAIN_H
 #define CLI_CHAIN_H
@@ -10,12 +10,18 @@ typedef struct cli_step {
     const char *op;
     voxcl_image *image;
     voxcl_table *table;
-    bool is_used; /* saved, or taken by a later step */
+    voxcl_table *values; /* what it chose for its image, or NULL */
+    bool is_used;        /* saved, or taken by a later step */
 } cli_step;
 
 typedef struct cli_output {
     const char *path;
     const cli_step *source;
+    enum {
+        WRITTEN_NOW,
+        WRITTEN_LAST, /* gathered with the tables of other inputs */
+        WRITTEN_NEVER,
+    } when;
 } cli_output;
 
 typedef struct named_step {
@@ -34,6 +40,9 @@ typedef struct cli_chain {
 
 /* `words` ends with NULL, and must outlive the chain. Free the chain even on failure. */
 exit_status chain_build(cli_chain *chain, voxcl_image *input, char *const *words, size_t count);
+
+/* Lets go of its images and their files, and of its tables too unless `keep_tables`. */
+void chain_release(cli_chain *chain, bool keep_tables);
 void chain_free(cli_chain *chain);
 
 #endif

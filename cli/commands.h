@@ -5,6 +5,7 @@
 #include "options.h"
 
 exit_status run_command(const arguments *args);
+exit_status batch_command(const arguments *args);
 exit_status info_command(const arguments *args);
 exit_status devices_command(const arguments *args);
 exit_status ops_command(const arguments *args);

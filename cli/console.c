@@ -15,6 +15,7 @@ enum {
 
 static bool is_quiet;
 static bool may_draw;
+static _Thread_local char **held;
 static bool bar_is_drawn; /* guarded by the lock of stderr, since the log comes from any thread */
 
 void bar_erase(void)
@@ -69,11 +70,37 @@ void note(const char *format, ...)
     va_end(args);
 }
 
+void console_hold_complaint(char **message)
+{
+    held = message;
+}
+
+static PRINTF_LIKE(1, 0) void hold(const char *format, va_list args)
+{
+    size_t length;
+    FILE *out = *held ? NULL : open_memstream(held, &length);
+    if (out) {
+        vfprintf(out, format, args);
+        fclose(out);
+    }
+}
+
+static PRINTF_LIKE(1, 2) void warn(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say("voxcl: warning: ", format, args);
+    va_end(args);
+}
+
 void complain(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    say("voxcl: ", format, args);
+    if (held)
+        hold(format, args);
+    else
+        say("voxcl: ", format, args);
     va_end(args);
 }
 
@@ -81,7 +108,7 @@ static void show_log(void *user, voxcl_log_level level, const char *message)
 {
     (void)user;
     if (level == VOXCL_LOG_WARNING)
-        complain("warning: %s", message);
+        warn("%s", message);
     else if (level == VOXCL_LOG_NOTE || getenv("VOXCL_DEBUG"))
         note("%s", message);
 }

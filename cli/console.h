@@ -19,6 +19,10 @@ void console_open(bool quiet);
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Keeps this thread's next complaint in `*message`, to be freed, in place of printing it. NULL ends
+ * that. */
+void console_hold_complaint(char **message);
+
 /* Each of these prints a message and gives the status to exit with. */
 #define wrong_command(...) (complain(__VA_ARGS__), WRONG_COMMAND)
 #define failure(...) (complain(__VA_ARGS__), FAILURE)

@@ -32,9 +32,23 @@ static const command commands[] = {
             "        measure intensity=@input -o objects.csv",
         .least_words = 1,
         .most_words = SIZE_MAX,
-        .options = WITH(DEVICE) | READ_OPTIONS | WITH(EXPLAIN) | WITH(NO_FUSE) | WITH(PROFILE) |
-                   WITH(JSON) | WITH(QUIET),
+        .options = CHAIN_OPTIONS | WITH(PROFILE),
         .run = run_command,
+    },
+    {
+        .name = "batch",
+        .form = "FILE... -- STEP... -o 'out/{stem}.nii.gz'",
+        .summary = "run one chain on many files",
+        .details = "The chain is that of `voxcl run`. In it, {stem} is each input's name less its\n"
+                   "ending, and {parent} the name of its folder. A .csv or .json with neither\n"
+                   "gathers the rows of all inputs, with a file column. Missing folders are made.\n"
+                   "A file that fails is listed at the end, and the others go on.\n\n"
+                   "  voxcl batch scans/*.nii.gz -- otsu label -o 'out/{stem}.nii.gz' \\\n"
+                   "        measure -o objects.csv",
+        .least_words = 1,
+        .most_words = SIZE_MAX,
+        .options = CHAIN_OPTIONS,
+        .run = batch_command,
     },
     {
         .name = "info",

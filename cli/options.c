@@ -8,7 +8,9 @@ static const struct {
     const char *value; /* what it takes; NULL for a flag */
     const char *help;
 } table[OPTION_COUNT] = {
-    [OPTION_DEVICE] = {"--device", "D", "an index, part of a name, gpu or cpu; or $VOXCL_DEVICE"},
+    [OPTION_DEVICE] = {"--device", "D", "an index, part of a name, gpu, cpu, a list, or all"},
+    [OPTION_MEMORY] = {"--memory", "SIZE", "the most device memory to use: 512MiB"},
+    [OPTION_HOST_MEMORY] = {"--host-memory", "SIZE", "the most host memory to use for pixels"},
     [OPTION_SPACING] = {"--spacing", "X,Y,Z[unit]", "set the input's voxel size: 0.5,0.5,2um"},
     [OPTION_AXES] = {"--axes", "LETTERS", "set the input's axes, slowest first: zyx, yxc"},
     [OPTION_ROLE] = {"--role", "ROLE", "intensity, mask, labels, colour or vector"},
@@ -16,6 +18,7 @@ static const struct {
     [OPTION_EXPLAIN] = {"--explain", NULL, "print the plan and run nothing"},
     [OPTION_NO_FUSE] = {"--no-fuse", NULL, "one kernel for each operation"},
     [OPTION_PROFILE] = {"--profile", NULL, "report each kernel's time and bandwidth"},
+    [OPTION_TRACE] = {"--trace", "FILE", "write a trace of the work, which Perfetto opens"},
     [OPTION_VERBOSE] = {"--verbose", NULL, "print all that is known of each device"},
     [OPTION_JSON] = {"--json", NULL, "print only JSON on standard output"},
     [OPTION_QUIET] = {"--quiet", NULL, "no progress bar and no notes"},
@@ -51,7 +54,7 @@ exit_status arguments_parse(char **words, arguments *args)
 {
     *args = (arguments){.words = words};
     for (char **cursor = words; *cursor; cursor++) {
-        if (**cursor != '-' || strcmp(*cursor, "-o") == 0)
+        if (**cursor != '-' || strcmp(*cursor, "-o") == 0 || strcmp(*cursor, "--") == 0)
             words[args->count++] = *cursor;
         else if (take_option(&cursor, args) != SUCCESS)
             return WRONG_COMMAND;

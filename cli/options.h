@@ -6,6 +6,8 @@
 
 typedef enum option {
     OPTION_DEVICE,
+    OPTION_MEMORY,
+    OPTION_HOST_MEMORY,
     OPTION_SPACING,
     OPTION_AXES,
     OPTION_ROLE,
@@ -13,6 +15,7 @@ typedef enum option {
     OPTION_EXPLAIN,
     OPTION_NO_FUSE,
     OPTION_PROFILE,
+    OPTION_TRACE,
     OPTION_VERBOSE,
     OPTION_JSON,
     OPTION_QUIET,
@@ -24,6 +27,9 @@ typedef enum option {
 /* A set of options has a bit for each. */
 #define WITH(name) (1u << OPTION_##name)
 #define READ_OPTIONS (WITH(SPACING) | WITH(AXES) | WITH(ROLE) | WITH(SERIES))
+#define CHAIN_OPTIONS                                                                              \
+    (WITH(DEVICE) | WITH(MEMORY) | WITH(HOST_MEMORY) | READ_OPTIONS | WITH(EXPLAIN) |              \
+     WITH(NO_FUSE) | WITH(TRACE) | WITH(JSON) | WITH(QUIET))
 
 typedef struct arguments {
     char **words; /* ends with NULL */

@@ -2,12 +2,34 @@
 #ifndef CLI_PATH_H
 #define CLI_PATH_H
 
+#include <limits.h>
 #include <stdbool.h>
+
+/* Returned by value, as short_text is. */
+typedef struct path_text {
+    char text[PATH_MAX];
+} path_text;
 
 /* In any letter case. */
 bool path_ends_with(const char *path, const char *ending);
 
-/* Whether two paths lead to one file, which need not exist yet. */
+bool path_is_table(const char *path);
+
+/* Where `path` leads, from the root, with no links or dots. Neither it nor its folders need exist.
+ */
+path_text path_resolved(const char *path);
+
+/* A text that is equal for two paths if they lead to one file. */
+path_text path_identity(const char *path);
 bool same_destination(const char *a, const char *b);
+
+/* The folder that holds `path`. */
+path_text path_folder(const char *path);
+
+/* The last part of `path`; with `as_stem`, less a file's ending, such as .nii.gz. */
+path_text path_name(const char *path, bool as_stem);
+
+/* Makes the folders that lead to `path`. Writing to it says why, if they cannot be made. */
+void path_make_folders(const char *path);
 
 #endif

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "json.h"
 #include "text.h"
 
 enum {
@@ -12,11 +11,10 @@ enum {
 };
 
 /* The next value that a step chose, with a row for each time point, or NULL after the last. */
-static const voxcl_column *next_value(const cli_run *run, const cli_step *step, size_t *index)
+static const voxcl_column *next_value(voxcl_engine *engine, const cli_step *step, size_t *index)
 {
-    voxcl_table *values = step->image ? voxcl_image_values(step->image) : NULL;
     const voxcl_column *column = NULL;
-    while (values && (column = voxcl_table_column(run->engine, values, (*index)++)))
+    while (step->values && (column = voxcl_table_column(engine, step->values, (*index)++)))
         if (column->type != VOXCL_NO_TYPE && strcmp(column->name, "t") != 0)
             break;
     return column;
@@ -34,23 +32,22 @@ static short_text cell_text(const voxcl_column *column, size_t row)
     return cell;
 }
 
-static void note_value(const cli_step *step, const voxcl_column *column)
+static void note_value(const char *file, const cli_step *step, const voxcl_column *column)
 {
     char list[MOST_NOTED_VALUES * (sizeof(short_text) + 2)] = "";
     for (size_t row = 0, used = 0; row < column->rows && row < MOST_NOTED_VALUES; row++)
         used += (size_t)snprintf(list + used, sizeof list - used, "%s%s", row ? ", " : "",
                                  cell_text(column, row).text);
-    note("%s: %s %s%s", step->op, column->name, list,
+    note("%s%s%s: %s %s%s", file ? file : "", file ? ": " : "", step->op, column->name, list,
          column->rows > MOST_NOTED_VALUES ? ", ... (--json lists all)" : "");
 }
 
-static void note_steps(const cli_run *run)
+void note_steps(voxcl_engine *engine, const cli_chain *chain, const char *file)
 {
-    for (size_t i = 0; i < run->chain->step_count; i++) {
-        const cli_step *step = &run->chain->steps[i];
+    for (const cli_step *step = chain->steps; step < chain->steps + chain->step_count; step++) {
         const voxcl_column *column;
-        for (size_t index = 0; (column = next_value(run, step, &index));)
-            note_value(step, column);
+        for (size_t index = 0; (column = next_value(engine, step, &index));)
+            note_value(file, step, column);
         if (step->image && !step->is_used)
             note("%s: its image was not saved; add -o FILE after it", step->op);
     }
@@ -74,7 +71,7 @@ static void print_profile(const cli_run *run)
 
 exit_status report_text(const cli_run *run)
 {
-    note_steps(run);
+    note_steps(run->engine, run->chain, NULL);
     if (run->is_profiled)
         print_profile(run);
     for (size_t i = 0, printed = 0; i < run->chain->step_count; i++) {
@@ -111,15 +108,15 @@ static void value_json(json *out, const voxcl_column *column)
     json_end_list(out);
 }
 
-static exit_status step_json(json *out, const cli_run *run, const cli_step *step)
+static exit_status step_json(json *out, voxcl_engine *engine, const cli_step *step)
 {
     json_begin_object(out, NULL);
     json_string(out, "op", step->op);
     const voxcl_column *column;
-    for (size_t index = 0; (column = next_value(run, step, &index));)
+    for (size_t index = 0; (column = next_value(engine, step, &index));)
         value_json(out, column);
     if (step->table && !step->is_used) {
-        char *text = voxcl_table_text(run->engine, step->table, VOXCL_JSON);
+        char *text = voxcl_table_text(engine, step->table, VOXCL_JSON);
         if (!text)
             return library_failure();
         json_verbatim(out, "table", text);
@@ -129,7 +126,7 @@ static exit_status step_json(json *out, const cli_run *run, const cli_step *step
     return SUCCESS;
 }
 
-static void counters_json(json *out, const voxcl_report *report)
+void counters_json(json *out, const voxcl_report *report)
 {
     json_string(out, "device", report->device);
     json_number(out, "seconds", report->seconds);
@@ -157,22 +154,28 @@ static void profile_json(json *out, const voxcl_request *request)
     json_end_list(out);
 }
 
+exit_status chain_json(json *out, voxcl_engine *engine, const cli_chain *chain)
+{
+    json_begin_row(out, "outputs");
+    for (size_t i = 0; i < chain->output_count; i++)
+        json_string(out, NULL, chain->outputs[i].path);
+    json_end_list(out);
+    json_begin_list(out, "steps");
+    for (size_t i = 0; i < chain->step_count; i++)
+        if (step_json(out, engine, &chain->steps[i]) != SUCCESS)
+            return FAILURE;
+    json_end_list(out);
+    return SUCCESS;
+}
+
 exit_status report_json(const cli_run *run)
 {
-    const cli_chain *chain = run->chain;
-    note_steps(run);
+    note_steps(run->engine, run->chain, NULL);
     json out = {0};
     json_begin_object(&out, NULL);
     counters_json(&out, voxcl_request_report(run->request));
-    json_begin_row(&out, "outputs");
-    for (size_t i = 0; i < chain->output_count; i++)
-        json_string(&out, NULL, chain->outputs[i].path);
-    json_end_list(&out);
-    json_begin_list(&out, "steps");
-    for (size_t i = 0; i < chain->step_count; i++)
-        if (step_json(&out, run, &chain->steps[i]) != SUCCESS)
-            return FAILURE;
-    json_end_list(&out);
+    if (chain_json(&out, run->engine, run->chain) != SUCCESS)
+        return FAILURE;
     if (run->is_profiled)
         profile_json(&out, run->request);
     json_end_object(&out);

@@ -3,6 +3,7 @@
 #define CLI_REPORT_H
 
 #include "chain.h"
+#include "json.h"
 
 typedef struct cli_run {
     const cli_chain *chain;
@@ -16,5 +17,10 @@ exit_status report_text(const cli_run *run);
 
 /* All of that, and the request's counters, as one object on standard output. */
 exit_status report_json(const cli_run *run);
+
+/* The parts of those that a batch has too. The notes start with `file`, unless that is NULL. */
+void note_steps(voxcl_engine *engine, const cli_chain *chain, const char *file);
+void counters_json(json *out, const voxcl_report *report);
+exit_status chain_json(json *out, voxcl_engine *engine, const cli_chain *chain);
 
 #endif

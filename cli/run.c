@@ -1,42 +1,12 @@
-/* voxcl run: asks for all that a chain gives in one request, so that the results share their work.
- */
+/* voxcl run: one chain on one input. */
 #include <stdio.h>
-
-#include <voxcl/runtime.h>
 
 #include "commands.h"
 #include "json.h"
+#include "path.h"
 #include "report.h"
+#include "request.h"
 #include "work.h"
-
-static voxcl_status ask_for_output(voxcl_request *request, const cli_output *output)
-{
-    const cli_step *source = output->source;
-    return source->table ? voxcl_request_write_table(request, source->table, output->path)
-                         : voxcl_request_write_image(request, source->image, output->path);
-}
-
-/* An image that nothing uses is computed all the same, for --profile and for what it reports. */
-static voxcl_status ask_for_step(voxcl_request *request, const cli_step *step)
-{
-    if (step->table)
-        return step->is_used ? VOXCL_OK : voxcl_request_add_table(request, step->table);
-    voxcl_table *values = voxcl_image_values(step->image);
-    const voxcl_status status = values ? voxcl_request_add_table(request, values) : VOXCL_OK;
-    return status != VOXCL_OK || step->is_used ? status
-                                               : voxcl_request_add_image(request, step->image);
-}
-
-static exit_status ask_for_results(voxcl_request *request, const cli_chain *chain)
-{
-    for (size_t i = 0; i < chain->output_count; i++)
-        if (ask_for_output(request, &chain->outputs[i]) != VOXCL_OK)
-            return library_failure();
-    for (size_t i = 0; i < chain->step_count; i++)
-        if (ask_for_step(request, &chain->steps[i]) != VOXCL_OK)
-            return library_failure();
-    return SUCCESS;
-}
 
 static exit_status explain(voxcl_request *request, bool as_json)
 {
@@ -56,35 +26,37 @@ static exit_status explain(voxcl_request *request, bool as_json)
 
 static exit_status carry_out(const arguments *args, const cli_run *run)
 {
-    const char *device = args->options[OPTION_DEVICE];
     const bool as_json = args->options[OPTION_JSON] != NULL;
-    exit_status status = ask_for_results(run->request, run->chain);
-    if (status != SUCCESS)
-        return status;
-    /* A device that was asked for must exist, even if the chain turns out to need none. */
-    if (device && !voxcl_device_find(device))
-        return library_failure();
     if (args->options[OPTION_EXPLAIN])
         return explain(run->request, as_json);
-    status = work_on(run->request);
+    const exit_status status = work_on(run->request);
     if (status != SUCCESS)
         return status;
     return as_json ? report_json(run) : report_text(run);
 }
 
+static exit_status check_trace(const char *trace, const char *input, const cli_chain *chain)
+{
+    bool clashes = same_destination(trace, input);
+    for (size_t i = 0; i < chain->output_count; i++)
+        clashes |= same_destination(trace, chain->outputs[i].path);
+    return clashes ? wrong_command("--trace %s: that is the input or an output; rename it", trace)
+                   : SUCCESS;
+}
+
 static exit_status run_chain(const arguments *args, const cli_chain *chain)
 {
-    const voxcl_engine_options options = {
-        .size = sizeof options,
-        .device = args->options[OPTION_DEVICE],
-        .no_fuse = args->options[OPTION_NO_FUSE] != NULL,
-        .profile = args->options[OPTION_PROFILE] != NULL,
-    };
-    voxcl_engine *engine = voxcl_engine_create(&options);
-    const cli_run run = {chain, engine, voxcl_request_create(engine), options.profile};
-    const exit_status status = run.request ? carry_out(args, &run) : library_failure();
+    const char *trace = args->options[OPTION_TRACE];
+    cli_run run = {.chain = chain, .is_profiled = args->options[OPTION_PROFILE] != NULL};
+    exit_status status = trace ? check_trace(trace, args->words[0], chain) : SUCCESS;
+    if (status == SUCCESS)
+        status = open_engine(args, &run.engine);
+    if (status == SUCCESS)
+        status = ask_for_chain(run.engine, chain, trace, &run.request);
+    if (status == SUCCESS)
+        status = carry_out(args, &run);
     voxcl_request_release(run.request);
-    voxcl_engine_release(engine);
+    voxcl_engine_release(run.engine);
     return status;
 }
 

@@ -1,9 +1,11 @@
 #include "text.h"
 
 #include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     LINE_WIDTH = 80,
@@ -30,6 +32,26 @@ short_text size_text(uint64_t bytes)
     short_text result;
     snprintf(result.text, sizeof result.text, "%.*f %s", unit > 0, value, units[unit]);
     return result;
+}
+
+short_text time_text(double seconds)
+{
+    short_text result;
+    const int whole = (int)ceil(fmin(fmax(seconds, 0), 1e9)), minutes = (whole + 30) / 60;
+    if (whole < 100)
+        snprintf(result.text, sizeof result.text, "%d s", whole);
+    else if (minutes < 60)
+        snprintf(result.text, sizeof result.text, "%d min", minutes);
+    else
+        snprintf(result.text, sizeof result.text, "%d h %d min", minutes / 60, minutes % 60);
+    return result;
+}
+
+double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
 void print_wrapped(const char *text, int indent)

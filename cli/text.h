@@ -1,4 +1,4 @@
-/* Numbers, sizes and paragraphs for people to read. */
+/* Numbers, sizes, times and paragraphs for people to read. */
 #ifndef CLI_TEXT_H
 #define CLI_TEXT_H
 
@@ -14,6 +14,12 @@ short_text number_text(double value);
 
 /* "512 B", "1.5 MiB". */
 short_text size_text(uint64_t bytes);
+
+/* "7 s", "3 min", "1 h 20 min". */
+short_text time_text(double seconds);
+
+/* Seconds since some fixed time. */
+double now(void);
 
 /* Prints `text` and a line feed, given that the cursor is at column `indent`, and wraps it there.
  */

@@ -1,12 +1,29 @@
 #include "work.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
-static const double FIRST_DRAW_SECONDS = 0.5, REDRAW_SECONDS = 0.1;
+#include "text.h"
+
+static const double FIRST_DRAW_SECONDS = 0.5, TICK_SECONDS = 0.1;
+static const double PATIENCE_SECONDS = 0.4; /* for the work to stop by itself */
+static const double LEAST_TIMED_SECONDS = 1;
 
 static atomic_bool interrupted;
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t ended;
+    pthread_t thread;
+    bool is_running;
+    size_t count, finished;
+    double under_way; /* the fractions done of the requests that are running */
+    char step[64];
+} watch = {.lock = PTHREAD_MUTEX_INITIALIZER, .ended = PTHREAD_COND_INITIALIZER};
 
 static void interrupt(int number)
 {
@@ -14,7 +31,7 @@ static void interrupt(int number)
     interrupted = true;
 }
 
-/* Dying at once would leave temporary files behind, so these signals only ask the work to stop. One
+/* Dying at once could leave temporary files behind, so these signals only ask the work to stop. One
  * that the caller has had ignored, as nohup does, stays ignored. */
 static void catch_stop_signals(void)
 {
@@ -27,33 +44,126 @@ static void catch_stop_signals(void)
     }
 }
 
-static double now(void)
+bool work_is_interrupted(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+    return interrupted;
 }
 
-static bool show_progress(void *user, double done, const char *step)
+exit_status work_interrupted(void)
 {
-    double *next_draw = user;
-    if (now() >= *next_draw) {
-        bar_draw(done, step);
-        *next_draw = now() + REDRAW_SECONDS;
+    return watch.count == 1
+               ? failure("interrupted; no file was written")
+               : failure("interrupted; only the inputs that were finished have outputs");
+}
+
+typedef struct moment {
+    double time, done;
+} moment;
+
+/* The pace is taken from the first progress on, which leaves out most of the compiling. */
+static void draw(moment *first)
+{
+    const moment latest = {now(), ((double)watch.finished + watch.under_way) / (double)watch.count};
+    if (first->done <= 0)
+        *first = latest;
+    const double seconds = latest.time - first->time, gain = latest.done - first->done;
+    char left[48] = "", text[160];
+    if (seconds >= LEAST_TIMED_SECONDS && gain > 0)
+        snprintf(left, sizeof left, "%s left  ",
+                 time_text((1 - latest.done) * seconds / gain).text);
+    if (watch.count > 1)
+        snprintf(text, sizeof text, "%s%zu of %zu files", left, watch.finished, watch.count);
+    else
+        snprintf(text, sizeof text, "%s%s", left, watch.step);
+    bar_draw(latest.done, text);
+}
+
+static void wait_a_tick(void)
+{
+    struct timespec until;
+    clock_gettime(CLOCK_REALTIME, &until);
+    until.tv_nsec += (long)(TICK_SECONDS * 1e9);
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_cond_timedwait(&watch.ended, &watch.lock, &until);
+}
+
+/* A driver's compiler and some codecs cannot be stopped, so the process ends without them. */
+static void *keep_watch(void *user)
+{
+    (void)user;
+    const double started = now();
+    double calm = started;
+    moment first = {0};
+    pthread_mutex_lock(&watch.lock);
+    for (; watch.is_running; wait_a_tick()) {
+        calm = interrupted ? calm : now();
+        if (now() - calm > PATIENCE_SECONDS) {
+            voxcl_abandon_files();
+            _exit((int)work_interrupted());
+        }
+        if (now() - started >= FIRST_DRAW_SECONDS)
+            draw(&first);
     }
+    pthread_mutex_unlock(&watch.lock);
+    return NULL;
+}
+
+void work_begin(size_t count)
+{
+    catch_stop_signals();
+    watch.count = count;
+    pthread_mutex_lock(&watch.lock);
+    watch.is_running = pthread_create(&watch.thread, NULL, keep_watch, NULL) == 0;
+    pthread_mutex_unlock(&watch.lock);
+}
+
+void work_end(void)
+{
+    pthread_mutex_lock(&watch.lock);
+    const bool was_running = watch.is_running;
+    watch.is_running = false;
+    pthread_cond_signal(&watch.ended);
+    pthread_mutex_unlock(&watch.lock);
+    if (was_running)
+        pthread_join(watch.thread, NULL);
+    bar_erase();
+}
+
+static bool note_progress(void *user, double done, const char *step)
+{
+    double *counted = user;
+    pthread_mutex_lock(&watch.lock);
+    watch.under_way += done - *counted;
+    *counted = done;
+    snprintf(watch.step, sizeof watch.step, "%s", step ? step : "");
+    pthread_mutex_unlock(&watch.lock);
     return !interrupted;
+}
+
+exit_status work_run(voxcl_request *request)
+{
+    double counted = 0;
+    voxcl_request_set_progress(request, note_progress, &counted);
+    const voxcl_status status = voxcl_request_run(request);
+    voxcl_request_set_progress(request, NULL, NULL);
+    note_progress(&counted, 0, NULL);
+    /* Ctrl-C also reaches a driver's linker, and then shows as a failed build. */
+    return status == VOXCL_OK ? SUCCESS : interrupted ? FAILURE : library_failure();
+}
+
+void work_count_file(void)
+{
+    pthread_mutex_lock(&watch.lock);
+    watch.finished++;
+    pthread_mutex_unlock(&watch.lock);
 }
 
 exit_status work_on(voxcl_request *request)
 {
-    double next_draw = now() + FIRST_DRAW_SECONDS;
-    catch_stop_signals();
-    voxcl_request_set_progress(request, show_progress, &next_draw);
-    const voxcl_status status = voxcl_request_run(request);
-    voxcl_request_set_progress(request, NULL, NULL);
-    bar_erase();
-    if (status == VOXCL_OK)
-        return SUCCESS;
-    /* Ctrl-C also reaches a driver's linker, and then shows as a failed build. */
-    return interrupted ? failure("interrupted; no file was written") : library_failure();
+    work_begin(1);
+    const exit_status status = work_run(request);
+    work_count_file();
+    work_end();
+    return status != SUCCESS && interrupted ? work_interrupted() : status;
 }

@@ -151,6 +151,36 @@ def test_profile_lists_the_kernels(voxcl, image):
     assert done.stdout == "" and "GB/s" in done.stderr and kernel["kernel"] in done.stderr
 
 
+def test_budgets_cut_the_work_into_tiles_and_change_nothing(voxcl, tmp_path):
+    array = np.random.default_rng(0).integers(0, 256, (96, 200, 300), np.uint8)
+    np.save(tmp_path / "b.npy", array)
+    words = ["run", "b.npy", "invert", "-o", "out.npy"]
+    for more, env in (
+        (["--memory", "1MiB"], {"VOXCL_MEMORY": "1GiB"}),
+        (["--memory=1M", "--host-memory", "4 MiB"], {}),
+        ([], {"VOXCL_MEMORY": "1MiB"}),
+    ):
+        report = voxcl.json(*words, *more, env=env)
+        assert report["tiles"] > 1 and report["peak_device_bytes"] <= 1 << 20
+        np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), ~array)
+
+
+@pytest.mark.parametrize("option", ["--memory", "--host-memory"])
+def test_a_budget_that_cannot_do_is_explained(voxcl, tmp_path, option):
+    for size in ("much", "0", "-1"):
+        assert option in run(voxcl, f"invert {option}={size}", status=2).stderr
+    assert "at least" in run(voxcl, f"invert -o out.npy {option} 1", status=1).stderr
+    assert os.listdir(tmp_path) == ["a.npy"]
+
+
+def test_a_trace_has_the_kernels(voxcl, tmp_path):
+    assert run(voxcl, "invert -o out.npy --trace t.json").stderr == ""
+    events = json.loads((tmp_path / "t.json").read_text())["traceEvents"]
+    assert any(event["ph"] == "X" and "invert" in str(event) for event in events)
+    for name in ("a.npy", "./out.npy"):
+        assert "--trace" in run(voxcl, f"invert -o out.npy --trace {name}", status=2).stderr
+
+
 def test_the_device_option_beats_the_environment(voxcl):
     device = next(device for device in voxcl.json("devices") if device["default"])
     done = run(voxcl, f"invert --device {device['index']} --json", env={"VOXCL_DEVICE": "absent"})

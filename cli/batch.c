@@ -1,0 +1,147 @@
+/* voxcl batch: one chain on many inputs. They share an engine, and so its compiled kernels, and a
+ * few are under way at once, so that one computes while others read and write. */
+#include "batch.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "commands.h"
+#include "path.h"
+#include "report.h"
+#include "text.h"
+#include "work.h"
+
+enum {
+    AT_ONCE = 3,
+};
+
+/* Explaining makes no folders, so it cannot ask for a file in one that is missing. */
+static void prepare_outputs(const batch *b, batch_job *job)
+{
+    const bool explains = b->args->options[OPTION_EXPLAIN] != NULL;
+    for (size_t i = 0; i < job->chain.output_count; i++) {
+        cli_output *output = &job->chain.outputs[i];
+        size_t word = 0;
+        while (job->words[word] != output->path)
+            word++;
+        if (!explains)
+            path_make_folders(output->path);
+        output->when = explains && access(path_folder(output->path).text, F_OK) != 0 ? WRITTEN_NEVER
+                       : batch_gathers(b->words[word])                               ? WRITTEN_LAST
+                                                                                     : WRITTEN_NOW;
+    }
+    if (job->trace && !explains)
+        path_make_folders(job->trace);
+}
+
+static exit_status explain(batch_job *job, voxcl_request *request)
+{
+    const char *plan = voxcl_request_explain(request);
+    if (!plan)
+        return library_failure();
+    job->plan = strdup(plan);
+    return job->plan ? SUCCESS : failure("out of memory");
+}
+
+static exit_status run_chain(const batch *b, batch_job *job)
+{
+    const bool explains = b->args->options[OPTION_EXPLAIN] != NULL;
+    voxcl_request *request;
+    prepare_outputs(b, job);
+    exit_status status =
+        ask_for_chain(b->engine, &job->chain, explains ? NULL : job->trace, &request);
+    if (status == SUCCESS) {
+        status = explains ? explain(job, request) : work_run(request);
+        job->report = *voxcl_request_report(request);
+    }
+    if (status == SUCCESS && !explains)
+        note_steps(b->engine, &job->chain, job->input);
+    voxcl_request_release(request);
+    return status;
+}
+
+static exit_status run_job(const batch *b, batch_job *job)
+{
+    voxcl_image *input = read_input(b->args, job->input);
+    if (!input)
+        return library_failure();
+    exit_status status = chain_build(&job->chain, input, job->words, b->word_count);
+    voxcl_image_release(input);
+    if (status == SUCCESS)
+        status = run_chain(b, job);
+    chain_release(&job->chain, status == SUCCESS);
+    return status;
+}
+
+static void *take_jobs(void *user)
+{
+    batch *b = user;
+    for (size_t index; !work_is_interrupted() && (index = b->next++) < b->count;) {
+        batch_job *job = &b->jobs[index];
+        console_hold_complaint(&job->error);
+        job->status = run_job(b, job);
+        console_hold_complaint(NULL);
+        work_count_file();
+    }
+    return NULL;
+}
+
+static exit_status run_jobs(batch *b)
+{
+    const double began = now();
+    pthread_t threads[AT_ONCE - 1];
+    size_t started = 0;
+    work_begin(b->count);
+    while (started < COUNT(threads) && started + 1 < b->count &&
+           pthread_create(&threads[started], NULL, take_jobs, b) == 0)
+        started++;
+    take_jobs(b);
+    while (started > 0)
+        pthread_join(threads[--started], NULL);
+    work_end();
+    b->seconds = now() - began;
+    return work_is_interrupted() ? work_interrupted() : batch_report(b);
+}
+
+static void free_batch(batch *b)
+{
+    for (batch_job *job = b->jobs; job < b->jobs + b->count; job++) {
+        chain_free(&job->chain);
+        for (char **word = job->words; word && *word; word++)
+            free(*word);
+        free(job->words);
+        free(job->trace);
+        free(job->error);
+        free(job->plan);
+    }
+    free(b->jobs);
+    voxcl_engine_release(b->engine);
+}
+
+exit_status batch_command(const arguments *args)
+{
+    size_t count = 0;
+    while (count < args->count && strcmp(args->words[count], "--") != 0)
+        count++;
+    if (count == 0 || count + 1 >= args->count)
+        return wrong_command("batch needs files, then --, then a chain: "
+                             "voxcl batch FILE... -- STEP... -o 'out/{stem}.nii.gz'");
+    batch b = {.args = args,
+               .words = args->words + count + 1,
+               .word_count = args->count - count - 1,
+               .jobs = calloc(count, sizeof *b.jobs),
+               .count = count};
+    if (!b.jobs)
+        return failure("out of memory");
+    for (size_t i = 0; i < count; i++)
+        b.jobs[i].input = args->words[i];
+    exit_status status = batch_name_files(&b);
+    if (status == SUCCESS)
+        status = open_engine(args, &b.engine);
+    if (status == SUCCESS)
+        status = run_jobs(&b);
+    free_batch(&b);
+    return status;
+}
