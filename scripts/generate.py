@@ -25,10 +25,10 @@ of parameter is written.
 
 
 def markdown(text: str) -> str:
-    """Escapes what Markdown would act on, but leaves `code` as it is, except for a table's bars."""
+    """Escapes what Markdown would act on, but leaves `code` as it is."""
     parts = re.split(r"(`[^`]*`)", text)
     parts[::2] = [re.sub(r"([\\*<\[])", r"\\\1", part) for part in parts[::2]]
-    return "".join(parts).replace("|", "\\|")
+    return "".join(parts)
 
 
 def allowed_values(param: Param) -> str:
@@ -47,7 +47,8 @@ def manual_entry(op: Operation) -> Iterator[str]:
         yield "\n| Parameter | Value | Default | Meaning |\n| --- | --- | --- | --- |"
     for p in op.params:
         default = "required" if p.required else f"`{p.default}`" if p.default else ""
-        yield f"| `{p.name}` | {allowed_values(p)} | {default} | {markdown(p.help)} |"
+        meaning = markdown(p.help).replace("|", "\\|")
+        yield f"| `{p.name}` | {allowed_values(p)} | {default} | {meaning} |"
 
 
 def manual(ops: list[Operation]) -> Iterator[str]:

@@ -6,7 +6,6 @@ import numpy as np
 
 from bench.case import Case, make_data, sizes
 from bench.library import Array, Image
-from bench.peers import Peer
 
 TABLE = np.random.default_rng(0).permutation(256).astype(np.uint8)
 
@@ -32,7 +31,7 @@ def two_frames(gpu: bool) -> Array:
     return np.stack(two_volumes(gpu))
 
 
-def between_percentiles(peer: Peer, a: Any) -> Any:
+def between_percentiles(peer: Any, a: Any) -> Any:
     low, high = peer.xp.percentile(a, [1, 99.8]).astype("float32")
     return ((a - low) / (high - low)).clip(0, 1)
 

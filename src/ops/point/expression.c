@@ -167,12 +167,14 @@ static voxcl_status parse_number(parser *p)
     return VX_PUSH(*p->parts, (vx_part){VX_PART_NUMBER, .number = number});
 }
 
+/* A whole number stays whole, unless it would not fit, or is 0, whose sign only a real has. */
 static vx_number negated(vx_number number)
 {
-    if (number.type == VOXCL_FLOAT64 || number.u == 0 || number.u == UINT64_C(1) << 63 ||
-        (number.type == VOXCL_UINT64 && number.u > INT64_MAX))
-        return vx_double(-vx_number_to_double(number));
-    return vx_int(-number.i);
+    if (number.type == VOXCL_INT64)
+        return vx_uint(0 - number.u);
+    if (number.type == VOXCL_UINT64 && number.u - 1 <= INT64_MAX)
+        return vx_int(-1 - (int64_t)(number.u - 1));
+    return vx_double(-vx_number_to_double(number));
 }
 
 static voxcl_status add_named_value(parser *p, const char *place, const char *name)
