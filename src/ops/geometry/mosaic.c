@@ -43,13 +43,25 @@ static int world_axis(const voxcl_info *image, int axis)
     return nearest;
 }
 
+/* The image's axis at `place` when they are put in the order of the world's. */
+static int nth_axis(const voxcl_info *image, int place)
+{
+    int order[3];
+    for (int axis = 0; axis < 3; axis++) {
+        int earlier = 0;
+        for (int other = 0; other < 3; other++)
+            earlier += 3 * world_axis(image, other) + other < 3 * world_axis(image, axis) + axis;
+        order[earlier] = axis;
+    }
+    return order[place];
+}
+
 /* As radiologists look: the patient's left on the right, and the head or else the face on top. */
 static void orient(vx_panel *panel, const voxcl_info *image)
 {
-    if (world_axis(image, panel->axes[0]) > world_axis(image, panel->axes[1]))
-        *panel = (vx_panel){.axes = {panel->axes[1], panel->axes[0]}};
     for (int side = 0; side < 2; side++) {
-        const int axis = panel->axes[side], world = world_axis(image, axis);
+        const int axis = nth_axis(image, panel->axes[side]), world = world_axis(image, axis);
+        panel->axes[side] = axis;
         panel->reversed[side] = (image->direction[3 * world + axis] < 0) != (world == VOXCL_Z);
     }
 }

@@ -13,7 +13,8 @@
 
 enum {
     POSITION_BITS = 61,
-    MOST_PERSPECTIVE_SIZE = 1 << 20, /* a float32 quotient is then less than 1 off */
+    /* A perspective's error grows as the cube of this: 1e-5 voxel at a quarter of it. */
+    MOST_PERSPECTIVE_SIZE = 1 << 17,
 };
 
 const char *const vx_interpolation_names[] = {"nearest", "linear", "cubic", NULL};
@@ -150,7 +151,7 @@ voxcl_status vx_sampler_settle(vx_node *node)
         s->size[axis] = source->shape[axis];
         s->taps[axis] =
             s->size[axis] == 1 || stays_on_voxels(s, axis, grid) ? 1 : 1 << s->interpolation;
-        if (s->perspective && s->size[axis] > MOST_PERSPECTIVE_SIZE)
+        if (s->perspective && vx_max(s->size[axis], grid->shape[axis]) > MOST_PERSPECTIVE_SIZE)
             return vx_fail(VOXCL_ERROR_UNSUPPORTED,
                            "a perspective takes at most %d voxels along an axis; crop first",
                            MOST_PERSPECTIVE_SIZE);

@@ -1,0 +1,73 @@
+"""What a preview shows. Its layout and window for plain images are in the registry's tests."""
+
+import numpy as np
+import pytest
+from engines import assert_same_bits, engine
+from PIL import Image
+
+from bench.library import Error, image
+
+
+def preview(source, **params):
+    return engine().get(source.op("preview", **params))
+
+
+def is_grey(picture):
+    return np.ptp(picture, axis=-1) == 0
+
+
+@pytest.mark.parametrize(
+    ("shape", "spacing", "size"),
+    [
+        ((2, 3), (), (172, 258)),
+        ((3000, 7001), (), (439, 1024)),
+        ((100, 300), (1, 3), (300, 300)),
+        ((1, 100_000), (), (1, 1024)),
+        ((10, 64, 128), (0.5, 0.5, 4), (160, 256 + 8 + 256 + 8 + 128)),
+    ],
+)
+def test_size_is_true_to_the_spacing(shape, spacing, size):
+    spacing = (*spacing, 1)[:3] if spacing else ()
+    assert preview(image(np.zeros(shape, np.uint8), spacing=spacing)).shape == (*size, 3)
+
+
+def test_a_photo_keeps_its_colours(voxcl, samples, tmp_path):
+    voxcl("run", samples / "png/chelsea.png", "preview", "-o", "a.png")
+    found, photo = (Image.open(path) for path in (tmp_path / "a.png", samples / "png/chelsea.png"))
+    assert_same_bits(np.asarray(found), np.asarray(photo))
+
+
+def test_objects_are_outlined_or_filled_in_their_own_colours():
+    labels = np.zeros((200, 300), np.uint32)
+    labels[20:60, 30:90], labels[20:60, 90:120] = 2**24, 2**24 + 1
+    scan, objects = image(np.float32(labels > 0)), image(labels, role="labels")
+    outlined, filled = preview(scan, labels=objects), preview(objects)
+    edges = labels > 0
+    edges[21:59, 31:89] = edges[21:59, 91:119] = False
+    assert_same_bits(~is_grey(outlined), edges)
+    assert_same_bits(~is_grey(filled), labels > 0)
+    assert_same_bits(outlined[edges], filled[edges])
+    assert np.abs(filled[40, 50].astype(int) - filled[40, 100]).max() > 100
+
+
+def test_the_way_a_volume_is_stored_does_not_show():
+    a = np.random.default_rng(0).random((9, 15, 33), np.float32)
+    a[-1] = 2  # the top of the head
+    expected = preview(image(a, spacing=(1, 2, 3), direction=np.eye(3).ravel()))
+    stored = a.transpose(2, 0, 1)[:, ::-1]
+    found = preview(image(stored, spacing=(2, 3, 1), direction=[0, 0, 1, 1, 0, 0, 0, -1, 0]))
+    assert_same_bits(found, expected)
+    assert (expected[14, 300] == 255).all()
+
+
+def test_a_few_bright_pixels_neither_vanish_nor_darken_the_rest():
+    a = np.zeros((200, 300), np.float32)
+    a[5, 5], a[6, 6] = 1000, np.nan
+    assert preview(image(a))[[0, 5, 6], [0, 5, 6], 0].tolist() == [0, 255, 32]
+    a[100:] = 10
+    assert preview(image(a))[150, 0, 0] > 250
+
+
+def test_labels_must_share_the_grid():
+    with pytest.raises(Error, match=r"labels: .* resample like="):
+        image(np.zeros((4, 9))).op("preview", labels=np.zeros((4, 8)))
