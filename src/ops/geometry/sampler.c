@@ -70,7 +70,7 @@ static bool stays_on_voxels(const vx_sampler *s, int axis, const voxcl_info *gri
     double fractions[4];
     for (int j = 0; j < 4; j++)
         fractions[j] = remainder(s->map.at[axis][j], 1);
-    return !s->displaced && !s->perspective && row_reach(fractions, grid) < 1e-8;
+    return !s->perspective && row_reach(fractions, grid) < 1e-8;
 }
 
 /* Divides an affine map through by its last number, and drops what an index of 0 makes idle. */
@@ -123,6 +123,10 @@ static voxcl_status fix_map(vx_sampler *s, const voxcl_info *grid)
                        "points lie up to %.3g voxels from the image's first, too far to place them "
                        "to %g of a voxel; check the units and any transform, or crop",
                        reach, MOST_ERROR);
+    s->whole =
+        stays_on_voxels(s, 0, grid) && stays_on_voxels(s, 1, grid) && stays_on_voxels(s, 2, grid);
+    for (int i = 0; i < 16 && s->whole; i++)
+        s->fixed[i / 4][i % 4] = llround(s->map.at[i / 4][i % 4]);
     return VOXCL_OK;
 }
 
@@ -149,8 +153,8 @@ voxcl_status vx_sampler_settle(vx_node *node)
     s->dimensions = (int)vx_max(vx_dimensions(source), vx_dimensions(grid));
     for (int axis = 0; axis < 3; axis++) {
         s->size[axis] = source->shape[axis];
-        s->taps[axis] =
-            s->size[axis] == 1 || stays_on_voxels(s, axis, grid) ? 1 : 1 << s->interpolation;
+        const bool copied = s->size[axis] == 1 || (!s->displaced && stays_on_voxels(s, axis, grid));
+        s->taps[axis] = copied ? 1 : 1 << s->interpolation;
         if (s->perspective && vx_max(s->size[axis], grid->shape[axis]) > MOST_PERSPECTIVE_SIZE)
             return vx_fail(VOXCL_ERROR_UNSUPPORTED,
                            "a perspective takes at most %d voxels along an axis; crop first",

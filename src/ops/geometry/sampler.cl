@@ -32,6 +32,11 @@ INLINE Taps find_taps(const Ports *io, const Spot *spot)
         block.first += place_taps(spot, 1, TAPS_Y, start.y, stop.y, &block) * layout.y;
     if (DIMENSIONS > 2)
         block.first += place_taps(spot, 2, TAPS_Z, start.z, stop.z, &block) * layout.z;
+#if CPU_SHAPE
+    const lanes_of(idx) first = {block.first};
+    for (int lane = 0; lane < LANES; lane += 4)
+        PREFETCH(io->source + io->ahead + first.at[lane]);
+#endif
     return block;
 }
 
@@ -112,7 +117,22 @@ INLINE vec(VALUE) one_tap(const Ports *io, const Taps *block, idx at)
                          : blend(first, part(io, block, at + pitch), block->fraction[axis]);       \
     }
 
+#ifdef PAIR
+typedef PAIR __attribute__((aligned(1))) LoosePair;
+
+/* A CPU reads both of a lane's taps in one load, of a type twice as wide. */
+INLINE vec(VALUE) blend_row(const Ports *io, const Taps *block, idx at)
+{
+    const lanes_of(idx) first = {block->first};
+    lanes_of(PAIR) pairs;
+    for_each_lane (lane)
+        pairs.at[lane] = *(global const LoosePair *)(io->source + at + first.at[lane]);
+    const PASTE(STORED, 16) taps = PASTE(as_, PASTE(STORED, 16))(pairs.all);
+    return blend(convert(VALUE, taps.even), convert(VALUE, taps.odd), block->fraction[0]);
+}
+#else
 BLEND_ALONG(blend_row, TAPS_X, 0, SOURCE_CHANNELS, one_tap)
+#endif
 BLEND_ALONG(blend_plane, TAPS_Y, 1, io->source_layout.y, blend_row)
 BLEND_ALONG(interpolate, TAPS_Z, 2, io->source_layout.z, blend_plane)
 #endif

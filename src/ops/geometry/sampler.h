@@ -43,6 +43,7 @@ typedef struct vx_sampler {
     int64_t size[3]; /* of the source */
     int taps[3];     /* the voxels read along each axis: 1, 2 or 4 */
     bool perspective;
+    bool whole;          /* `map` gives whole indices, and `fixed` is then just those */
     int64_t fixed[4][4]; /* `map` plus a half, with `shift` bits of fraction */
     int shift;
 } vx_sampler;

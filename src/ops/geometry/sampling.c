@@ -1,12 +1,17 @@
 /* Launching a sampler's kernels. */
 #include <math.h>
+#include <string.h>
 
 #include "ops/geometry/sampler.h"
 
 enum {
-    CPU_LANES = 8,
+    CPU_LANES = 8, /* sampler.cl's pairs count on this */
     GPU_LANES = 1,
     MOST_VECTOR_CHANNELS = 4, /* more are not worth interleaving in registers */
+
+    CPU_BLOCK = 1 << 15,
+    CPU_SIDE = 32,
+    ROWS_AHEAD = 4,
 
     /* A turned row crosses many of the source's rows, and a GPU pays for each row that a warp
      * touches. So the warp then takes a patch rather than a line. */
@@ -31,6 +36,7 @@ static void add_positions(vx_code *code, const vx_sampler *s)
     vx_code_scalar(code, "shift", VOXCL_INT32, vx_int(s->shift));
     vx_code_define(code, "DIMENSIONS", s->dimensions);
     vx_code_define(code, "PERSPECTIVE", s->perspective);
+    vx_code_define(code, "WHOLE", s->whole);
     if (!s->perspective) /* with room for a displacement */
         vx_code_reach(code, INT64_C(1) << (62 - s->shift));
 }
@@ -47,6 +53,26 @@ static void add_source(vx_code *code, const vx_sampler *s, const vx_port *source
     vx_code_define(code, "TAPS_X", s->taps[VOXCL_X]);
     vx_code_define(code, "TAPS_Y", s->taps[VOXCL_Y]);
     vx_code_define(code, "TAPS_Z", s->taps[VOXCL_Z]);
+}
+
+/* What makes a CPU's scattered reads cheaper: taking two taps at once, and prefetching those of a
+ * later row or plane of the block. */
+static void speed_up_reads(vx_code *code, const vx_sampler *s, const vx_port *source)
+{
+    static const char *const pairs[] = {[1] = "ushort", [2] = "uint", [4] = "ulong", [8] = NULL};
+    const char *pair = source->type == VOXCL_FLOAT16 ? NULL : pairs[voxcl_type_size(source->type)];
+    if (pair && s->taps[VOXCL_X] == 2 && source->channels == 1 && code->lanes == CPU_LANES) {
+        vx_code_define_text(code, "PAIR", pair);
+        vx_code_define_type(code, "STORED", source->type);
+    }
+    const int64_t pitch[3] = {source->channels, source->array.layout.row,
+                              source->array.layout.plane};
+    int64_t ahead = 0;
+    for (int axis = 0; axis < 3 && !s->perspective; axis++) {
+        const double way = s->map.at[axis][VOXCL_Y] * ROWS_AHEAD + s->map.at[axis][VOXCL_Z];
+        ahead += (llround(way) + s->taps[axis] / 2) * pitch[axis];
+    }
+    vx_code_scalar(code, "ahead", VOXCL_INT64, vx_int(ahead));
 }
 
 static void add_field(vx_code *code, const vx_port *field)
@@ -69,26 +95,40 @@ vx_code vx_sampler_code(vx_job *job, int field)
         add_field(&code, &vectors);
     }
     add_source(&code, s, &source);
+    if (job->target->cpu_shape)
+        speed_up_reads(&code, s, &source);
     vx_code_write(&code, "dst", &to, vx_value_type(to.type));
     vx_code_define_type(&code, "VALUE", to.type);
     vx_code_define(&code, "DST_CHANNELS", to.channels);
     return code;
 }
 
-/* Blocks are compact, so that the part of the source which they read stays in the cache. */
-static void cut_for_cpu(vx_cover *cover, const vx_box *box)
+/* Whether a row of the output cuts across the source's rows. */
+static bool is_turned(const vx_sampler *s)
 {
-    cover->block[VOXCL_Z] = vx_min(vx_box_size(box, VOXCL_Z), 16);
-    cover->block[VOXCL_Y] = vx_min(vx_box_size(box, VOXCL_Y), cover->block[VOXCL_Z] > 1 ? 16 : 64);
-    cover->block[VOXCL_X] =
-        vx_round_up((1 << 15) / cover->block[VOXCL_Y] / cover->block[VOXCL_Z], VX_ROW_ALIGNMENT);
+    return s->perspective || fabs(s->map.at[1][0]) + fabs(s->map.at[2][0]) > 0.01;
+}
+
+/* Turned blocks are compact, so that the part of the source which they read stays in the cache. */
+static void cut_for_cpu(vx_cover *cover, const vx_job *job)
+{
+    int64_t *block = cover->block;
+    if (is_turned(job->node->state)) {
+        block[VOXCL_Z] = vx_min(vx_box_size(&job->box, VOXCL_Z), CPU_SIDE);
+        block[VOXCL_Y] = CPU_SIDE;
+        block[VOXCL_X] = CPU_BLOCK / block[VOXCL_Y] / block[VOXCL_Z];
+    } else {
+        vx_cover voxels = vx_cover_of(&job->box, 1);
+        vx_cover_rows(&voxels, CPU_BLOCK);
+        memcpy(block, voxels.block, sizeof voxels.block);
+    }
+    block[VOXCL_X] = vx_round_up(block[VOXCL_X], VX_ROW_ALIGNMENT);
 }
 
 /* Gives the work-items that lie side by side along x. */
 static int64_t cut_for_gpu(vx_cover *cover, const vx_job *job, int lanes)
 {
-    const vx_sampler *s = job->node->state;
-    const bool turned = s->perspective || s->map.at[1][0] != 0 || s->map.at[2][0] != 0;
+    const bool turned = is_turned(job->node->state);
     cover->group = job->target->group;
     const int64_t across = vx_dimensions(job->node->images.items) == 1
                                ? cover->group
@@ -108,7 +148,7 @@ voxcl_status vx_sampler_launch(vx_job *job, vx_code *code, const char *file, con
     cover.cost = 32 + 4 * (int64_t)s->taps[0] * s->taps[1] * s->taps[2];
     int64_t across = 1;
     if (job->target->cpu_shape)
-        cut_for_cpu(&cover, &job->box);
+        cut_for_cpu(&cover, job);
     else
         across = cut_for_gpu(&cover, job, code->lanes);
     cover.block[VOXCL_X] *= channels;

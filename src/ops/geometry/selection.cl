@@ -5,13 +5,16 @@
 #define BACKWARDS 1
 #define SCATTERED 2
 
+#define AHEAD (2 * (idx)io->y_step) /* rows, to prefetch */
 #define SOURCE(axis, index) ((idx)io->axis##_start + (idx)io->axis##_step * (index))
 
 INLINE vec(VALUE) read_row(const Ports *io, idx x, idx y, idx z)
 {
 #if ORDER == FORWARDS
+    expect(src, x + (idx)io->x_start * SOURCE_CHANNELS, y + AHEAD, z);
     return load(src, x + (idx)io->x_start * SOURCE_CHANNELS, y, z);
 #elif ORDER == BACKWARDS
+    expect(src, x, y + AHEAD, z);
     const lanes_of(VALUE) run = {load(src, (idx)io->x_start - x - (LANES - 1), y, z)};
     lanes_of(VALUE) reversed;
     for_each_lane (lane)

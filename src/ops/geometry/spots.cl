@@ -56,6 +56,8 @@ INLINE Spot locate(const Ports *io, const map_table map_values, idx x, idx y, id
         const vec(long) position = apply_row(map_values, axis, x, y, z);
 #if PERSPECTIVE
         divide(position, apply_row(map_values, 3, x, y, z), &spot, axis);
+#elif WHOLE
+        spot.voxel[axis] = convert(idx, position);
 #else
         const vec(int) fraction = convert(int, as_vec(ulong, position) >> (io->shift - 24));
         spot.voxel[axis] = convert(idx, position >> io->shift);
@@ -78,8 +80,10 @@ INLINE vec(int) is_inside(const Ports *io, const Spot *spot)
 INLINE void load_field(const Ports *io, idx x, idx y, idx z, vec(FIELD) parts[FIELD_CHANNELS])
 {
     lanes_of(FIELD) runs[FIELD_CHANNELS], part;
-    for_each_unrolled (i, FIELD_CHANNELS)
+    for_each_unrolled (i, FIELD_CHANNELS) {
         runs[i].all = load(field, x * FIELD_CHANNELS + i * LANES, y, z);
+        expect(field, x * FIELD_CHANNELS + i * LANES, y + 2, z);
+    }
     for_each_unrolled (i, FIELD_CHANNELS) {
         for_each_lane (lane) {
             const int sample = lane * FIELD_CHANNELS + i;
