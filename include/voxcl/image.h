@@ -89,7 +89,9 @@ VOXCL_API voxcl_image *voxcl_image_from_source(const voxcl_info *info, voxcl_sou
                                                voxcl_release_fn *release, void *user);
 
 /* The box of `source` that the box of `size` at `start` of `image` is computed from; of size 0 if
- * there is none. It fails, naming the operation, if one between them is global. */
+ * there is none. It starts inside `source`, and where it passes the end of an axis, as for
+ * border=wrap, it goes on from 0. A request may read more, but only these pixels reach the box.
+ * It fails, naming the operation, if one between them is global. */
 VOXCL_API voxcl_status voxcl_image_needs(voxcl_image *image, voxcl_image *source,
                                          const int64_t start[4], const int64_t size[4],
                                          int64_t needed_start[4], int64_t needed_size[4]);

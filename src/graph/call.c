@@ -36,13 +36,26 @@ static vx_result *main_result(vx_node *node)
     return NULL;
 }
 
+static _Thread_local const vx_op *composing; /* the outermost composite under way */
+
+static vx_result *compose(const vx_op *op, voxcl_image *input, const vx_args *args)
+{
+    const vx_op *outer = composing;
+    composing = outer ? outer : op;
+    voxcl_image *result = op->compose(input, args);
+    composing = outer;
+    return (vx_result *)result;
+}
+
 vx_result *vx_apply(const vx_op *op, voxcl_image *input, const vx_args *args)
 {
     if (!input && !op->bare)
         return NULL;
     if (op->kind == VX_COMPOSITE)
-        return (vx_result *)op->compose(input, args);
+        return compose(op, input, args);
     vx_node *node = vx_node_create(op);
+    if (node && composing)
+        node->called = composing;
     vx_result *result =
         node && build_node(node, input, args) == VOXCL_OK ? main_result(node) : NULL;
     vx_node_release(node);

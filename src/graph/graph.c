@@ -22,7 +22,7 @@ vx_node *vx_node_create(const vx_op *op)
         return NULL;
     }
     atomic_init(&node->refs, 1);
-    node->op = op;
+    node->op = node->called = op;
     node->state = state;
     return node;
 }

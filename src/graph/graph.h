@@ -79,6 +79,7 @@ typedef struct vx_input {
 struct vx_node {
     vx_refs refs;
     const vx_op *op;
+    const vx_op *called; /* by the user: the outermost composite that it is part of, or `op` */
     void *state;
     vx_input inputs[VX_MAX_INPUTS];
     int input_count;

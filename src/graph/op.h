@@ -102,6 +102,7 @@ typedef struct vx_op {
     vx_kind kind;
     bool gives_table;
     bool spans_time; /* it runs once, rather than once for each time point */
+    bool global;     /* a composite whose steps are local, but between them reach everywhere */
     bool costly;     /* a point operation too dear to repeat for each tap of a stencil */
     bool narrows;    /* it can turn float64 into float32 on a device without float64 */
     bool bare; /* its kernel takes plain buffers, so nothing fuses into it; it may have no input */

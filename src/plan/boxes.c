@@ -73,14 +73,19 @@ bool vx_task_wraps(const vx_task *task, int input)
     return !task->node->inputs[input].result->is_table && region_of(task, input).border == VX_WRAP;
 }
 
+vx_box vx_task_need(const vx_task *task, int input)
+{
+    const vx_region region = region_of(task, input);
+    return aligned(cover(&region, vx_node_input(task->node, input), true));
+}
+
 vx_box vx_plan_input_box(const vx_plan *plan, const vx_task *task, int input)
 {
     const vx_value *value = &plan->values.items[task->inputs[input]];
     const vx_box whole = vx_whole_box(value->info);
     if (vx_box_holds(&whole, &value->box) || !vx_task_wraps(task, input))
         return vx_box_meet(value->box, &whole);
-    const vx_region region = region_of(task, input);
-    return aligned(cover(&region, value->info, true));
+    return vx_task_need(task, input);
 }
 
 static void need_inputs(vx_plan *plan, const vx_task *task, bool on_device_too)

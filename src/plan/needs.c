@@ -28,24 +28,83 @@ static voxcl_status check_local(const vx_plan *plan, bool *follows)
         bool reached = false;
         for (int i = 0; i < task->node->input_count; i++)
             reached |= follows[task->inputs[i]];
-        if (reached && !vx_is_local(task->node))
+        if (reached && (!vx_is_local(task->node) || task->node->called->global))
             return vx_fail(VOXCL_ERROR_UNSUPPORTED,
                            "%s is global: each part of its result depends on the whole image",
-                           task->node->op->name);
+                           task->node->called->name);
         for (int i = 0; i < vx_output_count(task->node); i++)
             follows[task->outputs + i] |= reached;
     }
     return VOXCL_OK;
 }
 
-static voxcl_status find_need(const vx_plan *plan, const vx_result *source, vx_box *need)
+/* The shortest box that holds both, where each axis is a circle. `a` may be empty. */
+static vx_box join_round(vx_box a, const vx_box *b, const voxcl_info *info)
+{
+    if (vx_box_voxels(&a) == 0)
+        a = *b;
+    vx_box joined;
+    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
+        const int64_t n = info->shape[axis];
+        joined.start[axis] = 0;
+        joined.stop[axis] = n;
+        for (int64_t turn = -n; turn <= n; turn += n) {
+            const int64_t start = vx_min(a.start[axis], b->start[axis] + turn);
+            const int64_t stop = vx_max(a.stop[axis], b->stop[axis] + turn);
+            if (stop - start < vx_box_size(&joined, axis)) {
+                joined.start[axis] = vx_modulo(start, n);
+                joined.stop[axis] = joined.start[axis] + stop - start;
+            }
+        }
+    }
+    return joined;
+}
+
+/* The image's ends cut such a box in two along each axis, and a bit of `sides` picks which. */
+static vx_box part_of(vx_box box, const voxcl_info *info, unsigned sides)
+{
+    for (int axis = 0; axis < VX_BOX_AXES; axis++) {
+        const int64_t n = info->shape[axis], turn = sides >> axis & 1 ? n : 0;
+        box.start[axis] = vx_max(box.start[axis] - turn, 0);
+        box.stop[axis] = vx_clamp(box.stop[axis] - turn, box.start[axis], n);
+    }
+    return box;
+}
+
+/* As vx_plan_pull, but a need that wraps stays short even where its value is computed. */
+static void pull_round(vx_plan *plan, vx_task task)
+{
+    vx_value *values = plan->values.items;
+    for (size_t output = 0; output < task.node->images.count; output++) {
+        const vx_value *made = &values[(size_t)task.outputs + output];
+        for (unsigned sides = 0; sides < 1U << VX_BOX_AXES; sides++) {
+            task.box = part_of(made->box, made->info, sides);
+            for (int i = 0; i < task.node->input_count && vx_box_voxels(&task.box) > 0; i++) {
+                vx_value *input = &values[task.inputs[i]];
+                if (!input->info)
+                    continue;
+                const vx_box need = vx_task_need(&task, i);
+                input->box = join_round(input->box, &need, input->info);
+            }
+        }
+    }
+}
+
+static voxcl_status find_need(vx_plan *plan, const vx_want *want, const vx_result *source,
+                              vx_box *need)
 {
     bool *follows = vx_alloc(plan->values.count, sizeof *follows);
     if (!follows)
         return VOXCL_ERROR_MEMORY;
     for (size_t i = 0; i < plan->values.count; i++)
+        plan->values.items[i].box = (vx_box){0};
+    vx_plan_need(&plan->values.items[want->value], want->box);
+    for (size_t i = plan->tasks.count; i-- > 0;)
+        if (vx_is_local(plan->tasks.items[i].node))
+            pull_round(plan, plan->tasks.items[i]);
+    for (size_t i = 0; i < plan->values.count; i++)
         if ((follows[i] = plan->values.items[i].result == source))
-            *need = vx_value_inside(&plan->values.items[i]);
+            *need = plan->values.items[i].box;
     const voxcl_status status = check_local(plan, follows);
     free(follows);
     return status;
@@ -65,7 +124,7 @@ voxcl_status voxcl_image_needs(voxcl_image *image, voxcl_image *source, const in
     vx_box need = {0};
     voxcl_status status = vx_plan_gather(&plan, &want, 1);
     if (status == VOXCL_OK)
-        status = find_need(&plan, &source->result, &need);
+        status = find_need(&plan, &want, &source->result, &need);
     vx_plan_free(&plan);
     for (int axis = 0; axis < VX_BOX_AXES; axis++) {
         needed_start[axis] = need.start[axis];

@@ -82,6 +82,9 @@ void vx_plan_pull(vx_plan *plan, const vx_box *tile, unsigned uses);
 /* The part of an image from which a value's box comes, even if that wraps. */
 vx_box vx_value_inside(const vx_value *value);
 
+/* What a task's box needs of an input. Where that wraps, it reaches outside the image. */
+vx_box vx_task_need(const vx_task *task, int input);
+
 /* The box at whose edges a task applies its border rule to an input. */
 vx_box vx_plan_input_box(const vx_plan *plan, const vx_task *task, int input);
 bool vx_task_wraps(const vx_task *task, int input);

@@ -251,5 +251,6 @@ const vx_op vx_op_distance = {
         "every device.",
     .params = params,
     .kind = VX_COMPOSITE,
+    .global = true,
     .compose = compose,
 };
