@@ -19,8 +19,8 @@ MANUAL_START = f"""\
 # Operations
 
 Each operation is a step of [`voxcl run`](command.md) and a function in [C](c.md) and
-[Python](python.md), with the same names and defaults. [Values](command.md#values) says how each kind
-of parameter is written.
+[Python](python.md), with the same names and defaults. [Values](command.md#values) says how each
+kind of parameter is written.
 """
 
 

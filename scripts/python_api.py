@@ -19,6 +19,7 @@ ANNOTATIONS = {
     "range": "t.Range",
     "image": "t.ImageLike",
     "matrix": "t.Matrix",
+    "size": "t.Size",
 }
 
 
@@ -71,7 +72,7 @@ def docstring(op: Operation) -> Iterator[str]:
 
 def start(ops: list[Operation], *imports: str) -> Iterator[str]:
     yield '"""A function for each operation."""\n'
-    yield f"# {NOTICE}\n# fmt: off\n# ruff: noqa: E501, I001\n"
+    yield f"# {NOTICE}\n# fmt: off\n"
     yield from imports
     yield "from typing import Literal\n"
     yield "from voxcl import typing as t"

@@ -15,7 +15,6 @@ typedef struct array_interface {
 
 enum {
     NATIVE_ORDER = 0x200,
-    WRITABLE = 0x400,
 };
 
 static const char letters[] = "xyztc";
@@ -54,7 +53,7 @@ static bool fill_view(const array_interface *array, const char *axes, int flags,
         return false;
     *view = (array_view){.type = type_of(array), .data = array->data, .shape = {1, 1, 1, 1, 1}};
     if (!view->type || (array->flags & flags) != flags)
-        return refuse("the array has the wrong type, or is read-only");
+        return refuse("the array has the wrong type or layout, or is read-only");
     for (int i = 0; axes[i]; i++) {
         view->shape[axis_of(axes[i])] = array->shape[i];
         view->strides[axis_of(axes[i])] = array->strides[i];
@@ -62,10 +61,10 @@ static bool fill_view(const array_interface *array, const char *axes, int flags,
     return true;
 }
 
-bool view_array(PyObject *array, const char *axes, bool writable, array_view *view)
+bool view_array(PyObject *array, const char *axes, int flags, array_view *view)
 {
     PyObject *capsule = PyObject_GetAttrString(array, "__array_struct__");
-    const int flags = NATIVE_ORDER | (writable ? WRITABLE : 0);
+    flags |= NATIVE_ORDER;
     const bool done = capsule && fill_view(PyCapsule_GetPointer(capsule, NULL), axes, flags, view);
     Py_XDECREF(capsule);
     return done;

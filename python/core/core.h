@@ -50,8 +50,14 @@ typedef struct array_view {
     int64_t shape[VOXCL_AXES], strides[VOXCL_AXES];
 } array_view;
 
+/* What may be asked of an array, by NumPy's numbers. */
+enum {
+    PACKED = 0x1,
+    WRITABLE = 0x400,
+};
+
 /* `view` is valid as long as `array`. False raises an exception. */
-bool view_array(PyObject *array, const char *axes, bool writable, array_view *view);
+bool view_array(PyObject *array, const char *axes, int flags, array_view *view);
 bool take_by_axis(PyObject *tuple, const char *axes, int64_t values[VOXCL_AXES]);
 PyObject *give_by_axis(const char *axes, const int64_t values[VOXCL_AXES]);
 

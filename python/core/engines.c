@@ -10,8 +10,13 @@ static PyObject *create_engine(PyObject *module, PyObject *args)
     (void)module;
     voxcl_engine_options options = {.size = sizeof options};
     int fuse, profile;
-    if (!PyArg_ParseTuple(args, "zzpp", &options.device, &options.force, &fuse, &profile))
+    const char *memory, *host_memory;
+    if (!PyArg_ParseTuple(args, "zzzzpp", &options.device, &memory, &host_memory, &options.force,
+                          &fuse, &profile))
         return NULL;
+    if ((memory && voxcl_parse_size(memory, &options.memory) != VOXCL_OK) ||
+        (host_memory && voxcl_parse_size(host_memory, &options.host_memory) != VOXCL_OK))
+        return raise_failure();
     options.no_fuse = !fuse;
     options.profile = profile;
     return wrap(ENGINE, voxcl_engine_create(&options));

@@ -28,7 +28,7 @@ static PyObject *give_numbers(const double *values, Py_ssize_t count, bool given
 static int take_info(PyObject *tuple, void *result)
 {
     voxcl_info *info = result;
-    *info = (voxcl_info){.size = sizeof *info};
+    *info = (voxcl_info){.size = sizeof *info, .shape = {1, 1, 1, 1, 1}};
     PyObject *shape, *spacing, *origin, *direction;
     const char *axes, *unit;
     if (!PyArg_ParseTuple(tuple, "OisiOOOsd", &shape, &info->type, &axes, &info->role, &spacing,
@@ -72,7 +72,7 @@ static PyObject *from_array(PyObject *module, PyObject *args)
     array_view view;
     int copy;
     if (!PyArg_ParseTuple(args, "OO&p", &array, take_info, &info, &copy) ||
-        !view_array(array, info.axes, false, &view))
+        !view_array(array, info.axes, 0, &view))
         return NULL;
     info.type = view.type;
     memcpy(info.shape, view.shape, sizeof info.shape);
@@ -97,6 +97,80 @@ static PyObject *from_file(PyObject *module, PyObject *args)
     return thread ? give_image(thread, voxcl_read(path, &options)) : NULL;
 }
 
+typedef struct source {
+    voxcl_info info;
+    PyObject *read; /* takes a box's first index and its shape, and gives a packed array */
+    void *loan;     /* of that */
+} source;
+
+static bool copy_packed(PyObject *array, const voxcl_info *info, const int64_t *shape, void *pixels)
+{
+    array_view view;
+    if (!array || !view_array(array, info->axes, PACKED, &view))
+        return false;
+    size_t bytes = voxcl_type_size(view.type);
+    for (int axis = 0; axis < VOXCL_AXES; axis++)
+        bytes *= (size_t)view.shape[axis];
+    const bool fits = view.type == info->type && memcmp(view.shape, shape, sizeof view.shape) == 0;
+    if (fits)
+        memcpy(pixels, view.data, bytes);
+    return fits;
+}
+
+/* On the caller's thread an exception stays raised, and so takes the place of the failure. */
+static bool read_source(void *user, const int64_t start[4], const int64_t size[4], void *pixels)
+{
+    const source *s = user;
+    int64_t first[VOXCL_AXES] = {0}, shape[VOXCL_AXES] = {[VOXCL_C] = s->info.shape[VOXCL_C]};
+    memcpy(first, start, VOXCL_C * sizeof *start);
+    memcpy(shape, size, VOXCL_C * sizeof *size);
+    const PyGILState_STATE gil = PyGILState_Ensure();
+    PyObject *array = PyErr_Occurred()
+                          ? NULL
+                          : PyObject_CallFunction(s->read, "NN", give_by_axis(s->info.axes, first),
+                                                  give_by_axis(s->info.axes, shape));
+    const bool done = copy_packed(array, &s->info, shape, pixels);
+    Py_XDECREF(array);
+    PyGILState_Release(gil);
+    return done;
+}
+
+static void release_source(void *user)
+{
+    return_loan(((source *)user)->loan);
+    free(user);
+}
+
+static PyObject *from_source(PyObject *module, PyObject *args)
+{
+    (void)module;
+    source *s = malloc(sizeof *s);
+    if (!s)
+        return PyErr_NoMemory();
+    if (PyArg_ParseTuple(args, "O&O", take_info, &s->info, &s->read) && (s->loan = lend(s->read)))
+        return wrap(IMAGE, voxcl_image_from_source(&s->info, read_source, release_source, s));
+    free(s);
+    return NULL;
+}
+
+static PyObject *needs(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *first, *second, *corner, *shape;
+    voxcl_image *image, *from;
+    if (!PyArg_ParseTuple(args, "OOOO", &first, &second, &corner, &shape) ||
+        !(image = unwrap(IMAGE, first)) || !(from = unwrap(IMAGE, second)))
+        return NULL;
+    const voxcl_info *ours = voxcl_image_info(image), *theirs = voxcl_image_info(from);
+    int64_t start[VOXCL_AXES] = {0}, size[VOXCL_AXES] = {1, 1, 1, 1, 1};
+    int64_t need[2][VOXCL_AXES] = {{0}, {[VOXCL_C] = theirs->shape[VOXCL_C]}};
+    if (!take_by_axis(corner, ours->axes, start) || !take_by_axis(shape, ours->axes, size) ||
+        voxcl_image_needs(image, from, start, size, need[0], need[1]) != VOXCL_OK)
+        return raise_failure();
+    return Py_BuildValue("NN", give_by_axis(theirs->axes, need[0]),
+                         give_by_axis(theirs->axes, need[1]));
+}
+
 static PyObject *values(PyObject *module, PyObject *handle)
 {
     (void)module;
@@ -110,6 +184,8 @@ static PyObject *values(PyObject *module, PyObject *handle)
 PyMethodDef image_functions[] = {
     {"from_array", from_array, METH_VARARGS, NULL},
     {"from_file", from_file, METH_VARARGS, NULL},
+    {"from_source", from_source, METH_VARARGS, NULL},
+    {"needs", needs, METH_VARARGS, NULL},
     {"describe", describe, METH_O, NULL},
     {"values", values, METH_O, NULL},
     {0},

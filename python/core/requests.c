@@ -46,7 +46,7 @@ static bool ask_for_box(voxcl_request *request, voxcl_image *image, PyObject *pl
     int64_t start[VOXCL_AXES] = {0};
     array_view view;
     if (!PyArg_ParseTuple(place, "OO", &corner, &array) ||
-        !take_by_axis(corner, info->axes, start) || !view_array(array, info->axes, true, &view))
+        !take_by_axis(corner, info->axes, start) || !view_array(array, info->axes, WRITABLE, &view))
         return false;
     if (view.type != info->type || view.shape[VOXCL_C] != info->shape[VOXCL_C]) {
         PyErr_SetString(PyExc_ValueError, "the array differs from the image in type or channels");
@@ -56,7 +56,8 @@ static bool ask_for_box(voxcl_request *request, voxcl_image *image, PyObject *pl
            VOXCL_OK;
 }
 
-/* `want` is a result and where it goes: None for its own handle, a path, or a place in memory. */
+/* `want` is a result and where it goes: None for its own handle, a path, or a place in memory.
+ * With no result, it is the path of the trace. */
 static bool ask(voxcl_request *request, PyObject *want)
 {
     PyObject *result, *where;
@@ -64,6 +65,8 @@ static bool ask(voxcl_request *request, PyObject *want)
     if (!PyArg_ParseTuple(want, "OO", &result, &where) ||
         (PyBytes_Check(where) && !PyArg_Parse(where, "y", &path)))
         return false;
+    if (result == Py_None)
+        return voxcl_request_trace(request, path) == VOXCL_OK;
     if (is_handle(TABLE, result)) {
         voxcl_table *table = unwrap(TABLE, result);
         return (path ? voxcl_request_write_table(request, table, path)

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import numpy as np
 
 from voxcl import _core, _sources, _text
-from voxcl._errors import UNCONVERTIBLE, ArgumentError, blame
+from voxcl._errors import UNCONVERTIBLE, ArgumentError, Error, blame
 from voxcl._image import Image
-from voxcl._info import DTYPES, describe, name_axes, type_code
-from voxcl._table import LazyTable
+from voxcl._info import DTYPES, Info, describe, name_axes, type_code
+from voxcl._table import LazyTable, Table
 
 if TYPE_CHECKING:
     from voxcl.typing import ImageLike
@@ -33,14 +33,16 @@ class Kind(IntEnum):
     MATRIX = 9
 
 
-def as_image(data: Any, name: str, beside: Image | None = None, matrix: bool = False) -> Image:
+def as_image(data: Any, name: str, beside: Info | None = None, matrix: bool = False) -> Image:
     """An array that has the size of the image `beside` takes its axes."""
     if isinstance(data, Image):
         return data
     try:
         array, info = _sources.unpack(data)
         if info is None:
-            axes = _matrix_axes(array.ndim) if matrix else _axes_beside(array.shape, beside)
+            axes = (
+                _matrix_axes(array.ndim) if matrix else beside and axes_beside(array.shape, beside)
+            )
             info = describe(array.shape, array.dtype, name_axes(array.shape, array.dtype, axes))
         return _sources.over(array, info.axes, info, True)
     except ArgumentError as error:
@@ -53,9 +55,8 @@ def _matrix_axes(count: int) -> str:
     return "zyx"[-count:]
 
 
-def _axes_beside(shape: tuple[int, ...], image: Image | None) -> str | None:
-    if image is None:
-        return None
+def axes_beside(shape: tuple[int, ...], image: Info) -> str | None:
+    """Those of an array on the image's grid, with or without its time points and channels."""
     lengths = dict(zip(image.axes, image.shape, strict=True))
     for axes in (image.axes, image.axes.strip("c"), image.axes.strip("tc")):
         if shape == tuple(lengths[axis] for axis in axes):
@@ -82,7 +83,8 @@ def arguments(
         if kind == Kind.IMAGE and isinstance(value, str | os.PathLike):
             value = _sources.read(value)
         if kind == Kind.IMAGE or (kind == Kind.MATRIX and not isinstance(value, str)):
-            other = as_image(value, f"{operation}: {name}", image, kind == Kind.MATRIX)
+            beside = None if image is None else image._info
+            other = as_image(value, f"{operation}: {name}", beside, kind == Kind.MATRIX)
             converted[name] = other._handle
             continue
         try:
@@ -97,18 +99,31 @@ def arguments(
 _kind = functools.cache(_core.param_kind)
 
 
+def _prepare(
+    operation: str, image: ImageLike, params: dict[str, Any]
+) -> tuple[str, _core.Handle, dict[str, _core.Handle | str]]:
+    if not (isinstance(operation, str) and operation.isidentifier()):
+        raise ArgumentError("an operation's name comes first, such as 'gaussian'")
+    source = as_image(image, operation)
+    return operation, source._handle, arguments(operation, _kind, source, params)
+
+
 def apply(operation: str, image: ImageLike, /, **params: Any) -> Image:
     """Calls an operation that gives an image, by its name."""
-    source = as_image(image, operation)
-    given = arguments(operation, _kind, source, params)
-    return Image._of(_core.call_images(operation, source._handle, given, 1)[0])
+    return Image._of(_core.call_images(*_prepare(operation, image, params), 1)[0])
 
 
 def lazy_table(operation: str, image: ImageLike, /, **params: Any) -> LazyTable:
     """Calls an operation that gives a table, by its name, and computes nothing yet."""
-    source = as_image(image, operation)
-    given = arguments(operation, _kind, source, params)
-    return LazyTable(_core.call_table(operation, source._handle, given))
+    return LazyTable(_core.call_table(*_prepare(operation, image, params)))
+
+
+def _table(operation: str, image: ImageLike, /, **params: Any) -> Table:
+    table = lazy_table(operation, image, **params)
+    try:
+        return table.compute()
+    except Error as error:  # which may be that of any step before
+        raise (error if str(error).startswith(operation) else blame(operation, error)) from None
 
 
 def operation(declaration: _Function) -> _Function:
@@ -127,8 +142,6 @@ def operation(declaration: _Function) -> _Function:
             if param in params:
                 raise ArgumentError(f"{name}: {param} is given twice")
             params[param] = value
-        if gives_table:
-            return lazy_table(name, image, **params).compute()
-        return apply(name, image, **params)
+        return (_table if gives_table else apply)(name, image, **params)
 
     return cast(_Function, call)

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from voxcl._info import Info
 
 Handle = NewType("Handle", object)
+_Ints: TypeAlias = tuple[int, ...]
 
 # A result, and where it goes: to its own handle, to a file, or from a first index into an array.
-Want: TypeAlias = tuple[Handle, bytes | tuple[tuple[int, ...], NDArray[Any]] | None]
+# With no result, it is the file of the trace.
+Want: TypeAlias = tuple[Handle | None, bytes | tuple[_Ints, NDArray[Any]] | None]
 _Params: TypeAlias = dict[str, Handle | str]
 
 version: str
@@ -22,6 +24,8 @@ def from_array(array: NDArray[Any], info: Info, copy: bool, /) -> Handle: ...
 def from_file(
     path: bytes, axes: str | None, spacing: str | None, role: str | None, series: str | None, /
 ) -> Handle: ...
+def from_source(info: Info, read: Callable[[_Ints, _Ints], NDArray[Any]], /) -> Handle: ...
+def needs(image: Handle, source: Handle, start: _Ints, shape: _Ints, /) -> tuple[_Ints, _Ints]: ...
 def describe(image: Handle, /) -> tuple[Any, ...]: ...
 def values(image: Handle, /) -> Handle | None: ...
 
@@ -36,15 +40,21 @@ def create_operation(
     source: str,
     flags: str | None,
     data: list[tuple[object, ...]],
-    radius: tuple[int, ...] | None,
-    margins: tuple[tuple[int, ...], ...] | None,
+    radius: _Ints | None,
+    margins: tuple[_Ints, ...] | None,
     /,
 ) -> Handle: ...
 def signature(operation: Handle, /) -> str: ...
 
 # Engines
 def create_engine(
-    device: str | None, force: str | None, fuse: bool, profile: bool, /
+    device: str | None,
+    memory: str | None,
+    host_memory: str | None,
+    force: str | None,
+    fuse: bool,
+    profile: bool,
+    /,
 ) -> Handle: ...
 def device_name(engine: Handle, /) -> str: ...
 def devices(choices: str | None, /) -> list[tuple[Any, ...]]: ...
@@ -54,5 +64,5 @@ def run(
     engine: Handle, wants: tuple[Want, ...], progress: Callable[[float, str], object] | None, /
 ) -> tuple[Any, ...]: ...
 def explain(engine: Handle, wants: tuple[Want, ...], /) -> str: ...
-def pixels(engine: Handle, image: Handle, /) -> tuple[int, tuple[int, ...]]: ...
+def pixels(engine: Handle, image: Handle, /) -> tuple[int, _Ints]: ...
 def columns(engine: Handle, table: Handle, /) -> list[tuple[str, int, bytes | list[str]]]: ...

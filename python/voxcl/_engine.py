@@ -69,9 +69,14 @@ class Engine:
         profile: bool = False,
         force: str | None = None,
     ) -> None:
-        self._handle = _core.create_engine(
-            _option("device", device), _option("force", force), fuse, profile
-        )
+        texts = {"device": device, "memory": memory, "host_memory": host_memory, "force": force}
+        self._options = {name: _option(name, value) for name, value in texts.items()}
+        device, memory, host_memory, force = self._options.values()
+        self._handle = _core.create_engine(device, memory, host_memory, force, fuse, profile)
+
+    def __repr__(self) -> str:
+        given = (f"{name}={text!r}" for name, text in self._options.items() if text is not None)
+        return f"voxcl.Engine({', '.join(given)})"
 
     @property
     def device(self) -> str:
@@ -103,6 +108,11 @@ def get_engine() -> Engine:
     if entered := _entered.get():
         return entered[-1]
     return _process.get("engine") or _process.setdefault("engine", Engine())
+
+
+def has_engine() -> bool:
+    """Whether the process has its own engine yet."""
+    return bool(_process)
 
 
 def set_engine(engine: Engine) -> None:

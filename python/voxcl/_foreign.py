@@ -130,7 +130,7 @@ def to_nibabel(pixels: Array, info: Info) -> Any:
     if ROLES[info.role] == "colour" and pixels.dtype == np.uint8 and channels in (3, 4):
         pixels = np.ascontiguousarray(pixels).view([(name, "u1") for name in "RGBA"[:channels]])
         rank = max("xyzt".index(axis) for axis in info.axes[:-1]) + 1
-    pixels = pixels[(..., *[0] * (len(AXES) - rank))]
+    pixels = pixels.squeeze(tuple(range(rank, len(AXES))))
     if pixels.dtype == np.float16:
         pixels = pixels.astype(np.float32)
 

@@ -10,6 +10,7 @@ import numpy as np
 
 import voxcl
 from voxcl import _text
+from voxcl._errors import ArgumentError
 
 _Binary = Callable[[Any, Any], "voxcl.Image"]
 
@@ -19,29 +20,45 @@ def _is_number(value: object) -> bool:
 
 
 def _calc(form: str, image: Any, other: Any, **options: Any) -> Any:
-    """`form` has {0} for the image and {1} for the other operand."""
-    if _is_number(other):
-        return voxcl.apply(
-            "calc", image, expr=form.format("a", f"({_text.scalar(other)})"), **options
-        )
+    """`form` has `a` for the image and `b` for the other operand."""
     if other is None or isinstance(other, str):
         return NotImplemented
-    return voxcl.apply("calc", image, expr=form.format("a", "b"), b=other, **options)
+    if _is_number(other):
+        return voxcl.calc(image, form.replace("b", f"({_text.scalar(other)})"), **options)
+    return voxcl.calc(image, form, b=other, **options)
 
 
-def _arithmetic(form: str) -> tuple[_Binary, _Binary]:
+def _arithmetic(sign: str) -> tuple[_Binary, _Binary]:
     """An operator and its reflection."""
-    reflected = form.format("{1}", "{0}")
-    return (lambda a, b: _calc(form, a, b)), (lambda a, b: _calc(reflected, a, b))
+    return (lambda a, b: _calc(f"a {sign} b", a, b)), (lambda a, b: _calc(f"b {sign} a", a, b))
 
 
-def _comparison(sign: str, *limits: str, **options: int) -> _Binary:
+def _is_mask(value: Any) -> bool:
+    if isinstance(value, voxcl.Image):
+        return value.role == "mask"
+    return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
+
+
+def _bitwise(sign: str, between_masks: str) -> _Binary:
+    def combine(image: Any, other: Any) -> Any:
+        if _is_mask(image) and _is_mask(other):
+            return _calc(between_masks, image, other, type="uint8")
+        operand = other if isinstance(other, int | float) else getattr(other, "dtype", np.int64)
+        dtype = np.result_type(image.dtype, operand)
+        if dtype.kind not in "iu":
+            raise ArgumentError(f"{sign} takes masks or integers, not {dtype}")
+        return _calc(f"a {sign} b", image, other, type=dtype)
+
+    return combine
+
+
+def _comparison(sign: str, *limits: str) -> _Binary:
     """`threshold` compares with a number exactly, in every type."""
 
     def compare(image: Any, other: Any) -> Any:
         if _is_number(other) and other == other:
-            return voxcl.apply("threshold", image, **dict.fromkeys(limits, other), **options)
-        return _calc(f"{{0}} {sign} {{1}}", image, other)
+            return voxcl.apply("threshold", image, **dict.fromkeys(limits, other))
+        return _calc(f"a {sign} b", image, other, type="uint8")
 
     return compare
 
@@ -52,29 +69,33 @@ class Operators:
     # NumPy then leaves `array + image` to the image.
     __array_priority__ = 100.0
 
-    __add__, __radd__ = _arithmetic("{0} + {1}")
-    __sub__, __rsub__ = _arithmetic("{0} - {1}")
-    __mul__, __rmul__ = _arithmetic("{0} * {1}")
-    __truediv__, __rtruediv__ = _arithmetic("{0} / {1}")
-    __floordiv__, __rfloordiv__ = _arithmetic("floor({0} / {1})")
-    __mod__, __rmod__ = _arithmetic("{0} - {1} * floor({0} / {1})")
-    __pow__, __rpow__ = _arithmetic("pow({0}, {1})")
-    __and__, __rand__ = _arithmetic("{0} & {1}")
-    __or__, __ror__ = _arithmetic("{0} | {1}")
-    __xor__, __rxor__ = _arithmetic("{0} ^ {1}")
+    __add__, __radd__ = _arithmetic("+")
+    __sub__, __rsub__ = _arithmetic("-")
+    __mul__, __rmul__ = _arithmetic("*")
+    __truediv__, __rtruediv__ = _arithmetic("/")
+    __floordiv__, __rfloordiv__ = _arithmetic("//")
+    __mod__, __rmod__ = _arithmetic("%")
+    __pow__, __rpow__ = _arithmetic("**")
+
+    __and__ = __rand__ = _bitwise("&", "a && b")
+    __or__ = __ror__ = _bitwise("|", "a || b")
+    __xor__ = __rxor__ = _bitwise("^", "!a != !b")
 
     __lt__ = _comparison("<", "below")
     __le__ = _comparison("<=", "upper")
     __gt__ = _comparison(">", "above")
     __ge__ = _comparison(">=", "lower")
     __eq__ = _comparison("==", "lower", "upper")  # type: ignore[assignment]
-    __ne__ = _comparison("!=", "lower", "upper", inside=0, outside=1)  # type: ignore[assignment]
+
+    def __ne__(self: Any, other: Any) -> Any:
+        equal = self.__eq__(other)
+        return equal if equal is NotImplemented else ~equal
 
     def __neg__(self: Any) -> voxcl.Image:
-        return voxcl.apply("calc", self, expr="-a")
+        return voxcl.calc(self, "-a")
 
     def __abs__(self: Any) -> voxcl.Image:
-        return voxcl.apply("calc", self, expr="abs(a)")
+        return voxcl.calc(self, "abs(a)")
 
     def __invert__(self: Any) -> voxcl.Image:
-        return voxcl.apply("invert", self)
+        return voxcl.invert(self)

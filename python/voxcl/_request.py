@@ -99,6 +99,10 @@ class Request:
         self._wants.append((image._handle, (tuple(part.start for part in ranges), out.view())))
         return out
 
+    def trace(self, path: Path) -> None:
+        """Asks for a file that Perfetto opens. It needs an engine with `profile=True`."""
+        self._wants.append((None, _text.path(path)))
+
     def explain(self) -> str:
         """The plan: kernels, what is fused, radii in voxels, tiles and memory. Nothing runs."""
         return _core.explain(self._engine._handle, tuple(self._wants))

@@ -2,7 +2,6 @@
 
 # Generated from the registry of operations by `make generate`. Do not edit.
 # fmt: off
-# ruff: noqa: E501, I001
 
 from typing import Literal
 
@@ -358,8 +357,8 @@ def keep_labels(
     image: t.ImageLike,
     /,
     *,
-    min_size: t.Text | None = None,
-    max_size: t.Text | None = None,
+    min_size: t.Size | None = None,
+    max_size: t.Size | None = None,
     largest: t.Integer | None = None,
     touching_border: bool = True,
     type: t.PixelType | None = None,

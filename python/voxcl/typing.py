@@ -39,6 +39,7 @@ Lengths: TypeAlias = (
 Integers: TypeAlias = Integer | Sequence[Integer] | NDArray[Any] | Mapping[str, Integer]
 Spacing: TypeAlias = Number | Sequence[Number] | NDArray[Any] | Mapping[str, Number]
 
+Size: TypeAlias = Number | str
 Range: TypeAlias = Sequence[Number | str] | NDArray[Any] | str
 Matrix: TypeAlias = ImageLike | str
 Text: TypeAlias = Number | Path | Sequence[Number | str]

@@ -1,0 +1,123 @@
+"""A pipeline over a Dask array.
+
+Each task runs the pipeline on a lazy image of the whole array and asks for its own box. Borders and
+coordinates are therefore those of the whole image, and the planner says what overlap a box needs.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from dask.array.core import normalize_chunks
+from dask.task_spec import List
+from dask.tokenize import tokenize
+
+import voxcl
+from voxcl import _core
+from voxcl._info import DTYPES, Info
+from voxcl.dask._blocks import (
+    Array,
+    Box,
+    Chunks,
+    Graph,
+    Piece,
+    assemble,
+    boxes,
+    placeholder,
+    prepare,
+    prepare_beside,
+)
+from voxcl.dask._workers import choose_engine
+
+Pipeline = Callable[..., voxcl.Image]
+_Shape = tuple[int, ...]
+
+
+def _box(start: _Shape, shape: _Shape) -> Box:
+    return tuple(range(first, first + length) for first, length in zip(start, shape, strict=True))
+
+
+def _source(info: Info, pieces: Sequence[Piece]) -> voxcl.Image:
+    """The engine may round a box up. What lies beyond the pieces then reaches no wanted voxel."""
+
+    def read(start: _Shape, shape: _Shape) -> Array:
+        return assemble(_box(start, shape), pieces, DTYPES[info.type])
+
+    return voxcl.Image._of(_core.from_source(info, read))
+
+
+def _run(function: Pipeline, infos: list[Info], box: Box, pieces: list[list[Piece]]) -> Array:
+    choose_engine()
+    sources = [_source(info, own) for info, own in zip(infos, pieces, strict=True)]
+    request = voxcl.Request()
+    block = request.get(function(*sources), tuple(slice(span.start, span.stop) for span in box))
+    request.run()
+    return block
+
+
+def _needs(result: voxcl.Image, source: voxcl.Image, box: Box) -> Box:
+    start, shape = tuple(span.start for span in box), tuple(len(span) for span in box)
+    try:
+        return _box(*_core.needs(result._handle, source._handle, start, shape))
+    except voxcl.Error as error:
+        hint = "; voxcl.dask.label covers it" if str(error).startswith("label") else ""
+        raise voxcl.ArgumentError(f"voxcl.dask.map: {error}{hint}") from None
+
+
+def _chunks(array: Any, axes: str, result: voxcl.Image) -> Chunks:
+    """The array's own, along each axis that keeps its length; else as long as its longest."""
+    theirs = dict(zip(axes.rstrip("c"), array.chunks, strict=False))
+    wanted = []
+    for axis, length in zip(result.axes, result.shape, strict=True):
+        lengths = theirs.get(axis, (length,))
+        wanted.append(lengths if sum(lengths) == length else max(lengths))
+    chunks: Chunks = normalize_chunks(tuple(wanted), result.shape)
+    return chunks
+
+
+def _rehearse(function: Pipeline, infos: list[Info]) -> tuple[list[voxcl.Image], voxcl.Image]:
+    if not callable(function):
+        raise voxcl.ArgumentError("voxcl.dask.map: the function comes first, and then the array")
+    reads: list[object] = []
+    sources = [placeholder(info, reads) for info in infos]
+    try:
+        result = function(*sources)
+    except voxcl.Error as error:
+        if not reads:
+            raise
+        step = str(error).partition(":")[0]
+        what = step if step in voxcl.operations.__all__ else "asking for pixels or values"
+        raise voxcl.ArgumentError(
+            f"voxcl.dask.map: {what} is global; compute it first, and pass the function its result"
+        ) from error
+    if not isinstance(result, voxcl.Image):
+        kind = type(result).__name__
+        raise voxcl.ArgumentError(f"voxcl.dask.map: the function gives {kind}, not a voxcl.Image")
+    return sources, result
+
+
+def map(
+    function: Pipeline, array: Any, *others: Any, axes: str | None = None, **description: Any
+) -> Any:
+    """A lazy Dask array of `function(image, *other_images)`, the same as on one machine.
+
+    Args:
+        function: Makes one lazy image from lazy images. A global operation in it is refused.
+        array: A Dask array, or what `dask.array.asarray` takes, such as a Zarr array.
+        others: More arrays. One of the same size takes the axes and the geometry of the first.
+        axes: As for `voxcl.image`.
+        description: role, spacing, unit, origin, direction and time_step, as for `voxcl.image`.
+    """
+    array, info = prepare(array, axes, description)
+    inputs = [(array, info), *(prepare_beside(other, info) for other in others)]
+    arrays, infos = [each for each, _ in inputs], [each for _, each in inputs]
+    sources, result = _rehearse(function, infos)
+
+    graph = Graph(f"voxcl-map-{tokenize(function, arrays, infos)}", *arrays)
+    chunks, run = _chunks(array, info.axes, result), partial(_run, function, infos)
+    for index, box in boxes(chunks):
+        pieces = (graph.pieces(i, _needs(result, source, box)) for i, source in enumerate(sources))
+        graph.add("", index, run, box, List(*pieces))
+    return graph.array(chunks, result.dtype)
