@@ -3,6 +3,7 @@
 #   make            build/voxcl and the libraries
 #   make demo       segment, measure and preview a phantom, or INPUT=file
 #   make test       the C and Python tests
+#   make test-pip   each way to install with pip; it needs pip's index
 #   make bench      the benchmark, beside its peers; ARGS= goes to it
 #   make lint       formatters, linters and the type checker
 #   make format     reformat the sources
@@ -24,7 +25,7 @@ setup = scripts/setup $(if $(filter file,$(origin PYTHON)),,--no-venv)
 configure = cmake -S . -B $(BUILD) $(OPTIONS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test test-c bench lint format generate install clean
+.PHONY: all demo test test-c test-pip bench lint format generate install clean
 
 all:
 	@$(configure) && $(build)
@@ -41,6 +42,10 @@ test-c:
 	@$(setup) build test
 	@$(configure) -DVOXCL_TESTS=ON && $(build)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-pip:
+	@$(setup) build test
+	$(PYTHON) -m pytest -n $(JOBS) tests/packaging
 
 bench:
 	@$(setup) build bench

@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -86,6 +87,9 @@ def main() -> None:
         if options.kernels:
             print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
     tiling.report(options.words, gpu, options.repeats)
+    if not options.words or "python" in options.words:
+        sys.path.insert(0, str(BUILD / "python"))
+        import_module("bench.python").report()
     if not options.no_peers and find_spec("SimpleITK"):
         import_module("bench.formats").report(options.words)
 

@@ -30,6 +30,20 @@ def test_the_commands_run(root, build, tmp_path, page):
     assert all((tmp_path / name).is_file() for name in re.findall(r" -o (\S+)", script))
 
 
+@pytest.mark.parametrize(
+    ("page", "phantom"), [("README.md", "nuclei.nii.gz"), ("docs/python.md", "nuclei.tif")]
+)
+def test_the_python_examples_run(root, voxcl, tmp_path, monkeypatch, page, phantom):
+    script = "".join(blocks(root / page, "python"))
+    for module in re.findall(r"^import (\w+)", script, re.M):
+        pytest.importorskip(module)
+    voxcl("phantom", "-o", phantom, "size=96,80,24", "count=5")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    exec(script, names)
+    assert names["labels"].values == {"count": 5}
+
+
 def test_links_lead_somewhere(root):
     links = [
         page.parent / target

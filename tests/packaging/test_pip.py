@@ -1,0 +1,77 @@
+"""Each way to install gives the package and the command, in a fresh environment elsewhere.
+
+These use pip's index, so `make test-pip` runs them and `make test` does not.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+
+# The wheel is built as users get it. The other two prove the way in, with a quicker compile.
+QUICK = [
+    "--config-settings=cmake.build-type=Debug",
+    "--config-settings=cmake.define.CMAKE_C_FLAGS_DEBUG=-O0",
+]
+
+SCRIPT = """
+import importlib.metadata, pathlib, sys
+import numpy as np, voxcl, voxcl.ndimage
+
+package = pathlib.Path(voxcl.__file__).parent
+assert package.is_relative_to(sys.prefix)
+assert all((package / name).is_file() for name in ("py.typed", "operations.pyi", "dask/_map.py"))
+assert {each.name for each in importlib.metadata.distributions()} == {"numpy", "voxcl"}
+assert voxcl.__version__ == importlib.metadata.version("voxcl")
+assert importlib.metadata.metadata("voxcl").get_all("Provides-Extra") == ["dask"]
+try:
+    import voxcl.dask
+except ImportError as error:
+    print(error)
+voxcl.write(voxcl.invert(np.full((3, 4), 5, np.uint8)), "a.png")
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    env |= {name: str(tmp_path / name) for name in ("POCL_CACHE_DIR", "VOXCL_CACHE_DIR")}
+
+    def run(*words, cwd=tmp_path):
+        return subprocess.check_output(words, cwd=cwd, env=env, text=True)
+
+    return run
+
+
+def checkout(run, pip, folder):
+    run(*pip, "install", "--no-compile", *QUICK, ".", cwd=ROOT)
+
+
+def wheel(run, pip, folder):
+    run(*pip, "wheel", "--no-deps", ROOT)
+    (built,) = folder.glob("voxcl-*-cp310-abi3-*.whl")
+    run(*pip, "install", "--no-compile", built)
+
+
+def git(run, pip, folder):
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    run(*pip, "install", "--no-compile", *QUICK, f"git+{ROOT.as_uri()}")
+
+
+@pytest.mark.parametrize("install", [wheel, checkout, git])
+def test_pip_gives_the_package_and_the_command(run, tmp_path, install):
+    tools = tmp_path / "env/bin"
+    run(sys.executable, "-m", "venv", "--without-pip", "env")
+    pip = [sys.executable, "-m", "pip", "--quiet", "--python", tools / "python"]
+    install(run, pip, tmp_path)
+
+    assert "voxcl[dask]" in run(tools / "python", "-c", SCRIPT)
+    run(tools / "voxcl", "run", "a.png", "-o", "a.npy")
+    assert run(tools / "python", "-c", "import numpy; print(numpy.load('a.npy').sum())") == "3000\n"
+    for program in (tools / "voxcl", *tmp_path.glob("env/lib/*/site-packages/voxcl/*.so")):
+        assert "libvoxcl" not in run("ldd", program)
