@@ -29,12 +29,14 @@ enum {
 static const char file[] = "ops/flood/distance.cl";
 
 enum {
-    STRIP = 16,         /* columns that share a flag */
-    MOST_SEGMENTS = 64, /* of a row, on a GPU */
+    STRIP = 16, /* columns that share a flag */
+    SEGMENT = 64,
+    MOST_SEGMENTS = 32, /* of a row, on a GPU */
+    PROBE_GAP = 64,
     CPU_BLOCK = 1 << 16,
     CPU_COLUMNS = 256,
     GPU_COLUMNS = 64,
-    GPU_GROUPS_PER_UNIT = 8,
+    GPU_GROUPS_PER_UNIT = 16,
 };
 
 typedef struct pass {
@@ -109,7 +111,7 @@ static voxcl_status along_rows(vx_job *job)
 {
     const bool cpu = job->target->cpu_shape;
     const int64_t width = vx_box_size(&job->box, VOXCL_X);
-    const int64_t segment = vx_round_up(vx_divide_up(width, cpu ? 1 : MOST_SEGMENTS), 16);
+    const int64_t segment = vx_round_up(vx_divide_up(width, cpu ? 1 : MOST_SEGMENTS), SEGMENT);
     vx_cover cover = vx_cover_of(&job->box, 1);
     cover.group = cpu ? 1 : job->target->group;
     vx_cover_rows(
@@ -146,7 +148,7 @@ static int64_t stack_bytes(const vx_node *node, const vx_target *target, const v
 {
     const pass *p = node->state;
     const vx_cover cover = cover_stacks(p, target, box);
-    const int64_t parabola = (int64_t)(voxcl_type_size(p->squares) + 2 * sizeof(uint32_t));
+    const int64_t parabola = 2 * (int64_t)voxcl_type_size(p->squares);
     return vx_cover_groups(&cover) * cover.block[VOXCL_X] * line_length(node) * parabola;
 }
 
@@ -156,12 +158,13 @@ static int64_t flag_bytes(const pass *p, const vx_box *box)
            vx_box_size(box, p->axis == VOXCL_Y ? VOXCL_Z : VOXCL_Y);
 }
 
-/* On a CPU the two kernels share one program. */
+/* On a CPU these kernels share one program. */
 static vx_code begin_columns(vx_job *job, int gpu_lanes, voxcl_buffer *flags, voxcl_buffer *stacks)
 {
     const pass *p = job->node->state;
     vx_code code = begin_code(job, job->target->cpu_shape ? STRIP : gpu_lanes);
     vx_code_define(&code, "STRIP", STRIP);
+    vx_code_define(&code, "PROBE_GAP", PROBE_GAP);
     vx_code_define(&code, "SCALES", p->scale != 1);
     vx_code_scalar(&code, "scale", p->squares, vx_uint(p->scale));
     vx_code_scalar(&code, "weight", p->squares, vx_uint(p->weight));
@@ -178,6 +181,11 @@ static voxcl_status along_columns(vx_job *job)
     voxcl_buffer *stacks = vx_job_buffer(job, stack_bytes(job->node, job->target, box));
 
     vx_code code = begin_columns(job, 4, flags, stacks);
+    vx_cover probes = vx_cover_of(box, 1);
+    probes.stop[p->axis] =
+        probes.start[p->axis] + vx_divide_up(vx_box_size(box, p->axis), PROBE_GAP);
+    VX_TRY(vx_launch_vectors(job, &code, file, "probe", probes));
+    code = begin_columns(job, 4, flags, stacks);
     VX_TRY((job->target->cpu_shape ? vx_launch_blocks : vx_launch_vectors)(
         job, &code, file, "search_near", cover_lines(p, box, CPU_COLUMNS)));
     code = begin_columns(job, 1, flags, stacks);

@@ -118,11 +118,6 @@ kernel GROUP_OF(GROUP) void scan_rows(PORTS)
 /* Up to here, trying every voxel in vectors is quicker than the envelope. */
 #define NEAR 32
 
-INLINE vec(IN) load_line(const Ports *io, idx x, idx i, idx other)
-{
-    return load(src, x, Y(i, other), Z(i, other));
-}
-
 /* A square of the passes before, in this one's unit. */
 INLINE vec(SQUARE) rescaled(const Ports *io, vec(IN) square)
 {
@@ -138,46 +133,63 @@ INLINE global uchar *unfinished(const Ports *io, idx x, idx other)
     return io->unfinished + ((other - io->start.OTHER) * strips + (x - io->start.x) / STRIP);
 }
 
-/* Searches outwards, until the step alone costs more than the best so far. */
-#define SEARCH(read)                                                                               \
-    best = rescaled(io, read(src, x, Y(i, other), Z(i, other)));                                   \
-    for (SQUARE step = io->weight; d <= reach && lane_bits(best > step) != 0; d++) {               \
-        const idx back = greater(i - d, 0), on = lesser(i + d, length - 1);                        \
-        const vec(IN) behind = read(src, x, Y(back, other), Z(back, other));                       \
-        const vec(IN) ahead = read(src, x, Y(on, other), Z(on, other));                            \
-        const vec(SQUARE) offer = rescaled(io, lesser(behind, ahead)) + step;                      \
-        best = lesser(best, offer);                                                                \
-        step += io->weight * (SQUARE)(2 * d + 1);                                                  \
+INLINE vec(IN) read_line(const Ports *io, idx x, idx i, idx other, bool held)
+{
+    return held ? peek(src, x, Y(i, other), Z(i, other)) : load(src, x, Y(i, other), Z(i, other));
+}
+
+/* Searches outwards, until the step alone costs more than the best so far. False if that is far. */
+INLINE bool search(const Ports *io, idx x, idx i, idx other, bool held, vec(SQUARE) * best)
+{
+    const idx last = io->length - 1, reach = lesser(last, NEAR);
+    *best = rescaled(io, read_line(io, x, i, other, held));
+    idx d = 1;
+    for (SQUARE step = io->weight; d <= reach && lane_bits(*best > step) != 0; d++) {
+        const vec(IN) behind = read_line(io, x, greater(i - d, 0), other, held);
+        const vec(IN) ahead = read_line(io, x, lesser(i + d, last), other, held);
+        const vec(SQUARE) offer = rescaled(io, lesser(behind, ahead)) + step;
+        *best = lesser(*best, offer);
+        step += io->weight * (SQUARE)(2 * d + 1);
     }
+    return d <= NEAR;
+}
+
+/* A few voxels of each line find most of the lines that are not worth searching. */
+kernel void probe(PORTS)
+{
+    OPEN_PORTS;
+    for_each_vector (x, y, z) {
+        const idx i = io->start.ALONG + (ALONG - io->start.ALONG) * PROBE_GAP;
+        vec(SQUARE) best;
+        if (holds(src, x, y, z, LANES, 1, 1) && !search(io, x, i, OTHER, true, &best))
+            *unfinished(io, x, OTHER) = 1;
+    }
+}
 
 kernel void search_near(PORTS)
 {
     OPEN_PORTS;
-    const idx length = io->length, reach = lesser(length - 1, NEAR);
     for_each_vector (x, y, z) {
-        const idx i = ALONG, other = OTHER;
-        if (*unfinished(io, x, other))
-            continue;
         vec(SQUARE) best;
-        idx d = 1;
-        if (holds(src, x, y, z, LANES, 1, 1)) {
-            SEARCH(peek)
-        } else {
-            SEARCH(load)
-        }
-        if (d > NEAR)
-            *unfinished(io, x, other) = 1;
-        else
+        if (*unfinished(io, x, OTHER))
+            continue;
+        if (holds(src, x, y, z, LANES, 1, 1) ? search(io, x, ALONG, OTHER, true, &best)
+                                             : search(io, x, ALONG, OTHER, false, &best))
             finish(io, x, y, z, best);
+        else
+            *unfinished(io, x, OTHER) = 1;
     }
 }
 
 #ifdef GROUP
 
+#define ROOT_OF_uint ushort
+#define ROOT_OF_ulong uint
+
 /* The parabola of the voxel at `site`, which is the lowest from `first` on. */
-typedef struct {
+typedef struct __attribute__((aligned(2 * sizeof(SQUARE)))) {
     SQUARE square;
-    uint site, first;
+    PASTE(ROOT_OF_, SQUARE) site, first;
 } Parabola;
 
 /* The lower envelope of a line's parabolas so far (Meijster, Roerdink and Hesselink 2000). The
@@ -235,10 +247,10 @@ INLINE void envelop_lines(const Ports *io, idx x, idx other, global Parabola *st
         lines[lane] = (Envelope){stacks + lane, 0, {0, 0, 0}};
 
     /* Each load is a turn ahead of its use, which hides a GPU's wait for it. */
-    vec(IN) next = load_line(io, x, 0, other);
+    vec(IN) next = read_line(io, x, 0, other, false);
     for (idx i = 0; i < (idx)io->length; i++) {
         const lanes_of(SQUARE) squares = {rescaled(io, next)};
-        next = load_line(io, x, i + 1, other);
+        next = read_line(io, x, i + 1, other, false);
         KEEP_LOOP
         for (int lane = 0; lane < LANES; lane++)
             if (squares.at[lane] != FAR(SQUARE))

@@ -5,6 +5,7 @@ static const char spread_file[] = "ops/flood/spread.cl";
 enum {
     WORD_BITS = 32,
     WORD_BYTES = 4,
+    SWEEPS = 4,
     GPU_GROUPS_PER_UNIT = 8,
     CHUNKS_PER_GROUP = 16,
     LEAST_CHUNK_WORDS = 64,
@@ -109,7 +110,8 @@ static spreading lay_out(const vx_target *target, const vx_grid *grid)
     return s;
 }
 
-/* Round 0 finds the first front, and each later one takes the front of the one before. */
+/* Round 0 finds the first front, and each later one takes the front of the one before. Sweeps count
+ * their own rounds. */
 static vx_code begin_round(const spreading *s, int64_t round, int lanes)
 {
     const vx_flood *flood = s->flood;
@@ -134,7 +136,12 @@ static vx_code begin_round(const spreading *s, int64_t round, int lanes)
 
 static voxcl_status run_rounds(const spreading *s)
 {
-    vx_code code = begin_round(s, 0, s->job->target->cpu_shape ? 16 : 1);
+    const int lanes = s->job->target->cpu_shape ? 16 : 1;
+    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+        vx_code code = begin_round(s, sweep, lanes);
+        VX_TRY(vx_launch_cells(s->job, s->grid, &code, spread_file, "sweep"));
+    }
+    vx_code code = begin_round(s, 0, lanes);
     VX_TRY(vx_launch_cells(s->job, s->grid, &code, spread_file, "find_front"));
     for (uint32_t round = 1;; round++) {
         code = begin_round(s, round, 1);
@@ -144,6 +151,7 @@ static voxcl_status run_rounds(const spreading *s)
             return vx_failed();
         if (*needed <= round)
             return VOXCL_OK;
+        VX_TRY(vx_job_progress(s->job, 0));
     }
 }
 

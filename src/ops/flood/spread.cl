@@ -30,8 +30,31 @@ INLINE vec(VALUE) offer(const Ports *io, vec(VALUE) value, idx j, int k)
     return greater(value, cells(VALUE, floors, j));
 #else
     const vec(VALUE) link = convert(VALUE, cells(uchar, links, j)) >> opposite(k) & 1;
-    return (value + io->cost) | (link - 1);
+    return value == highest(VALUE) ? value : (value + io->cost) | (link - 1);
 #endif
+}
+
+/* Each cell takes its best offer, in raster order or its reverse. A few such sweeps, in vectors,
+ * leave far less for the queues (Vincent 1993). */
+kernel void sweep(PORTS)
+{
+    OPEN_PORTS;
+    for_each_item (item) {
+        const idx i = (idx)io->first + (io->round % 2 ? io->stop.x - 1 - item : item) * LANES;
+        vec(VALUE) value = own_cells(VALUE, values, i);
+#if FLOORS
+        if (lane_bits(value != own_cells(VALUE, floors, i)) == 0)
+#else
+        if (lane_bits(own_cells(uchar, links, i) != (uchar)0) == 0)
+#endif
+            continue;
+        for_each_neighbour (k) {
+            const vec(VALUE) theirs = cells(VALUE, values, i + neighbour(io, k));
+            const vec(VALUE) offered = offer(io, theirs, i, opposite(k));
+            value = lesser(value, offered);
+        }
+        own_cells(VALUE, values, i) = value;
+    }
 }
 
 kernel void find_front(PORTS)
@@ -39,8 +62,7 @@ kernel void find_front(PORTS)
     OPEN_PORTS;
     for_each_cell (i) {
         const vec(VALUE) value = own_cells(VALUE, values, i);
-        uint front = lane_bits(value != highest(VALUE));
-        if (front == 0)
+        if (lane_bits(value != highest(VALUE)) == 0)
             continue;
         vec(VALUE) change = 0;
         for_each_neighbour (k) {
@@ -48,7 +70,7 @@ kernel void find_front(PORTS)
             const vec(VALUE) theirs = cells(VALUE, values, j), ours = offer(io, value, j, k);
             change |= theirs ^ lesser(theirs, ours);
         }
-        front &= lane_bits(change != 0);
+        const uint front = lane_bits(change != 0);
         if (LANES == 16)
             ((global ushort *)io->next_front)[i / 16] = front;
         else if (front != 0)
