@@ -1,9 +1,12 @@
 """bilateral, diffusion and frangi: beside ITK, in physical units, and on extreme values."""
 
+import os
+import subprocess
+
 import numpy as np
 import pytest
 from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
-from oracles.nonlinear import bilateral, diffusion, frangi
+from oracles.nonlinear import bilateral, diffusion, frangi, median
 
 from bench.library import Error, image
 
@@ -99,11 +102,19 @@ def test_frangi_on_a_real_scan(scan):
     assert_close(found, frangi(a, "4,6,9", spacing=part.GetSpacing()), 1e-3)
 
 
+def test_a_nan_spoils_only_its_own_windows_in_frangi():
+    a = make_data(rng, (30, 40), "float32")
+    a[:, :20] = 0
+    clean = run("frangi", a)
+    a[10, 5], clean[6:15, 1:10] = np.nan, np.nan
+    assert_close(run("frangi", a), clean)
+
+
 def test_frangi_keeps_one_hessian_at_a_time():
     a = make_data(rng, (40, 200, 300), "float32")
     peaks = [
         engine().run(image(a).op("frangi", scales=",".join(["1"] * n))).peak_device_bytes
-        for n in (2, 6)
+        for n in (3, 6)
     ]
     assert peaks[0] == peaks[1] < 10 * a.nbytes
 
@@ -147,3 +158,29 @@ def test_slices_stand_alone(name):
     assert_same_bits(run(name, a, slices="true"), alone)
     box = (slice(1, 3), slice(5, 20), slice(17, 33))
     assert_same_bits(engine().get(image(a).op(name, slices=1, **FILTERS[name]), box), alone[box])
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_under_oclgrind(voxcl, tmp_path, shape):
+    a = make_data(rng, (2, 3, 19), "int16", "small")
+    np.save(tmp_path / "a.npy", a)
+    chain = """run a.npy median radius=7,5,0 -o large.npy from input median radius=1,1,0
+        bilateral sigma=0.3 sigma_range=20 diffusion iterations=1 frangi scales=0.4 -o b.npy"""
+    subprocess.run(
+        [
+            "oclgrind",
+            "--data-races",
+            "--log",
+            "log",
+            voxcl.path,
+            *chain.split(),
+            "--device=oclgrind",
+        ],
+        cwd=tmp_path,
+        env={**os.environ, "VOXCL_FORCE": shape},
+        check=True,
+    )
+    assert (tmp_path / "log").read_text() == ""
+    assert_close(np.load(tmp_path / "large.npy"), median(a, "7,5,0"))
+    smooth = diffusion(bilateral(median(a, "1,1,0"), 0.3, 20), 1)
+    assert_close(np.load(tmp_path / "b.npy"), frangi(smooth, 0.4), 1e-3)

@@ -1,9 +1,10 @@
 /* Frangi, Niessen, Vincken and Viergever (1998).
  *
  * No scale's answer is known until the largest Hessian of them all is. Keeping every Hessian until
- * then would take six images for each scale, so each is computed twice: for a chain of surveys, and
- * then for a chain of maxima. Both kinds of node take an image, a table and one Hessian, in that
- * order, in which the planner finishes the chain so far before it starts on the Hessian. */
+ * then would take six images for each scale, so all but the last are computed twice: for a chain of
+ * surveys, and then for a chain of maxima. Both kinds of node take an image, a table and one
+ * Hessian, in that order, in which the planner finishes the chain so far before it starts on the
+ * Hessian. */
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -20,6 +21,7 @@ enum {
     /* For the nodes within. */
     SIGMA,
     NORMS, /* the latest survey's table, if there is one */
+    BEST,  /* the maximum over the scales so far */
     HESSIAN,
 };
 
@@ -174,30 +176,49 @@ static const vx_op ridges_op = {
     .scratch = vx_levels_scratch,
 };
 
-/* Applies `op` to `image`, or else to xx, with the Hessian of `input` at the scale in `args`. */
-static vx_result *with_hessian(const vx_op *op, vx_result *image, voxcl_image *input, vx_args *args)
+/* Takes over `result`, which is NULL after a failure. */
+static voxcl_status replace(vx_args *args, int index, vx_result *result)
 {
-    const int count = part_count(vx_filtered_axes(&input->result.info, args->at[SLICES].number.i));
-    const vx_per_axis *sigma = &args->at[SIGMA].per_axis;
-    int made = 0;
-    for (; made < count; made++) {
+    vx_result_release(args->at[index].result);
+    args->at[index].result = result;
+    return result ? VOXCL_OK : vx_failed();
+}
+
+/* Replaces the Hessian in `args` with that of `input` at `scale`. */
+static voxcl_status set_scale(vx_args *args, voxcl_image *input, const vx_arg *scale)
+{
+    const bool slices = args->at[SLICES].number.i;
+    args->at[SIGMA] = *scale;
+    for (int i = 0; i < part_count(vx_filtered_axes(&input->result.info, slices)); i++) {
         voxcl_call *call = voxcl_call_create("gaussian", input);
-        voxcl_call_set_doubles(call, "sigma", sigma->value, 1, sigma->unit);
-        voxcl_call_set_text(call, "order", parts[made].order);
+        voxcl_call_set_doubles(call, "sigma", scale->per_axis.value, 1, scale->per_axis.unit);
+        voxcl_call_set_text(call, "order", parts[i].order);
         voxcl_call_set_text(call, "border", vx_border_names[args->at[BORDER].number.i]);
         if (args->at[FILL].given)
             voxcl_call_set_double(call, "fill", vx_number_to_double(args->at[FILL].number));
-        voxcl_call_set_bool(call, "slices", args->at[SLICES].number.i);
-        args->at[HESSIAN + made].result = (vx_result *)voxcl_call_image(call);
+        voxcl_call_set_bool(call, "slices", slices);
+        const voxcl_status status = replace(args, HESSIAN + i, (vx_result *)voxcl_call_image(call));
         voxcl_call_release(call);
-        if (!args->at[HESSIAN + made].result)
-            break;
+        VX_TRY(status);
     }
-    image = image ? image : args->at[HESSIAN].result;
-    vx_result *result = made == count ? vx_apply(op, (voxcl_image *)image, args) : NULL;
-    while (made > 0)
-        vx_result_release(args->at[HESSIAN + --made].result);
-    return result;
+    return VOXCL_OK;
+}
+
+static voxcl_status add_nodes(vx_args *args, voxcl_image *input, const vx_arg *scales, int count)
+{
+    for (int i = 0; i < count; i++) {
+        VX_TRY(set_scale(args, input, &scales[i]));
+        VX_TRY(replace(args, NORMS, vx_apply(&norms_op, input, args)));
+    }
+    /* Backwards, since the last Hessian is still at hand. */
+    for (int i = count - 1; i >= 0; i--) {
+        const bool first = i == count - 1;
+        if (!first)
+            VX_TRY(set_scale(args, input, &scales[i]));
+        voxcl_image *so_far = (voxcl_image *)args->at[first ? HESSIAN : BEST].result;
+        VX_TRY(replace(args, BEST, vx_apply(&ridges_op, so_far, args)));
+    }
+    return VOXCL_OK;
 }
 
 /* Reads "1,2,4" or "0.5,1mm", and checks each scale as the length that it is. */
@@ -234,17 +255,10 @@ static voxcl_image *compose(voxcl_image *input, const vx_args *args)
         return NULL;
 
     vx_args each = *args;
-    vx_result *best = NULL, *next = &input->result;
-    each.at[NORMS].result = NULL;
-    for (int i = 0; next && i < 2 * count; i++) {
-        each.at[SIGMA] = scales[i % count];
-        vx_result **chain = i < count ? &each.at[NORMS].result : &best;
-        next = i < count ? with_hessian(&norms_op, &input->result, input, &each)
-                         : with_hessian(&ridges_op, best, input, &each);
-        vx_result_release(*chain);
-        *chain = next;
-    }
-    vx_result_release(each.at[NORMS].result);
+    const voxcl_status status = add_nodes(&each, input, scales, count);
+    vx_result *best = status == VOXCL_OK ? vx_result_retain(each.at[BEST].result) : NULL;
+    for (int i = NORMS; i < HESSIAN + MOST_PARTS; i++)
+        vx_result_release(each.at[i].result);
     return (voxcl_image *)best;
 }
 
@@ -256,8 +270,9 @@ const vx_op vx_op_frangi = {
                "the eigenvalues of sigma^2 times the Hessian, whose derivatives are gaussian's, "
                "with alpha = beta = 0.5 and gamma half the largest Hessian norm at any scale. Each "
                "channel and time point has its own gamma. A ridge of the wrong sign gives 0, as "
-               "does an image that is flat to within rounding. Give the scales a unit where the "
-               "spacing is uneven. Gives float32, or float64 from float64.",
+               "does an image that is flat to within rounding. A NaN spoils only its own windows. "
+               "Give the scales a unit where the spacing is uneven. Gives float32, or float64 from "
+               "float64.",
     .params = params,
     .kind = VX_COMPOSITE,
     .compose = compose,
