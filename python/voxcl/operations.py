@@ -625,7 +625,8 @@ def frangi(
     eigenvalues of sigma^2 times the Hessian, whose derivatives are gaussian's, with alpha = beta =
     0.5 and gamma half the largest Hessian norm at any scale. Each channel and time point has its
     own gamma. A ridge of the wrong sign gives 0, as does an image that is flat to within rounding.
-    Give the scales a unit where the spacing is uneven. Gives float32, or float64 from float64.
+    A NaN spoils only its own windows. Give the scales a unit where the spacing is uneven. Gives
+    float32, or float64 from float64.
 
     Args:
         scales: Standard deviations, each for all axes, such as 1,2,4 or 0.5,1mm. Use about the
