@@ -182,9 +182,7 @@ def test_kernels_stay_in_bounds(voxcl, tmp_path, shape):
     assert_close(np.load(tmp_path / "kept.npy"), keep_labels(label(filled), min_size=2))
 
 
-@pytest.mark.skipif(
-    not os.environ.get("VOXCL_TEST_HUGE"), reason="set VOXCL_TEST_HUGE; takes 24 GB"
-)
+@pytest.mark.skipif(not os.environ.get("VOXCL_SLOW_TESTS"), reason="VOXCL_SLOW_TESTS is not set")
 def test_more_than_2_to_the_31_voxels():
     slab = (rng.random((5, 1450, 1451)) < 0.3).astype(np.uint8)
     slab[0] = 0

@@ -107,14 +107,15 @@ kernel void join(PORTS)
 }
 
 /* Makes each run's parent its root. A run writes only to itself, at every step, so that those below
- * it leap ahead and a long path takes logarithmic time (Wyllie's pointer jumping). */
+ * it leap ahead and a long path takes logarithmic time (Wyllie's pointer jumping). Roots no
+ * longer change, so the test for one may come from a cache, and spare the memory a busy address. */
 kernel void flatten(PORTS)
 {
     OPEN_PORTS;
-    volatile global uint *parents = io->parents;
+    volatile global uint *latest = io->parents;
     for_each_item (run)
-        for (uint parent = parents[run], above; (above = parents[parent]) != parent;)
-            parents[run] = parent = above;
+        for (uint parent = io->parents[run]; io->parents[parent] != parent;)
+            latest[run] = parent = latest[parent];
 }
 
 kernel void mark_roots(PORTS)
