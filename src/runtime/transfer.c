@@ -105,10 +105,12 @@ void vx_transfer_in_place(const vx_transfer *transfer, void *memory)
 static cl_int enqueue_rows(const vx_transfer *t, char *packed, size_t offset, size_t bytes,
                            size_t count, size_t pitch, cl_event *done)
 {
+    /* A small download is waited for at once, and NVIDIA's driver is faster when it knows that. */
+    const cl_bool waits = vx_rows_bytes(&t->rows) <= VX_SMALL_TRANSFER;
     if (count == 1 || pitch == bytes)
         return t->upload ? clEnqueueWriteBuffer(t->queue, t->mem, CL_FALSE, offset, bytes * count,
                                                 packed, 0, NULL, done)
-                         : clEnqueueReadBuffer(t->queue, t->mem, CL_FALSE, offset, bytes * count,
+                         : clEnqueueReadBuffer(t->queue, t->mem, waits, offset, bytes * count,
                                                packed, 0, NULL, done);
     const size_t origin[3] = {offset % pitch, offset / pitch}, zero[3] = {0};
     const size_t region[3] = {bytes, count, 1};

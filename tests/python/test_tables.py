@@ -47,7 +47,7 @@ def test_histogram_beside_its_edges_at_any_scale_and_offset(shape):
 
 
 def in_small_tiles(shape, table):
-    on = Engine(shape, memory=2 * least_memory(shape, table))
+    on = Engine(shape, memory=least_memory(shape, table))
     assert on.run(table).tiles > 4
     return on.columns(table)
 
