@@ -4,7 +4,7 @@
 
 #include "ops/op.h"
 
-/* The parameters that say where a filter reaches. They end each table in this family. */
+/* The parameters that say where a filter reaches. They end a table, from index `first`. */
 #define VX_EXTENT_PARAMS(first) [first] = VX_BORDER_PARAM, VX_FILL_PARAM, VX_SLICES_PARAM
 
 /* `gaussian` with the sigma in argument `sigma`, and the VX_EXTENT_PARAMS from `extent` on. It is

@@ -1,7 +1,7 @@
 /* The kernels behind every filter that folds a fixed neighbourhood: sums, means, minima and maxima.
  *
- * Both kernel shapes take the taps in the same order, with one fma for each, so they give the same
- * bits on every device. */
+ * Both kernel shapes take the taps in the same order, with the same arithmetic, so they give the
+ * same bits on every device. */
 #ifndef VX_OPS_STENCIL_STENCIL_H
 #define VX_OPS_STENCIL_STENCIL_H
 
