@@ -10,7 +10,7 @@ import numpy as np
 import voxcl
 from bench.library import BUILD
 
-ROUNDS = 15
+ROUNDS = 41
 MOST_OVERHEAD = 50e-6
 MOST_RATIO = 1.3
 
@@ -39,7 +39,8 @@ def median_seconds(work: Callable[[], object], calls: int) -> float:
 
 
 def compare(side: int, calls: int) -> tuple[float, float]:
-    """Seconds in Python and in C. They take turns, since a shared machine's speed drifts."""
+    """Seconds in Python and in C. A shared machine's speed drifts, so they take turns, and it is
+    their difference in each round whose median counts."""
     array = np.random.default_rng(0).random((side,) * 3, np.float32)
 
     def work() -> object:
@@ -48,18 +49,18 @@ def compare(side: int, calls: int) -> tuple[float, float]:
     program = Program(side, calls)
     with program.process:
         rounds = [(median_seconds(work, calls), program.seconds()) for _ in range(ROUNDS + 1)]
-    python, c = map(statistics.median, zip(*rounds[1:], strict=True))
-    return python, c
+    c = statistics.median(c for _, c in rounds[1:])
+    return c + statistics.median(python - c for python, c in rounds[1:]), c
 
 
 def report() -> None:
     print("\n| gaussian, array to array | Python | C | Python adds | target |")
     print("| --- | --- | --- | --- | --- |")
-    python, c = compare(8, 200)
+    python, c = compare(8, 100)
     met = "met" if python - c <= MOST_OVERHEAD else "missed"
     cells = [f"{seconds * 1e6:.0f} us" for seconds in (python, c, python - c, MOST_OVERHEAD)]
     print(f"| python call, 8x8x8 | {' | '.join(cells)} {met} |")
-    python, c = compare(256, 3)
+    python, c = compare(256, 1)
     met = "met" if python <= MOST_RATIO * c else "missed"
     print(
         f"| python volume, 256x256x256 | {python * 1e3:.3g} ms | {c * 1e3:.3g} ms "

@@ -11,6 +11,7 @@ typedef struct array_interface {
     int flags;
     Py_intptr_t *shape, *strides;
     void *data;
+    PyObject *fields;
 } array_interface;
 
 enum {
@@ -68,6 +69,46 @@ bool view_array(PyObject *array, const char *axes, int flags, array_view *view)
     const bool done = capsule && fill_view(PyCapsule_GetPointer(capsule, NULL), axes, flags, view);
     Py_XDECREF(capsule);
     return done;
+}
+
+typedef struct exported {
+    array_interface array;
+    Py_intptr_t shape[VOXCL_AXES], strides[VOXCL_AXES];
+    PyObject *owner;
+} exported;
+
+static void free_exported(PyObject *capsule)
+{
+    exported *e = PyCapsule_GetPointer(capsule, NULL);
+    Py_DECREF(e->owner);
+    free(e);
+}
+
+PyObject *export_array(const voxcl_info *info, const void *data, const int64_t strides[VOXCL_AXES],
+                       PyObject *owner)
+{
+    exported *e = malloc(sizeof *e);
+    PyObject *capsule = e ? PyCapsule_New(e, NULL, free_exported) : PyErr_NoMemory();
+    if (!capsule) {
+        free(e);
+        return NULL;
+    }
+    e->owner = Py_NewRef(owner);
+    e->array = (array_interface){
+        .two = 2,
+        .dimensions = (int)strlen(info->axes),
+        .kind = voxcl_type_name(info->type)[0],
+        .sample_size = (int)voxcl_type_size(info->type),
+        .flags = NATIVE_ORDER,
+        .shape = e->shape,
+        .strides = e->strides,
+        .data = (void *)data,
+    };
+    for (int i = 0; info->axes[i]; i++) {
+        e->shape[i] = info->shape[axis_of(info->axes[i])];
+        e->strides[i] = strides[axis_of(info->axes[i])];
+    }
+    return capsule;
 }
 
 bool take_by_axis(PyObject *tuple, const char *axes, int64_t values[VOXCL_AXES])

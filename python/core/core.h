@@ -6,6 +6,9 @@
 
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <voxcl/runtime.h>
 #include <voxcl/voxcl.h>
 
@@ -58,6 +61,11 @@ enum {
 
 /* `view` is valid as long as `array`. False raises an exception. */
 bool view_array(PyObject *array, const char *axes, int flags, array_view *view);
+
+/* A read-only __array_struct__, which keeps `owner` alive. */
+PyObject *export_array(const voxcl_info *info, const void *data, const int64_t strides[VOXCL_AXES],
+                       PyObject *owner);
+
 bool take_by_axis(PyObject *tuple, const char *axes, int64_t values[VOXCL_AXES]);
 PyObject *give_by_axis(const char *axes, const int64_t values[VOXCL_AXES]);
 

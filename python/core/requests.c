@@ -146,6 +146,18 @@ static bool take_result(PyObject *args, voxcl_engine **engine, handle_kind kind,
            (*result = unwrap(kind, second));
 }
 
+/* voxcl_image_pixels alone would not look for Ctrl-C. */
+static const void *compute_pixels(voxcl_engine *engine, voxcl_image *image, int64_t *strides)
+{
+    watcher w = {Py_None, now() + SIGNAL_PERIOD};
+    voxcl_request *request = voxcl_request_create(engine);
+    voxcl_request_add_image(request, image);
+    voxcl_request_set_progress(request, watch, &w);
+    const voxcl_status status = voxcl_request_run(request);
+    voxcl_request_release(request);
+    return status == VOXCL_OK ? voxcl_image_pixels(engine, image, strides) : NULL;
+}
+
 static PyObject *pixels(PyObject *module, PyObject *args)
 {
     (void)module;
@@ -155,11 +167,10 @@ static PyObject *pixels(PyObject *module, PyObject *args)
     if (!thread)
         return NULL;
     int64_t strides[VOXCL_AXES];
-    const void *data = voxcl_image_pixels(engine, image, strides);
+    const void *data = compute_pixels(engine, image, strides);
     if (!end_work(thread, data))
         return NULL;
-    return Py_BuildValue("NN", PyLong_FromVoidPtr((void *)data),
-                         give_by_axis(voxcl_image_info(image)->axes, strides));
+    return export_array(voxcl_image_info(image), data, strides, PyTuple_GetItem(args, 1));
 }
 
 static PyObject *give_cells(const voxcl_column *column)

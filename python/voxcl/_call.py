@@ -13,7 +13,7 @@ import numpy as np
 from voxcl import _core, _sources, _text
 from voxcl._errors import UNCONVERTIBLE, ArgumentError, Error, blame
 from voxcl._image import Image
-from voxcl._info import DTYPES, Info, describe, name_axes, type_code
+from voxcl._info import DTYPES, Info, describe, type_code
 from voxcl._table import LazyTable, Table
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def as_image(data: Any, name: str, beside: Info | None = None, matrix: bool = Fa
             axes = (
                 _matrix_axes(array.ndim) if matrix else beside and axes_beside(array.shape, beside)
             )
-            info = describe(array.shape, array.dtype, name_axes(array.shape, array.dtype, axes))
+            _, info = describe(array.shape, array.dtype, axes)
         return _sources.over(array, info.axes, info, True)
     except ArgumentError as error:
         raise blame(name, error) from error.__cause__
@@ -64,12 +64,20 @@ def axes_beside(shape: tuple[int, ...], image: Info) -> str | None:
     return axes + "c" if shape[:-1] == tuple(lengths[axis] for axis in axes) else None
 
 
-def _convert(kind: int, value: Any, image: Image | None) -> str:
-    if kind in (Kind.LENGTHS, Kind.INTEGERS) and image is not None:
-        return _text.per_axis(value, image.axes)
-    if kind == Kind.TYPE and not isinstance(value, str):
-        return _TYPE_NAMES[type_code(np.dtype(value))]
-    return _text.listed(value)
+def _convert(kind: int, value: Any, image: Image | None, name: str) -> _core.Handle | str:
+    if kind == Kind.IMAGE and isinstance(value, str | os.PathLike):
+        return _sources.read(value)._handle
+    if kind == Kind.IMAGE or (kind == Kind.MATRIX and not isinstance(value, str)):
+        beside = None if image is None else image._info
+        return as_image(value, name, beside, kind == Kind.MATRIX)._handle
+    try:
+        if kind in (Kind.LENGTHS, Kind.INTEGERS) and image is not None:
+            return _text.per_axis(value, image.axes)
+        if kind == Kind.TYPE and not isinstance(value, str):
+            return _TYPE_NAMES[type_code(np.dtype(value))]
+        return _text.listed(value)
+    except UNCONVERTIBLE as error:
+        raise blame(name, error) from None
 
 
 def arguments(
@@ -78,21 +86,10 @@ def arguments(
     converted: dict[str, _core.Handle | str] = {}
     for name, value in params.items():
         kind = kind_of(operation, name)
-        if value is None:
-            continue
-        if kind == Kind.IMAGE and isinstance(value, str | os.PathLike):
-            value = _sources.read(value)
-        if kind == Kind.IMAGE or (kind == Kind.MATRIX and not isinstance(value, str)):
-            beside = None if image is None else image._info
-            other = as_image(value, f"{operation}: {name}", beside, kind == Kind.MATRIX)
-            converted[name] = other._handle
-            continue
-        try:
-            converted[name] = (
-                repr(value) if type(value) in (int, float) else _convert(kind, value, image)
-            )
-        except UNCONVERTIBLE as error:
-            raise blame(f"{operation}: {name}", error) from None
+        if type(value) in (int, float):
+            converted[name] = repr(value)
+        elif value is not None:
+            converted[name] = _convert(kind, value, image, f"{operation}: {name}")
     return converted
 
 
@@ -126,22 +123,29 @@ def _table(operation: str, image: ImageLike, /, **params: Any) -> Table:
         raise (error if str(error).startswith(operation) else blame(operation, error)) from None
 
 
+def _name_values(
+    operation: str, names: tuple[str, ...], values: tuple[Any, ...], params: dict[str, Any]
+) -> None:
+    if len(values) > len(names):
+        first = ", ".join(["the image", *names])
+        raise ArgumentError(f"{operation}: after {first}, give each argument by its name")
+    for name, value in zip(names, values, strict=False):
+        if name in params:
+            raise ArgumentError(f"{operation}: {name} is given twice")
+        params[name] = value
+
+
 def operation(declaration: _Function) -> _Function:
     """Gives a declaration its body. Only what the caller wrote is passed on: the library knows the
     defaults, tells them from given values, and suggests the nearest name for a wrong one."""
     name, code = declaration.__name__, declaration.__code__
     positional = code.co_varnames[1 : code.co_argcount]
-    gives_table = declaration.__annotations__["return"] == "Table"
+    run = _table if declaration.__annotations__["return"] == "Table" else apply
 
     @functools.wraps(declaration)
     def call(image: ImageLike, /, *values: Any, **params: Any) -> Any:
-        if len(values) > len(positional):
-            first = ", ".join(["the image", *positional])
-            raise ArgumentError(f"{name}: after {first}, give each argument by its name")
-        for param, value in zip(positional, values, strict=False):
-            if param in params:
-                raise ArgumentError(f"{name}: {param} is given twice")
-            params[param] = value
-        return (_table if gives_table else apply)(name, image, **params)
+        if values:
+            _name_values(name, positional, values, params)
+        return run(name, image, **params)
 
     return cast(_Function, call)

@@ -29,7 +29,7 @@ def unpack(data: object) -> tuple[Array, Info] | None:
 
 
 def _describe(pixels: Array, axes: str) -> Info:
-    info = describe(pixels.shape, pixels.dtype, axes)
+    _, info = describe(pixels.shape, pixels.dtype, axes)
     if "c" not in axes:
         return info
     colour = pixels.dtype == np.uint8 and pixels.shape[-1] in (3, 4)

@@ -24,25 +24,6 @@ if TYPE_CHECKING:
 _DLPACK_HOST = (1, 0)
 
 
-class _Pixels:
-    """The base of an exported array, which keeps its memory alive."""
-
-    __slots__ = ("__array_interface__", "_handle")
-
-    def __init__(self, handle: _core.Handle, info: Info) -> None:
-        engine = get_engine()._handle
-        _core.run(engine, ((handle, None),), None)
-        address, strides = _core.pixels(engine, handle)
-        self._handle = handle
-        self.__array_interface__ = {
-            "version": 3,
-            "shape": info.shape,
-            "typestr": DTYPES[info.type].str,
-            "data": (address, True),
-            "strides": strides,
-        }
-
-
 class Image(Operators):
     """An immutable image, whose pixels are computed when they are first asked for.
 
@@ -151,8 +132,13 @@ class Image(Operators):
         """A `nibabel.Nifti1Image` with the same geometry."""
         return _foreign.to_nibabel(self.numpy(), self._info)
 
+    @property
+    def __array_struct__(self) -> object:
+        """NumPy tries this before `__array__`, which is for those who know only that."""
+        return _core.pixels(get_engine()._handle, self._handle)
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        return np.asarray(_Pixels(self._handle, self._info), dtype, copy=copy)
+        return np.asarray(self, dtype, copy=copy)
 
     def __dlpack__(self, **options: Any) -> Any:
         # Before version 1, DLPack cannot say that memory is read-only.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,15 +44,11 @@ def type_code(dtype: np.dtype[Any]) -> int:
     return code
 
 
-def in_memory_order(axes: str) -> str:
-    return axes if axes in AXES else "".join(axis for axis in AXES if axis in axes)
-
-
 def _may_be_colour(shape: tuple[int, ...], dtype: np.dtype[Any]) -> bool:
     return len(shape) == 3 and shape[-1] in (3, 4) and dtype == np.uint8
 
 
-def name_axes(shape: tuple[int, ...], dtype: np.dtype[Any], axes: object) -> str:
+def _name_axes(shape: tuple[int, ...], dtype: np.dtype[Any], axes: str | None) -> str:
     """Checks the letters that the caller gave an array's axes, or else chooses them."""
     if not 1 <= len(shape) <= len(AXES):
         raise ArgumentError(f"an image has 1 to 5 axes, and this array has {len(shape)}")
@@ -64,21 +61,28 @@ def name_axes(shape: tuple[int, ...], dtype: np.dtype[Any], axes: object) -> str
         raise ArgumentError("name the 5 axes, as in voxcl.image(array, axes='tzyxc')")
     if axes is None:
         return "tzyx"[-len(shape) :]
-    if not isinstance(axes, str) or not len(axes) == len(set(axes) & set(AXES)) == len(shape):
+    if not len(axes) == len(set(axes) & set(AXES)) == len(shape):
         raise ArgumentError(
             f"axes: {axes!r} does not fit the shape {shape}; give each axis one of t, z, y, x, c"
         )
     return axes
 
 
-def describe(shape: tuple[int, ...], dtype: np.dtype[Any], axes: str) -> Info:
-    """Of an array with `axes`, once they are put in memory order."""
-    ordered = in_memory_order(axes)
+def describe(shape: tuple[int, ...], dtype: np.dtype[Any], axes: object) -> tuple[str, Info]:
+    """An array's axes, and its description once they are put in memory order."""
+    if not (axes is None or isinstance(axes, str)):
+        raise ArgumentError(f"axes: {_text.wrong('text', axes)}")
+    return _describe(shape, dtype, axes)
+
+
+@lru_cache(maxsize=256)
+def _describe(shape: tuple[int, ...], dtype: np.dtype[Any], given: str | None) -> tuple[str, Info]:
+    axes = _name_axes(shape, dtype, given)
+    ordered = "".join(axis for axis in AXES if axis in axes)
     colour = axes[-1] == "c" and _may_be_colour(shape, dtype)
     role = "mask" if dtype.kind == "b" else "colour" if colour else "intensity"
-    if ordered != axes:
-        shape = tuple(shape[axes.index(axis)] for axis in ordered)
-    return Info(shape, type_code(dtype), ordered, ROLES.index(role))
+    shape = tuple(shape[axes.index(axis)] for axis in ordered)
+    return axes, Info(shape, type_code(dtype), ordered, ROLES.index(role))
 
 
 def _spacing(value: Any, axes: str) -> tuple[float, ...]:

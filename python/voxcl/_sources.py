@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from voxcl import _core, _foreign, _text
 from voxcl._errors import UNCONVERTIBLE, ArgumentError, blame
 from voxcl._image import Image
-from voxcl._info import Info, describe, in_memory_order, name_axes, override
+from voxcl._info import Info, describe, override
 
 if TYPE_CHECKING:
     from voxcl.typing import ImageLike, Lengths, Path, Role, Spacing
@@ -22,9 +22,9 @@ _PROTOCOLS = ("__array_interface__", "__array_struct__", "__array__")
 def host_array(data: Any) -> NDArray[Any]:
     """Anything that has an array on the host, without a copy."""
     if isinstance(data, np.ndarray):
-        if getattr(data, "_mask", None) is not None and np.ma.is_masked(data):
+        if type(data) is not np.ndarray and np.ma.is_masked(data):
             raise ArgumentError("a masked array would lose its mask; give array.filled(value)")
-        return data
+        return np.asarray(data)
     if data is None or isinstance(data, str | bytes | Mapping) or hasattr(data, "__fspath__"):
         hint = "; open a file with voxcl.read" if data and not isinstance(data, Mapping) else ""
         raise ArgumentError(f"{_text.wrong('an image or an array', data)}{hint}")
@@ -39,10 +39,11 @@ def host_array(data: Any) -> NDArray[Any]:
 
 def unpack(data: Any) -> tuple[NDArray[Any], Info | None]:
     """The pixels, and their description where `data` has one."""
+    if type(data) is np.ndarray:
+        return data, None
     if isinstance(data, Image):
         return np.asarray(data), data._info
-    foreign = None if isinstance(data, np.ndarray) else _foreign.unpack(data)
-    return foreign or (host_array(data), None)
+    return _foreign.unpack(data) or (host_array(data), None)
 
 
 def over(array: NDArray[Any], axes: str, info: Info, copy: bool) -> Image:
@@ -82,16 +83,15 @@ def image(
         time_step: In seconds.
         copy: False borrows the array, which must then not change while it is in use.
     """
-    array, info = unpack(data)
-    axes = info.axes if info and axes is None else name_axes(array.shape, array.dtype, axes)
-    if info is None:
-        info = describe(array.shape, array.dtype, axes)
-    elif axes == in_memory_order(axes):
-        info = info._replace(axes=axes)
-    else:
+    array, own = unpack(data)
+    axes, info = describe(array.shape, array.dtype, own.axes if own and axes is None else axes)
+    if own and axes != info.axes:
         raise ArgumentError("axes: those of an image with geometry are in the order t, z, y, x, c")
-    geometry = {"spacing": spacing, "unit": unit, "origin": origin, "direction": direction}
-    info = override(info, axes, role=role, time_step=time_step, **geometry)
+    if own:
+        info = own._replace(axes=axes)
+    if not (role is spacing is unit is origin is direction is time_step is None):
+        geometry = {"spacing": spacing, "unit": unit, "origin": origin, "direction": direction}
+        info = override(info, axes, role=role, time_step=time_step, **geometry)
     return over(array, axes, info, copy and not isinstance(data, Image))
 
 

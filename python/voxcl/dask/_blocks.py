@@ -17,7 +17,7 @@ from voxcl import _core
 from voxcl._call import axes_beside
 from voxcl._errors import ArgumentError
 from voxcl._image import Image
-from voxcl._info import Info, describe, name_axes, override
+from voxcl._info import Info, describe, override
 
 Array: TypeAlias = NDArray[Any]
 Box: TypeAlias = tuple[range, ...]
@@ -34,8 +34,8 @@ def prepare(data: Any, axes: str | None, description: dict[str, Any]) -> tuple[A
     array = da.asarray(data)
     if not all(length >= 1 for length in array.shape):
         raise ArgumentError(f"the shape {array.shape} is empty, or needs compute_chunk_sizes()")
-    axes = name_axes(array.shape, array.dtype, axes)
-    info = override(describe(array.shape, array.dtype, axes), axes, **description)
+    axes, info = describe(array.shape, array.dtype, axes)
+    info = override(info, axes, **description)
     array = array.transpose([axes.index(axis) for axis in info.axes])
     chunks = [
         -1 if axis == "c" else tuple(filter(None, lengths))
