@@ -14,6 +14,9 @@ from bench.peers import Peer
 TILTED = Rotation.from_rotvec(np.radians(30) * np.array([1, 2, 3]) / 14**0.5).as_matrix()
 TURNED = Rotation.from_euler("z", 30, degrees=True).as_matrix()
 
+# OpenCV rounds positions to 1/32 of a pixel, and CuPy to float32.
+LOOSER = {"OpenCV": 0.05, "OpenCV UMat": 0.05, "CuPy": 1e-3}
+
 
 def typical_error(ours: Array, theirs: Array) -> float:
     """The libraries differ within half a voxel of the image's edge."""
@@ -55,7 +58,7 @@ def rotated(title: str, data: str, turn: Array, order: int = 1, **targets: float
         ours,
         {"ndimage": ndimage, "itk": itk} | ({"cv": cv} if data == "picture" else {}),
         1e-4,
-        {"OpenCV": 0.05, "OpenCV UMat": 0.05},
+        LOOSER,
         typical_error,
         targets=targets,
     )
@@ -133,7 +136,7 @@ CASES = [
             "cv": lambda p, a, at: p.lib.remap(a, at, None, p.lib.INTER_LINEAR),
         },
         1e-4,
-        {"OpenCV": 0.05, "OpenCV UMat": 0.05},
+        LOOSER,
         typical_error,
         other_axes="yxc",
     ),

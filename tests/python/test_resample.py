@@ -46,7 +46,9 @@ def test_an_oblique_scan_made_isotropic(voxcl, samples, tmp_path, itk, ours_name
     scan, found = itk.ReadImage(path, itk.sitkFloat64), itk.ReadImage(tmp_path / "a.mha")
     spacing, direction = np.array(scan.GetSpacing()), np.reshape(scan.GetDirection(), (3, 3))
     assert found.GetSize() == tuple(np.floor(scan.GetSize() * spacing / 3 + 0.5))
-    assert_close(np.array(found.GetOrigin()), scan.GetOrigin() + direction @ (3 - spacing) / 2, 1e-6)
+    assert_close(
+        np.array(found.GetOrigin()), scan.GetOrigin() + direction @ (3 - spacing) / 2, 1e-6
+    )
     expected = itk.Resample(scan, found, itk.Transform(), getattr(itk, f"sitk{theirs}"))
     assert_close(itk.GetArrayFromImage(found), itk.GetArrayFromImage(expected), 1e-4)
 

@@ -6,16 +6,19 @@
 INLINE void fixed_gradient(const Ports *io, const to_index_table to_index_values, idx x, idx y,
                            idx z, vec(VALUE) gradient[DIMENSIONS])
 {
-    const vec(idx) at[3] = {x + lane_numbers(), y, z};
-    const idx size[3] = {io->grid_size.x, io->grid_size.y, io->grid_size.z};
+    const vec(idx) lanes = x + lane_numbers();
+    const vec(VALUE) share[3] = {
+        choose(VALUE, (lanes > 0) & (lanes < io->grid_size.x - 1), 0.5f, 0),
+        (vec(VALUE))(y > 0 && y < io->grid_size.y - 1 ? 0.5f : 0),
+        (vec(VALUE))(z > 0 && z < io->grid_size.z - 1 ? 0.5f : 0),
+    };
     for_each_unrolled (i, DIMENSIONS)
         gradient[i] = 0;
     for_each_unrolled (axis, DIMENSIONS) {
         const int dx = axis == 0, dy = axis == 1, dz = axis == 2;
         const vec(VALUE) rise =
             load(fixed, x + dx, y + dy, z + dz) - load(fixed, x - dx, y - dy, z - dz);
-        const vec(VALUE) slope =
-            choose(VALUE, (at[axis] > 0) & (at[axis] < size[axis] - 1), rise * (VALUE)0.5f, 0);
+        const vec(VALUE) slope = rise * share[axis];
         for_each_unrolled (i, DIMENSIONS)
             gradient[i] = fma(slope, (vec(VALUE))to_index(3 * axis + i), gradient[i]);
     }

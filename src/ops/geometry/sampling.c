@@ -6,7 +6,7 @@
 
 enum {
     CPU_LANES = 8, /* sampler.cl's pairs count on this */
-    GPU_LANES = 1,
+    GPU_LANES = 2,
     MOST_VECTOR_CHANNELS = 4, /* more are not worth interleaving in registers */
 
     CPU_BLOCK = 1 << 15,
@@ -82,12 +82,18 @@ static void add_field(vx_code *code, const vx_port *field)
     vx_code_define(code, "FIELD_CHANNELS", field->channels);
 }
 
+static int lanes_for(const vx_target *target, const vx_sampler *s, int64_t channels)
+{
+    if (channels > MOST_VECTOR_CHANNELS)
+        return 1;
+    return target->cpu_shape ? CPU_LANES : s->interpolation == VX_CUBIC ? 1 : GPU_LANES;
+}
+
 vx_code vx_sampler_code(vx_job *job, int field)
 {
     const vx_sampler *s = job->node->state;
     const vx_port source = vx_job_input(job, 0), to = vx_job_output(job, 0);
-    const int lanes = job->target->cpu_shape ? CPU_LANES : GPU_LANES;
-    vx_code code = vx_job_code(job, to.channels > MOST_VECTOR_CHANNELS ? 1 : lanes);
+    vx_code code = vx_job_code(job, lanes_for(job->target, s, to.channels));
     add_positions(&code, s);
     if (field) {
         const vx_port vectors = vx_job_input(job, field);
