@@ -8,6 +8,7 @@
 #   make lint       formatters, linters and the type checker
 #   make format     reformat the sources
 #   make generate   rewrite the files that come from the registry of operations
+#   make pictures   remake the pictures of docs/recipes.md
 #   make install    into PREFIX
 #
 # demo, test, bench, lint and format first install what they lack. PYTHON= uses that interpreter and
@@ -25,7 +26,7 @@ setup = scripts/setup $(if $(filter file,$(origin PYTHON)),,--no-venv)
 configure = cmake -S . -B $(BUILD) $(OPTIONS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test test-c test-pip bench lint format generate install clean
+.PHONY: all demo test test-c test-pip bench lint format generate pictures install clean
 
 all:
 	@$(configure) && $(build)
@@ -65,6 +66,11 @@ format:
 generate:
 	@$(configure) && $(build) --target voxcl_command
 	python3 scripts/generate.py $(BUILD)/voxcl
+
+pictures:
+	@$(setup) build test
+	@$(configure) && $(build)
+	PATH="$(VOXCL_BUILD):$$PATH" $(PYTHON) -m scripts.pictures
 
 install:
 	@$(configure) && $(build)

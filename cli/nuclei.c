@@ -54,13 +54,22 @@ uint64_t nuclei_capacity(const uint64_t size[3])
     return make_grid(size, SMALLEST_CELL).total;
 }
 
-/* The grid with the largest cells that has enough of them. */
+/* The grid with the largest cells that has enough of them. Where it can, it has an odd number along
+ * each axis, so that a preview's middle planes go through cells and not between them. */
 static grid roomiest_grid(const uint64_t size[3], uint64_t count)
 {
     double edge = LARGEST_CELL;
     while (edge > SMALLEST_CELL && make_grid(size, edge).total < count)
         edge -= 0.5;
-    return make_grid(size, edge);
+    grid g = make_grid(size, edge);
+    for (int axis = 0; axis < 3; axis++) {
+        const uint64_t cells = g.cells[axis];
+        if (cells == 0 || cells % 2 || g.total - g.total / cells < count)
+            continue;
+        g.total -= g.total / cells;
+        g.edge[axis] *= (double)cells / (double)--g.cells[axis];
+    }
+    return g;
 }
 
 static nucleus make_nucleus(const grid *g, uint64_t cell, uint64_t *state)
