@@ -29,10 +29,10 @@ enum {
 static const char file[] = "ops/flood/distance.cl";
 
 enum {
-    STRIP = 16, /* columns that share a flag */
-    SEGMENT = 64,
+    STRIP = 16,         /* columns that share a flag */
+    SEGMENT = 64,       /* a row's segments are multiples of this */
     MOST_SEGMENTS = 32, /* of a row, on a GPU */
-    PROBE_GAP = 64,
+    PROBE_GAP = 64,     /* along a line */
     CPU_BLOCK = 1 << 16,
     CPU_COLUMNS = 256,
     GPU_COLUMNS = 64,

@@ -183,6 +183,7 @@ kernel void search_near(PORTS)
 
 #ifdef GROUP
 
+/* A line is no longer than the root of its squares' range. */
 #define ROOT_OF_uint ushort
 #define ROOT_OF_ulong uint
 

@@ -137,7 +137,9 @@ static vx_code begin_round(const spreading *s, int64_t round, int lanes)
 static voxcl_status run_rounds(const spreading *s)
 {
     const int lanes = s->job->target->cpu_shape ? 16 : 1;
-    for (int sweep = 0; sweep < SWEEPS; sweep++) {
+    /* A GPU's queues are quicker than its sweeps, unless each cell has many neighbours. */
+    const int sweeps = s->job->target->cpu_shape || s->grid->corners ? SWEEPS : 0;
+    for (int sweep = 0; sweep < sweeps; sweep++) {
         vx_code code = begin_round(s, sweep, lanes);
         VX_TRY(vx_launch_cells(s->job, s->grid, &code, spread_file, "sweep"));
     }
