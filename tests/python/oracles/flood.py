@@ -28,8 +28,8 @@ def distance(a, both_sides=False, slices=False, spacing=None):
 
 
 def watershed(a, markers, mask=None):
-    """The rule itself, by Dijkstra's search over (level, steps, label). scikit-image settles ties by
-    the order of its queue, so test_watershed.py compares with it where there are none."""
+    """The rule itself, by Dijkstra's search over (level, steps, label). scikit-image settles ties
+    by the order of its queue, so test_watershed.py compares with it where there are none."""
     inside = np.pad(np.ones(a.shape, bool) if mask is None else mask != 0, 1)
     ranks = np.pad(np.unique(a, return_inverse=True)[1].reshape(a.shape), 1).ravel().tolist()
     labels = (np.pad(markers, 1) * inside).astype(np.uint32)
@@ -69,7 +69,7 @@ def local_maxima(a, h=0, slices=False):
 
 
 def voronoi_otsu(a, spot_sigma, outline_sigma):
-    """On voxcl's own blurs, which have their own oracle: noise has maxima that hang on a last bit."""
+    """On voxcl's own blurs, which have their own oracle: the maxima of noise hang on last bits."""
     spots, outline = (
         engine().get(image(a).op("gaussian", sigma=sigma)) for sigma in (spot_sigma, outline_sigma)
     )
