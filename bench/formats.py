@@ -25,7 +25,7 @@ from bench.reading import memory, read
 from bench.variants import VARIANTS
 
 itk: Any = SimpleITK
-RUNS = 5
+RUNS, SLOW_RUNS, SLOW_SECONDS = 5, 3, 0.3
 VOLUME = (128, 256, 256)
 PICTURE = (4096, 4096)
 
@@ -86,7 +86,11 @@ CASES = [
     Case(".dcm", "scan", "JPEG", slices=True, target=0),
     Case(".dcm", "scan", "JPEG2000", slices=True, target=0),
     Case(".tif", "scan", slices=True, target=0),
-    *(Case(ending, kind, form, target=0) for (ending, form), (kind, _) in VARIANTS.items()),
+    *(
+        Case(ending, kind, form, target=0)
+        for (ending, form), (kind, _) in VARIANTS.items()
+        if "Zstandard" not in form  # which SimpleITK does not read
+    ),
 ]
 
 
@@ -119,7 +123,9 @@ def peer_read(path: Path) -> Any:
 def race(*rivals: Callable[[], object], fresh: tuple[Path, ...] = ()) -> list[float]:
     """Each one's median seconds, taking turns so that drift falls on all alike."""
     seconds: list[list[float]] = [[] for _ in rivals]
-    for _ in range(RUNS):
+    for run in range(RUNS):
+        if run == SLOW_RUNS and sum(min(times) for times in seconds) > SLOW_SECONDS:
+            break
         for path in fresh:
             path.unlink()
         for rival, times in zip(rivals, seconds, strict=True):
@@ -156,7 +162,8 @@ def measure(case: Case, folder: Path) -> Iterator[str]:
         variant[1](theirs, array)
     else:
         peer_write(case, peer_image, theirs)
-    expected = itk.GetArrayFromImage(peer_read(theirs)).reshape(array.shape)
+    expected = itk.GetArrayFromImage(peer_read(theirs)).squeeze()
+    expected = expected[..., :3] if colour else expected  # it adds alpha to a JPEG in a TIFF
     check(case, engine.get(read(engine, theirs)), expected)
     yield time_reading(case.name, engine, theirs, array.nbytes)
     if not case.target:
