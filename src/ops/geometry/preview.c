@@ -93,7 +93,7 @@ static voxcl_status run(vx_job *job)
     find_ramps(job, ramps);
     vx_code code = vx_job_code(job, 1);
     vx_code_constants(&code, "ramp", VOXCL_FLOAT32, ramps, sizeof ramps / sizeof(float));
-    for (int c = 0; c < s->channels; c++) {
+    for (int c = 0; c < MOST_SHOWN && c < s->channels; c++) {
         const vx_port mosaic = vx_job_input(job, c);
         vx_code_read(&code, names[c], &mosaic, VOXCL_FLOAT32);
     }

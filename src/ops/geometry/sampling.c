@@ -67,9 +67,11 @@ static void speed_up_reads(vx_code *code, const vx_sampler *s, const vx_port *so
     }
     const int64_t pitch[3] = {source->channels, source->array.layout.row,
                               source->array.layout.plane};
+    /* A map of indices says nothing in advance, but most are near the identity. */
+    const vx_matrix *map = s->displaced && s->whole ? &vx_identity : &s->map;
     int64_t ahead = 0;
-    for (int axis = 0; axis < 3 && !s->perspective; axis++) {
-        const double way = s->map.at[axis][VOXCL_Y] * ROWS_AHEAD + s->map.at[axis][VOXCL_Z];
+    for (int axis = 0; axis < 3 && axis < s->dimensions && !s->perspective; axis++) {
+        const double way = map->at[axis][VOXCL_Y] * ROWS_AHEAD + map->at[axis][VOXCL_Z];
         ahead += (llround(way) + s->taps[axis] / 2) * pitch[axis];
     }
     vx_code_scalar(code, "ahead", VOXCL_INT64, vx_int(ahead));

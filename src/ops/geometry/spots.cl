@@ -82,7 +82,7 @@ INLINE void load_field(const Ports *io, idx x, idx y, idx z, vec(FIELD) parts[FI
     lanes_of(FIELD) runs[FIELD_CHANNELS], part;
     for_each_unrolled (i, FIELD_CHANNELS) {
         runs[i].all = load(field, x * FIELD_CHANNELS + i * LANES, y, z);
-        expect(field, x * FIELD_CHANNELS + i * LANES, y + 2, z);
+        expect(field, x * FIELD_CHANNELS + i * LANES + 512, y, z);
     }
     for_each_unrolled (i, FIELD_CHANNELS) {
         for_each_lane (lane) {
