@@ -115,7 +115,8 @@ def check_poisoned(case, a, box, expected):
         assert "is global" in str(error)
         return
     poisoned = np.full_like(a, np.nan if a.dtype.kind == "f" else 77)
-    poisoned[region] = a[region]
+    kept = np.ix_(*(np.r_[part] % n for part, n in zip(region, a.shape, strict=False)))  # may wrap
+    poisoned[kept] = a[kept]
     assert_same_bits(engine(case.force).get(case.apply(image(poisoned, case.axes)), box), expected)
 
 
