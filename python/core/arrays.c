@@ -88,7 +88,9 @@ PyObject *export_array(const voxcl_info *info, const void *data, const int64_t s
                        PyObject *owner)
 {
     exported *e = malloc(sizeof *e);
-    PyObject *capsule = e ? PyCapsule_New(e, NULL, free_exported) : PyErr_NoMemory();
+    if (!e)
+        return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(e, NULL, free_exported);
     if (!capsule) {
         free(e);
         return NULL;

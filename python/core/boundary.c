@@ -33,7 +33,7 @@ static void post_message(void *user, voxcl_log_level level, const char *message)
     if (!item)
         return;
     item->level = level;
-    memcpy(item->message, message, strlen(message));
+    memcpy(item->message, message, strlen(message) + 1);
     post(item);
 }
 

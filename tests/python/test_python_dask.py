@@ -106,6 +106,7 @@ def test_wrong_arguments_are_refused_at_once():
     array = da.from_array(VOLUME, CHUNKS)
     for words, attempt in {
         "sigma": lambda: vd.map(lambda x: voxcl.gaussian(x, -1), array),
+        "pixels or values is global": lambda: vd.map(np.asarray, array),
         "gives float": lambda: vd.map(lambda x: 1.0, array),
         "depth= is not one of": lambda: vd.map(voxcl.invert, array, depth=2),
         "compute_chunk_sizes": lambda: vd.label(array[array > 0]),
