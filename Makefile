@@ -65,7 +65,7 @@ format:
 
 generate:
 	@$(configure) && $(build) --target voxcl_command
-	python3 scripts/generate.py $(BUILD)/voxcl
+	python3 -m scripts.generate $(BUILD)/voxcl
 
 pictures:
 	@$(setup) build test

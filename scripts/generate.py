@@ -8,8 +8,8 @@ import textwrap
 from collections.abc import Iterator
 from pathlib import Path
 
-import python_api
-from registry import NOTICE, WIDTH, Operation, Param, read_registry, sentence
+from scripts import python_api
+from scripts.registry import NOTICE, WIDTH, Operation, Param, read_registry, sentence
 
 # docs/operations.md
 

@@ -4,7 +4,7 @@ import textwrap
 from ast import literal_eval
 from collections.abc import Iterator
 
-from registry import NOTICE, WIDTH, Operation, Param, sentence
+from scripts.registry import NOTICE, WIDTH, Operation, Param, sentence
 
 INDENT = "    "
 

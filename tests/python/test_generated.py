@@ -14,8 +14,8 @@ GENERATED = [
 
 
 def check(root, build, *words):
-    command = [sys.executable, root / "scripts/generate.py", build / "voxcl", "--check", *words]
-    return subprocess.run(command, capture_output=True, text=True)
+    command = [sys.executable, "-m", "scripts.generate", build / "voxcl", "--check", *words]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True)
 
 
 def test_the_generated_files_are_current(root, build):
