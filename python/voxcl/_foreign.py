@@ -56,15 +56,14 @@ def _from_simpleitk(image: Any) -> tuple[Array, Info]:
     pixels = import_module("SimpleITK").GetArrayFromImage(image)
     axes = "tzyx"[-rank:] + "c" * (pixels.ndim - rank)
     spacing = image.GetSpacing()
-    return pixels, override(
-        _describe(pixels, axes),
-        axes,
-        spacing=spacing[:3][::-1],
-        origin=image.GetOrigin()[:3],
-        direction=np.reshape(image.GetDirection(), (rank, rank))[:3, :3],
-        unit="mm",
-        time_step=spacing[3] if rank == 4 else None,
-    )
+    geometry = {
+        "spacing": spacing[:3][::-1],
+        "origin": image.GetOrigin()[:3],
+        "direction": np.reshape(image.GetDirection(), (rank, rank))[:3, :3],
+        "unit": "mm",
+        "time_step": spacing[3] if rank == 4 else None,
+    }
+    return pixels, override(_describe(pixels, axes), axes, geometry)
 
 
 def to_simpleitk(pixels: Array, info: Info) -> Any:
@@ -106,15 +105,14 @@ def _from_nibabel(image: Any) -> tuple[Array, Info]:
     spacing = np.linalg.norm(affine[:3, :3], axis=0)
     if not spacing.all():
         raise ArgumentError("this nibabel image has a singular affine")
-    return pixels, override(
-        _describe(pixels, axes),
-        "zyx",
-        spacing=spacing[::-1],
-        origin=affine[:3, 3],
-        direction=affine[:3, :3] / spacing,
-        unit=length if length != "unknown" else "mm",
-        time_step=header.get_zooms()[3] * _SECONDS.get(time, 1) if "t" in axes else None,
-    )
+    geometry = {
+        "spacing": spacing[::-1],
+        "origin": affine[:3, 3],
+        "direction": affine[:3, :3] / spacing,
+        "unit": length if length != "unknown" else "mm",
+        "time_step": header.get_zooms()[3] * _SECONDS.get(time, 1) if "t" in axes else None,
+    }
+    return pixels, override(_describe(pixels, axes), "zyx", geometry)
 
 
 def to_nibabel(pixels: Array, info: Info) -> Any:

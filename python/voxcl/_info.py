@@ -128,7 +128,7 @@ _FIELDS: dict[str, Callable[[Any, str], Any]] = {
 }
 
 
-def override(info: Info, axes: str, **given: Any) -> Info:
+def override(info: Info, axes: str, given: dict[str, Any]) -> Info:
     """Sets the fields that are not None. `axes` is the order in which the spacing is given."""
     for name, value in given.items():
         if value is not None:

@@ -89,9 +89,8 @@ def image(
         raise ArgumentError("axes: those of an image with geometry are in the order t, z, y, x, c")
     if own:
         info = own._replace(axes=axes)
-    if not (role is spacing is unit is origin is direction is time_step is None):
-        geometry = {"spacing": spacing, "unit": unit, "origin": origin, "direction": direction}
-        info = override(info, axes, role=role, time_step=time_step, **geometry)
+    geometry = {"spacing": spacing, "unit": unit, "origin": origin, "direction": direction}
+    info = override(info, axes, {"role": role, "time_step": time_step, **geometry})
     return over(array, axes, info, copy and not isinstance(data, Image))
 
 

@@ -35,7 +35,7 @@ def prepare(data: Any, axes: str | None, description: dict[str, Any]) -> tuple[A
     if not all(length >= 1 for length in array.shape):
         raise ArgumentError(f"the shape {array.shape} is empty, or needs compute_chunk_sizes()")
     axes, info = describe(array.shape, array.dtype, axes)
-    info = override(info, axes, **description)
+    info = override(info, axes, description)
     array = array.transpose([axes.index(axis) for axis in info.axes])
     chunks = [
         -1 if axis == "c" else tuple(filter(None, lengths))
