@@ -76,7 +76,9 @@ static voxcl_status place(cutter *c, int index, bool may_join)
         joined = c->drafts.items[host];
         VX_TRY(prepend(c, &joined, index));
     }
-    if (joined.cost >= 0 && joined.cost <= c->drafts.items[host].cost + alone.cost) {
+    /* A sweep's tiles can be thinner than a local stage's, so joined it may fit where alone not. */
+    if (joined.cost >= 0 &&
+        (alone.cost < 0 || joined.cost <= c->drafts.items[host].cost + alone.cost)) {
         c->drafts.items[host] = joined;
     } else {
         host = (int)c->drafts.count;
