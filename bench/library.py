@@ -252,6 +252,9 @@ class Engine(Handle):
         )
         super().__init__("engine", "engine_create", c.byref(options))
 
+    def set_memory(self, memory: int = 0, host_memory: int = 0) -> None:
+        check("engine_set_memory", self, c.c_uint64(memory), c.c_uint64(host_memory))
+
     def device(self) -> str:
         name = call("engine_device", c.c_char_p, self)
         if name is None:

@@ -38,6 +38,10 @@ VOXCL_API voxcl_engine *voxcl_engine_create(const voxcl_engine_options *options)
 VOXCL_API voxcl_engine *voxcl_engine_retain(voxcl_engine *engine);
 VOXCL_API void voxcl_engine_release(voxcl_engine *engine);
 
+/* Changes the options `memory` and `host_memory`, for the requests that start from now on. */
+VOXCL_API voxcl_status voxcl_engine_set_memory(voxcl_engine *engine, uint64_t memory,
+                                               uint64_t host_memory);
+
 /* The process's own engine, with default options. Borrowed. */
 VOXCL_API voxcl_engine *voxcl_default_engine(void);
 

@@ -9,6 +9,9 @@ enum {
     MOST_THREADS = 32,
 };
 
+/* Starting a thread can cost as much as copying a few megabytes, so one stays a while for more. */
+static const double IDLE_SECONDS = 0.5;
+
 typedef struct shared_work {
     vx_task_fn *task;
     void *user;
@@ -16,37 +19,121 @@ typedef struct shared_work {
     atomic_size_t next;
     atomic_bool failed;
     vx_sticky failure; /* written by the one thread that sets `failed` */
+
+    /* Under the pool's lock. */
+    size_t wanted, helping;
+    pthread_cond_t left;
+    struct shared_work *older;
 } shared_work;
+
+typedef struct thread_pool {
+    pthread_mutex_t lock;
+    pthread_cond_t offered;
+    shared_work *newest;
+    size_t idle, wanted; /* threads */
+} thread_pool;
+
+static thread_pool pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0};
+static size_t cores;
+
+static void forget_threads(void)
+{
+    pool = (thread_pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0};
+}
+
+static void set_up(void)
+{
+    cores = (size_t)vx_clamp(sysconf(_SC_NPROCESSORS_ONLN), 1, MOST_THREADS);
+    pthread_atfork(NULL, NULL, forget_threads);
+}
 
 size_t vx_core_count(void)
 {
-    return (size_t)vx_clamp(sysconf(_SC_NPROCESSORS_ONLN), 1, MOST_THREADS);
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_up);
+    return cores;
 }
 
-static void *take_tasks(void *argument)
+static void take_tasks(shared_work *work)
 {
-    shared_work *work = argument;
     for (size_t index; !work->failed && (index = work->next++) < work->count;) {
         const voxcl_status status = work->task(work->user, index);
         if (status != VOXCL_OK && !atomic_exchange(&work->failed, true))
             vx_sticky_note(&work->failure, status);
     }
-    return NULL;
+}
+
+/* With the pool's lock held, and a thread wanted. */
+static void help_once(void)
+{
+    shared_work *work = pool.newest;
+    while (work->wanted == 0)
+        work = work->older;
+    work->wanted--, pool.wanted--;
+    work->helping++, pool.idle--;
+    pthread_mutex_unlock(&pool.lock);
+    take_tasks(work);
+    pthread_mutex_lock(&pool.lock);
+    pool.idle++;
+    if (--work->helping == 0)
+        pthread_cond_signal(&work->left);
+}
+
+static void *help(void *unused)
+{
+    pthread_mutex_lock(&pool.lock);
+    for (double since = vx_now(); pool.wanted > 0 || vx_now() < since + IDLE_SECONDS;) {
+        if (pool.wanted == 0) {
+            vx_wait_a_moment(&pool.offered, &pool.lock);
+        } else {
+            help_once();
+            since = vx_now();
+        }
+    }
+    pool.idle--;
+    pthread_mutex_unlock(&pool.lock);
+    return unused;
+}
+
+static void offer(shared_work *work)
+{
+    pthread_cond_init(&work->left, NULL);
+    pthread_mutex_lock(&pool.lock);
+    work->older = pool.newest;
+    pool.newest = work;
+    pool.wanted += work->wanted;
+    for (pthread_t thread; pool.idle < pool.wanted && !pthread_create(&thread, NULL, help, NULL);
+         pool.idle++)
+        pthread_detach(thread);
+    const size_t wanted = work->wanted;
+    pthread_mutex_unlock(&pool.lock);
+    for (size_t i = 0; i < wanted; i++)
+        pthread_cond_signal(&pool.offered);
+}
+
+static void withdraw(shared_work *work)
+{
+    pthread_mutex_lock(&pool.lock);
+    shared_work **link = &pool.newest;
+    while (*link != work)
+        link = &(*link)->older;
+    *link = work->older;
+    pool.wanted -= work->wanted;
+    while (work->helping > 0)
+        pthread_cond_wait(&work->left, &pool.lock);
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_destroy(&work->left);
 }
 
 voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user)
 {
-    shared_work work = {.task = task, .user = user, .count = count};
-    pthread_t threads[MOST_THREADS];
-    const size_t cores = count > 1 ? vx_core_count() : 1;
-    size_t started = 0;
-    while (started + 1 < cores && started + 1 < count &&
-           pthread_create(&threads[started], NULL, take_tasks, &work) == 0)
-        started++;
+    const size_t helpers = (size_t)vx_clamp((int64_t)count, 1, (int64_t)vx_core_count()) - 1;
+    shared_work work = {.task = task, .user = user, .count = count, .wanted = helpers};
+    if (helpers > 0)
+        offer(&work);
     take_tasks(&work);
-    while (started > 0)
-        pthread_join(threads[--started], NULL);
-
+    if (helpers > 0)
+        withdraw(&work);
     const voxcl_status status = vx_sticky_note(&work.failure, VOXCL_OK);
     vx_sticky_free(&work.failure);
     return status;

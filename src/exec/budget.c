@@ -37,7 +37,7 @@ voxcl_status voxcl_parse_size(const char *text, uint64_t *bytes)
 }
 
 /* That of the machine, or of the container if it has less. */
-static int64_t host_memory(void)
+static int64_t physical_memory(void)
 {
     static const char *const limits[] = {"/sys/fs/cgroup/memory.max",
                                          "/sys/fs/cgroup/memory/memory.limit_in_bytes"};
@@ -63,13 +63,29 @@ static voxcl_status choose_limit(uint64_t given, const char *variable, int64_t *
     return VOXCL_OK;
 }
 
-voxcl_status vx_budget_init(vx_budget *budget, const voxcl_engine_options *options)
+voxcl_status vx_budget_set(vx_budget *budget, uint64_t memory, uint64_t host_memory)
+{
+    vx_amount limit = {INT64_MAX, physical_memory() / 4 * 3};
+    VX_TRY(choose_limit(memory, "VOXCL_MEMORY", &limit.device));
+    VX_TRY(choose_limit(host_memory, "VOXCL_HOST_MEMORY", &limit.host));
+    pthread_mutex_lock(&budget->lock);
+    budget->limit = limit;
+    pthread_mutex_unlock(&budget->lock);
+    return VOXCL_OK;
+}
+
+vx_amount vx_budget_limit(vx_budget *budget)
+{
+    pthread_mutex_lock(&budget->lock);
+    const vx_amount limit = budget->limit;
+    pthread_mutex_unlock(&budget->lock);
+    return limit;
+}
+
+void vx_budget_init(vx_budget *budget)
 {
     pthread_mutex_init(&budget->lock, NULL);
     pthread_cond_init(&budget->returned, NULL);
-    budget->limit = (vx_amount){INT64_MAX, host_memory() / 4 * 3};
-    VX_TRY(choose_limit(options->memory, "VOXCL_MEMORY", &budget->limit.device));
-    return choose_limit(options->host_memory, "VOXCL_HOST_MEMORY", &budget->limit.host);
 }
 
 void vx_budget_free(vx_budget *budget)

@@ -18,10 +18,12 @@ typedef struct vx_budget {
     pthread_cond_t returned;
 } vx_budget;
 
-/* Takes the limits from the options, the environment or the machine. The device's stays INT64_MAX
- * if none is given. The budget needs freeing even after a failure. */
-voxcl_status vx_budget_init(vx_budget *budget, const voxcl_engine_options *options);
+void vx_budget_init(vx_budget *budget);
 void vx_budget_free(vx_budget *budget);
+
+/* For 0, takes a limit from the environment or the machine. The device's is then INT64_MAX. */
+voxcl_status vx_budget_set(vx_budget *budget, uint64_t memory, uint64_t host_memory);
+vx_amount vx_budget_limit(vx_budget *budget);
 
 /* Takes `amount` if there is room for it, or nothing else is taken, within a moment. The devices
  * have `memory`, which may be less than their limit. */

@@ -10,7 +10,6 @@ enum turn {
 };
 
 typedef struct member {
-    vx_crew *crew;
     vx_plan part; /* aimed at its tile */
     vx_run run;
     pthread_t thread;
@@ -46,10 +45,10 @@ static voxcl_status wait_for_change(vx_crew *crew)
     return status;
 }
 
-static voxcl_status await_turn(member *m, enum turn turn, int64_t tile)
+static voxcl_status await_turn(const vx_run *run, enum turn turn, int64_t tile)
 {
-    vx_crew *crew = m->crew;
-    voxcl_status status = voxcl_context_flush(m->run.lane->context);
+    vx_crew *crew = run->crew;
+    voxcl_status status = voxcl_context_flush(run->lane->context);
     pthread_mutex_lock(&crew->lock);
     while (status == VOXCL_OK && crew->turns[turn] != tile)
         status = wait_for_change(crew);
@@ -65,6 +64,16 @@ static void end_turn(vx_crew *crew, enum turn turn)
     pthread_mutex_unlock(&crew->lock);
 }
 
+voxcl_status vx_tile_in_turn(vx_job *tile, vx_visit_fn *step, void *context)
+{
+    if (!tile->run->crew)
+        return step(tile, context);
+    VX_TRY(await_turn(tile->run, LAST_STAGE, tile->tile));
+    VX_TRY(step(tile, context));
+    end_turn(tile->run->crew, LAST_STAGE);
+    return VOXCL_OK;
+}
+
 static int find_value(const vx_plan *part, int origin)
 {
     int value = 0;
@@ -77,7 +86,7 @@ static int find_value(const vx_plan *part, int origin)
  * whether it is. */
 static voxcl_status aim_at_memory(member *m, bool *aimed)
 {
-    const vx_crew *crew = m->crew;
+    const vx_crew *crew = m->run.crew;
     if (crew->delivery_count != 1 || crew->deliveries->outlet.write || !m->run.in_place)
         return VOXCL_OK;
     const vx_outlet *outlet = &crew->deliveries->outlet;
@@ -94,10 +103,11 @@ static voxcl_status aim_at_memory(member *m, bool *aimed)
 
 static voxcl_status run_last_stage(member *m, int64_t tile, const vx_box *box)
 {
-    vx_crew *crew = m->crew;
-    const bool in_turn = crew->sweep || vx_pass_node(crew->pass)->has_table;
+    vx_crew *crew = m->run.crew;
+    const bool in_turn =
+        crew->sweep ? !(crew->sweep->uses & VX_AT_ONCE) : vx_pass_node(crew->pass)->has_table;
     if (in_turn)
-        VX_TRY(await_turn(m, LAST_STAGE, tile));
+        VX_TRY(await_turn(&m->run, LAST_STAGE, tile));
     if (crew->sweep) {
         VX_TRY(vx_run_make_outputs(&m->run));
         VX_TRY(vx_blame(vx_sweep_visit(crew->sweep, &m->run, tile, box->start[VOXCL_T]),
@@ -124,7 +134,7 @@ static voxcl_status pour(member *m, const vx_delivery *delivery)
 
 static voxcl_status deliver(member *m, int64_t tile)
 {
-    vx_crew *crew = m->crew;
+    vx_crew *crew = m->run.crew;
     bool streams = false;
     /* So that the ring is not held, nor a transfer timed, while the kernels run. */
     VX_TRY(voxcl_context_finish(m->run.lane->context));
@@ -135,7 +145,7 @@ static voxcl_status deliver(member *m, int64_t tile)
     }
     if (!streams)
         return VOXCL_OK;
-    VX_TRY(await_turn(m, DELIVERY, tile));
+    VX_TRY(await_turn(&m->run, DELIVERY, tile));
     for (size_t i = 0; i < crew->delivery_count; i++)
         if (crew->deliveries[i].outlet.write)
             VX_TRY(pour(m, &crew->deliveries[i]));
@@ -145,7 +155,7 @@ static voxcl_status deliver(member *m, int64_t tile)
 
 static voxcl_status run_tile(member *m, int64_t tile)
 {
-    const vx_crew *crew = m->crew;
+    const vx_crew *crew = m->run.crew;
     const unsigned uses = crew->sweep ? crew->sweep->uses : VX_READS | VX_WRITES;
     const vx_box box = vx_grid_tile(&crew->pass->grid, crew->first + tile);
     vx_part_aim(&m->part, &box, uses);
@@ -165,7 +175,7 @@ static voxcl_status run_tile(member *m, int64_t tile)
 static void *take_tiles(void *argument)
 {
     member *m = argument;
-    vx_crew *crew = m->crew;
+    vx_crew *crew = m->run.crew;
     pthread_mutex_lock(&crew->lock);
     while (crew->next < crew->count && !crew->failure.status) {
         const int64_t tile = crew->next++;
@@ -226,8 +236,8 @@ voxcl_status vx_crew_sweep(vx_crew *crew, const vx_sweep *sweep)
 static voxcl_status enlist(vx_crew *crew, member *m, vx_lane *lane)
 {
     const vx_tiled_pass *pass = crew->pass;
-    m->crew = crew;
-    m->run = (vx_run){crew->work, lane, &m->part, .in_place = pass->devices * pass->lanes == 1};
+    m->run = (vx_run){crew->work, lane, &m->part, .crew = crew,
+                      .in_place = pass->devices * pass->lanes == 1};
     VX_TRY(vx_part_copy(&m->part, &pass->part));
     return vx_run_init(&m->run);
 }
@@ -245,7 +255,7 @@ static voxcl_status lead_sweeps(vx_crew *crew)
     voxcl_status status = enlist(crew, &leader, crew->members->run.lane);
     if (status == VOXCL_OK) {
         vx_part_aim(&leader.part, &crew->pass->grid.box, 0);
-        leader.run.crew = crew;
+        leader.run.leads = true;
         leader.run.stage = leader.part.stages.count - 1;
         status = vx_run_jobs(&leader.run);
     }
@@ -261,7 +271,7 @@ static voxcl_status run_crew(vx_crew *crew)
     const vx_tiled_pass *pass = crew->pass;
     voxcl_engine *engine = crew->work->engine;
     for (int device = 0; device < pass->devices; device++)
-        VX_TRY(vx_engine_use_lanes(engine, device, pass->lanes, crew->work->tiling.memory));
+        VX_TRY(vx_engine_use_lanes(engine, device, pass->lanes, &crew->work->tiling));
     for (int lane = 0; lane < pass->lanes; lane++)
         for (int device = 0; device < pass->devices; device++)
             VX_TRY(

@@ -31,9 +31,8 @@ static voxcl_status parse_force(const char *text, unsigned *forced)
 static voxcl_status configure(voxcl_engine *engine, const voxcl_engine_options *theirs)
 {
     voxcl_engine_options options;
-    const voxcl_status status = vx_struct_in(&options, sizeof options, theirs);
-    VX_TRY(vx_budget_init(&engine->budget, &options));
-    VX_TRY(status);
+    VX_TRY(vx_struct_in(&options, sizeof options, theirs));
+    VX_TRY(vx_budget_set(&engine->budget, options.memory, options.host_memory));
     engine->no_fuse = options.no_fuse;
     engine->profile = options.profile;
     if (options.device && !(engine->choice = vx_strdup(options.device)))
@@ -50,6 +49,7 @@ voxcl_engine *voxcl_engine_create(const voxcl_engine_options *options)
         return NULL;
     atomic_init(&engine->refs, 1);
     pthread_mutex_init(&engine->lock, NULL);
+    vx_budget_init(&engine->budget);
     if (configure(engine, options) == VOXCL_OK)
         return engine;
     voxcl_engine_release(engine);
@@ -179,41 +179,50 @@ voxcl_status vx_engine_open(voxcl_engine *engine)
     return status;
 }
 
+voxcl_status voxcl_engine_set_memory(voxcl_engine *engine, uint64_t memory, uint64_t host_memory)
+{
+    return engine ? vx_budget_set(&engine->budget, memory, host_memory) : vx_failed();
+}
+
 const char *voxcl_engine_device(voxcl_engine *engine)
 {
     return vx_engine_open(engine) == VOXCL_OK ? engine->names : NULL;
 }
 
-static voxcl_status use_lane(const voxcl_engine *engine, vx_lane *lane, int64_t memory)
+static voxcl_status use_lane(const voxcl_engine *engine, vx_lane *lane, int64_t memory,
+                             int64_t host)
 {
     const voxcl_context_options options = context_options(engine);
     if (!lane->context && memory > 0 &&
         !(lane->context = voxcl_context_create_sibling(lane->device->lanes->context, &options)))
         return vx_failed();
-    return lane->context ? voxcl_context_limit_pool(lane->context, (uint64_t)memory) : VOXCL_OK;
+    return lane->context ? voxcl_context_limit_pool(lane->context, (uint64_t)memory, (uint64_t)host)
+                         : VOXCL_OK;
 }
 
-voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count, int64_t memory)
+voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count,
+                                 const vx_tiling *tiling)
 {
     voxcl_status status = VOXCL_OK;
     pthread_mutex_lock(&engine->lock);
     for (int lane = 0; status == VOXCL_OK && lane < VX_MAX_LANES; lane++)
         status = use_lane(engine, &engine->devices[device].lanes[lane],
-                          lane < count ? vx_max(memory / count, 1) : 0);
+                          lane < count ? vx_max(tiling->memory / count, 1) : 0, tiling->host_idle);
     pthread_mutex_unlock(&engine->lock);
     return status;
 }
 
 /* Transfers and kernels want a lane each way and one between. A device that works in the host's
  * memory has only files to wait for. */
-vx_limits vx_engine_limits(const voxcl_engine *engine, bool on_device, bool streams)
+vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams)
 {
+    const vx_amount limit = vx_budget_limit(&engine->budget);
     vx_limits limits = {
         .devices = on_device ? engine->device_count : 0,
         .lanes = streams ? 2 : 1,
-        .memory = engine->budget.limit.device,
+        .memory = limit.device,
         .allocation = INT64_MAX,
-        .host_memory = engine->budget.limit.host,
+        .host_memory = limit.host,
     };
     const bool is_given = limits.memory < INT64_MAX;
     for (int i = 0; i < limits.devices; i++) {

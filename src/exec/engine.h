@@ -58,10 +58,11 @@ static inline vx_lane *vx_engine_lane(const voxcl_engine *engine)
 
 /* What the planner has to work with. The engine is open if the work is `on_device`, and the work
  * `streams` if it reads or writes files. */
-vx_limits vx_engine_limits(const voxcl_engine *engine, bool on_device, bool streams);
+vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams);
 
-/* Opens the first `count` lanes of a device, and shares `memory` among their pools. */
-voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count, int64_t memory);
+/* Opens the first `count` lanes of a device, and shares the plan's memory among their pools. */
+voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count,
+                                 const vx_tiling *tiling);
 
 /* The kernel `name` of the program that `glue` stands for, with the compiler's `flags`. Borrowed
  * for the engine's life. A build from source is counted in `report`. In kernels.c. */

@@ -260,7 +260,7 @@ voxcl_status vx_run_jobs(vx_run *run)
     for (int64_t i = 0; status == VOXCL_OK && i < jobs; i++) {
         vx_job job = first;
         job.frame = job.box.start[VOXCL_T] + i;
-        job.tiles = run->crew ? vx_crew_sweep_tiles(run->crew) : times / jobs;
+        job.tiles = run->leads ? vx_crew_sweep_tiles(run->crew) : times / jobs;
         status = vx_run_stage_progress(run, (double)i / (double)jobs);
         if (status == VOXCL_OK)
             status = op->kind == VX_POINT ? run_points(&job) : op->run(&job);

@@ -73,6 +73,10 @@ typedef voxcl_status vx_visit_fn(vx_job *tile, void *context);
  * another thread or device, and what it takes from `tile` is freed when it returns. */
 voxcl_status vx_job_sweep(vx_job *job, unsigned uses, vx_visit_fn *visit, void *context);
 
+/* With VX_AT_ONCE, visits only start in order. What they must do one at a time, and in order, they
+ * do through this: once in each of the sweep's visits, or in none. */
+voxcl_status vx_tile_in_turn(vx_job *tile, vx_visit_fn *step, void *context);
+
 enum {
     VX_SHELVES = 4,
 };

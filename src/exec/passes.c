@@ -27,7 +27,7 @@ static voxcl_status run_whole(vx_run *run)
     vx_work *work = run->work;
     if (!run->lane)
         return VOXCL_OK;
-    VX_TRY(vx_engine_use_lanes(work->engine, 0, 1, work->tiling.memory));
+    VX_TRY(vx_engine_use_lanes(work->engine, 0, 1, &work->tiling));
     return vx_run_finish(run, run_stages(run));
 }
 
@@ -122,6 +122,13 @@ static voxcl_status run_pass(vx_work *work, const vx_tiled_pass *pass)
 
 static voxcl_status run_tiled(vx_run *run)
 {
+    const vx_device *device = run->work->tiling.passes.count ? run->work->engine->devices : NULL;
+    if (device && device->target.padded) { /* else its pool is the device's memory */
+        VX_TRY(vx_engine_use_lanes(run->work->engine, 0, run->work->tiling.passes.items->lanes,
+                                   &run->work->tiling));
+        run->work->spills.lender = device->lanes->context;
+        run->work->spills.most_lent = (int64_t)device->info->max_allocation;
+    }
     VX_TRY(spill_streams(run));
     vx_mover_free(&run->mover);
     for (size_t i = 0; i < run->work->tiling.passes.count; i++)

@@ -99,13 +99,11 @@ voxcl_status vx_run_stage(vx_run *run)
     const vx_plan *plan = run->plan;
     const vx_stage *stage = &plan->stages.items[run->stage];
     const vx_task *main = vx_stage_main(plan, stage);
-    voxcl_status status = run->crew ? VOXCL_OK : vx_run_make_outputs(run);
+    voxcl_status status = vx_run_make_outputs(run);
     if (status == VOXCL_OK && vx_box_voxels(&main->box) > 0)
         status = vx_run_jobs(run);
     if (status != VOXCL_OK)
-        return status == VOXCL_ERROR_CANCELLED || run->crew
-                   ? status
-                   : vx_blame(status, main->node->op->name);
+        return status == VOXCL_ERROR_CANCELLED ? status : vx_blame(status, main->node->op->name);
     for (int t = 0; t < stage->task_count; t++) {
         const vx_task *task = &plan->tasks.items[stage->tasks[t]];
         for (int i = 0; i < task->node->input_count; i++)

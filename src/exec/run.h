@@ -11,7 +11,8 @@ typedef struct vx_run {
     const vx_plan *plan;
     vx_mover mover;
     bool in_place;        /* no other lane is at work, so arrays may lie over the host's memory */
-    struct vx_crew *crew; /* if this run only leads a sweep, whose tiles these threads take */
+    struct vx_crew *crew; /* that it belongs to, if it runs a part */
+    bool leads;           /* it has no tile, and only calls for the crew's sweeps */
 
     vx_array *arrays; /* for each value that is on the device */
     size_t stage;

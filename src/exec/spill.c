@@ -54,15 +54,28 @@ static int64_t host_bytes(const vx_pixels *pixels)
     return vx_round_up(vx_box_voxels(&pixels->box) * vx_voxel_bytes(&pixels->info), PAGE);
 }
 
+static void release_buffer(void *buffer)
+{
+    voxcl_buffer_release(buffer);
+}
+
 static voxcl_status put_in_memory(vx_spills *spills, vx_spill *spill)
 {
     vx_pixels *pixels = spill->pixels;
-    void *memory = vx_alloc_pixels((size_t)host_bytes(pixels));
+    const int64_t bytes = host_bytes(pixels);
+    void *memory;
+    if (spills->lender && bytes <= spills->most_lent) {
+        pixels->host_owner =
+            (vx_hold){voxcl_buffer_create(spills->lender, (size_t)bytes), release_buffer};
+        memory = voxcl_buffer_host(pixels->host_owner.thing, VOXCL_WRITE);
+    } else {
+        memory = vx_alloc_pixels((size_t)bytes);
+        pixels->host_owner = (vx_hold){memory, free};
+    }
     if (!memory)
-        return VOXCL_ERROR_MEMORY;
-    spills->room -= host_bytes(pixels);
+        return vx_failed();
+    spills->room -= bytes;
     spill->outlet.view = pixels->host = vx_packed_view(memory, &pixels->info, &pixels->box);
-    pixels->host_owner = (vx_hold){memory, free};
     return VOXCL_OK;
 }
 
@@ -89,13 +102,19 @@ voxcl_status vx_spill_create(vx_spills *spills, const voxcl_info *info, const vx
     *spill = (vx_spill){vx_pixels_create(info, box), {.box = *box}};
     if (!spill->pixels)
         return vx_failed();
-    return (host_bytes(spill->pixels) <= spills->room ? put_in_memory : put_on_disk)(spills, spill);
+    pthread_mutex_lock(&spills->lock);
+    const voxcl_status status =
+        (host_bytes(spill->pixels) <= spills->room ? put_in_memory : put_on_disk)(spills, spill);
+    pthread_mutex_unlock(&spills->lock);
+    return status;
 }
 
 void vx_spill_free(vx_spills *spills, vx_spill *spill)
 {
-    if (spill->outlet.view.data)
-        spills->room += host_bytes(spill->pixels);
+    const int64_t freed = spill->outlet.view.data ? host_bytes(spill->pixels) : 0;
     vx_pixels_release(spill->pixels);
+    pthread_mutex_lock(&spills->lock);
+    spills->room += freed;
+    pthread_mutex_unlock(&spills->lock);
     *spill = (vx_spill){0};
 }

@@ -5,9 +5,14 @@
 #include "exec/pixels.h"
 #include "io/scratch.h"
 
-/* Starts as zeros but for `room`. It belongs to one thread at a time. */
+/* Any thread may use it, once its lock is made. */
 typedef struct vx_spills {
-    int64_t room; /* the host memory that is left for them */
+    /* May lend host memory from its pool: touching fresh pages costs more than the transfer. */
+    voxcl_context *lender;
+    int64_t most_lent; /* at once */
+
+    pthread_mutex_t lock; /* over what follows */
+    int64_t room;         /* the host memory that is left for them */
     vx_scratch *scratch;
 } vx_spills;
 

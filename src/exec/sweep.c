@@ -25,7 +25,7 @@ voxcl_status vx_job_sweep(vx_job *job, unsigned uses, vx_visit_fn *visit, void *
     if (!job->shelves &&
         !(job->shelves = vx_alloc((size_t)job->tiles, VX_SHELVES * sizeof(vx_shelf))))
         return VOXCL_ERROR_MEMORY;
-    if (job->run->crew)
+    if (job->run->leads)
         return vx_crew_sweep(job->run->crew, &sweep);
     for (int64_t tile = 0; tile < job->tiles; tile++)
         VX_TRY(vx_sweep_visit(&sweep, job->run, tile, job->frame + tile));

@@ -5,6 +5,7 @@
 voxcl_status vx_work_init(vx_work *work)
 {
     pthread_mutex_init(&work->lock, NULL);
+    pthread_mutex_init(&work->spills.lock, NULL);
     work->caller = pthread_self();
     work->report.size = sizeof work->report;
     if (!(work->held = vx_alloc(work->plan->values.count, sizeof *work->held)))
@@ -30,6 +31,7 @@ void vx_work_free(vx_work *work)
     vx_scratch_release(work->spills.scratch);
     vx_tiling_free(&work->tiling);
     pthread_mutex_destroy(&work->lock);
+    pthread_mutex_destroy(&work->spills.lock);
     free(work->held);
     free(work->spans.items);
     free(work->deliveries.items);

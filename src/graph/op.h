@@ -49,6 +49,7 @@ typedef struct vx_region {
 enum {
     VX_READS = 1,
     VX_WRITES = 2,
+    VX_AT_ONCE = 4, /* they may run side by side */
 };
 
 /* A device as planning and kernels see it. */

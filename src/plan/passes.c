@@ -252,6 +252,7 @@ voxcl_status vx_plan_tile(vx_plan *plan, const vx_limits *limits, vx_tiling *til
         tiling->host_room = vx_min(limits->host_memory - working, host_images(plan, limits, true));
         tiling->host_peak = working + tiling->host_room;
     }
+    tiling->host_idle = limits->host_memory - tiling->host_peak + tiling->host_room;
     return VOXCL_OK;
 }
 

@@ -9,13 +9,15 @@
 #include "graph/layout.h"
 #include "plan/tiling.h"
 
-/* Costs are in bytes of a kernel's traffic. */
+/* Costs are in bytes of the host's memory traffic. */
 enum {
     TRANSFER_COST = 2, /* for each byte that comes into a tile or leaves it */
     ROW_COST = 512,    /* for each unbroken run of those */
     REORDER_COST = 4,  /* for each byte of a file that is not written in its own order */
     TILE_COST = 1 << 19,
     STAGE_COST = 1 << 17,
+    BUS_TILE_COST = 1 << 22, /* of waiting for a device across a bus */
+    BUS_SLOWNESS = 16,       /* of that bus, beside the device's own memory */
 
     AMPLE_TILE = 256 << 20, /* a larger one gains little, and delays a cancellation */
     TILES_FOR_A_LANE = 4,   /* fewer leave the lanes idle at the start and the end */
@@ -56,7 +58,10 @@ static double weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t i
         pass->largest =
             vx_max(pass->largest, vx_max(use.largest_image, divides * use.largest_scratch));
     }
-    double cost = TILE_COST + STAGE_COST * (double)part->stages.count + use.traffic;
+    double cost =
+        STAGE_COST * (double)part->stages.count + (limits->targets[pass->devices - 1].padded
+                                                       ? BUS_TILE_COST + use.traffic / BUS_SLOWNESS
+                                                       : TILE_COST + use.traffic);
     for (size_t i = 0; i < part->values.count; i++) {
         const vx_value *value = &part->values.items[i];
         if (value->info && value->on_device && (value->task == VX_NONE || value->wanted))

@@ -40,6 +40,7 @@ typedef struct vx_tiling {
     int64_t peak;      /* that each does, at most */
     int64_t host_peak; /* all the host memory that the work takes */
     int64_t host_room; /* what of that is for images between passes */
+    int64_t host_idle; /* what the budget leaves for those, and for a pool of their memory */
     int64_t chunk;     /* the most that goes to or from a file at a time */
 } vx_tiling;
 

@@ -301,10 +301,11 @@ voxcl_status voxcl_context_trim(voxcl_context *context)
     return VOXCL_OK;
 }
 
-voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes)
+voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes, uint64_t host_bytes)
 {
     VX_TRY(vx_enter(context));
     vx_pool_set_room(&context->device_pool, bytes);
+    vx_pool_set_room(&context->host_pool, host_bytes);
     return VOXCL_OK;
 }
 

@@ -1,6 +1,7 @@
 """Engines, test images and comparisons for the tests that call the library directly."""
 
 import re
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -12,9 +13,22 @@ from bench.library import Engine, Error, Request
 SHAPES = ["cpu-shape", "gpu-shape,copy"]
 
 
-@cache
+_engine = cache(Engine)
+
+
 def engine(force="", fuse=True):
-    return Engine(force, fuse)
+    return _engine(force, fuse)
+
+
+@contextmanager
+def within(memory, force="", fuse=True, host_memory=0):
+    """The usual engine, with its kernels, under a budget for a while."""
+    on = engine(force, fuse)
+    on.set_memory(memory, host_memory)
+    try:
+        yield on
+    finally:
+        on.set_memory()
 
 
 def planned_memory(request):
@@ -22,8 +36,8 @@ def planned_memory(request):
 
 
 def least_memory(force, *results, fuse=True):
-    with pytest.raises(Error, match="--memory") as refusal:
-        Request(Engine(force, fuse, memory=1), results).explain()
+    with within(1, force, fuse) as on, pytest.raises(Error, match="--memory") as refusal:
+        Request(on, results).explain()
     return int(re.search(r"at least (\d+) bytes", str(refusal.value))[1])
 
 

@@ -21,11 +21,12 @@ from engines import (
     least_memory,
     make_data,
     planned_memory,
+    within,
 )
 from oracles import ORACLES
 from oracles.common import PAD_MODES
 
-from bench.library import BUILD, TYPES, Engine, Error, Request, image
+from bench.library import BUILD, TYPES, Error, Request, image
 
 SEED = int(os.environ.get("VOXCL_TEST_SEED", 0))
 REGISTRY = {
@@ -125,9 +126,9 @@ def check_tiled(case, a, expected, untiled):
     least = least_memory(case.force, case.apply(image(a, case.axes)))
     assert least <= untiled
     for memory in (least, int((least * untiled) ** 0.5)):
-        on, result = Engine(case.force, memory=memory), case.apply(image(a, case.axes))
-        report = on.run(result)
-        assert report.peak_device_bytes <= memory
+        result = case.apply(image(a, case.axes))
+        with within(memory, case.force) as on:
+            assert on.run(result).peak_device_bytes <= memory
         if isinstance(expected, dict):
             for key, column in on.columns(result).items():
                 assert_close(column, expected[key], 1e-6 * (column.dtype.kind == "f"), name=key)

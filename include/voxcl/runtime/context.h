@@ -60,8 +60,10 @@ VOXCL_API voxcl_status voxcl_context_barrier(voxcl_context *context, voxcl_event
 /* Gives the pool's idle memory back to the system. */
 VOXCL_API voxcl_status voxcl_context_trim(voxcl_context *context);
 
-/* From now on the pool keeps idle memory only while it and that in use come to at most `bytes`. */
-VOXCL_API voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes);
+/* From now on the pool keeps idle memory only while it and that in use come to at most `bytes` on
+ * the device, and `host_bytes` for host copies. */
+VOXCL_API voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes,
+                                                uint64_t host_bytes);
 
 /* Totals since the context was made. */
 typedef struct voxcl_counters {

@@ -13,8 +13,8 @@ enum {
 
 typedef struct sweeping {
     vx_seams seams;
-    VX_LIST(int64_t) runs; /* in each tile */
-    int64_t count;         /* of components */
+    int64_t *runs; /* in each tile */
+    int64_t count; /* of components */
 } sweeping;
 
 static voxcl_status label_tile(vx_job *tile, void *context)
@@ -22,9 +22,10 @@ static voxcl_status label_tile(vx_job *tile, void *context)
     sweeping *s = context;
     vx_forest f = vx_forest_lay_out(tile->node, &tile->box);
     VX_TRY(vx_forest_grow(tile, &f));
-    VX_TRY(VX_PUSH(s->runs, f.runs.total));
-    s->count = f.count;
-    if (tile->tiles > 1)
+    s->runs[tile->tile] = f.runs.total;
+    if (tile->tiles == 1)
+        s->count = f.count;
+    else
         VX_TRY(vx_seams_add(&s->seams, tile, &f));
     VX_TRY(vx_tile_keep(tile, BITS_SHELF, f.runs.bits, f.runs.words * VX_WORD_BYTES));
     VX_TRY(vx_tile_keep(tile, RANKS_SHELF, f.runs.before, f.runs.words * VX_WORD_BYTES));
@@ -35,7 +36,7 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
 {
     const sweeping *s = context;
     vx_forest f = vx_forest_lay_out(tile->node, &tile->box);
-    f.runs.total = s->runs.items[tile->tile];
+    f.runs.total = s->runs[tile->tile];
     f.runs.bits = vx_tile_kept(tile, BITS_SHELF);
     f.runs.before = vx_tile_kept(tile, RANKS_SHELF);
     f.labels = vx_tile_kept(tile, LABELS_SHELF);
@@ -47,20 +48,19 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
 static voxcl_status sweep_twice(vx_job *job, sweeping *s)
 {
     const bool numbers = vx_rule_of(job->node)->painting == VX_NUMBERS;
-    VX_TRY(vx_job_sweep(job, VX_READS, label_tile, s));
-    if (s->runs.count > 1)
+    VX_TRY(vx_job_sweep(job, VX_READS | VX_AT_ONCE, label_tile, s));
+    if (job->tiles > 1)
         s->count = vx_seams_settle(&s->seams, numbers);
     if (numbers)
         VX_TRY(vx_report_count(job, s->count));
-    return vx_job_sweep(job, VX_WRITES, paint_tile, s);
+    return vx_job_sweep(job, VX_WRITES | VX_AT_ONCE, paint_tile, s);
 }
 
 voxcl_status vx_components_run(vx_job *job)
 {
-    sweeping s = {0};
-    const voxcl_status status = sweep_twice(job, &s);
+    sweeping s = {.runs = vx_job_alloc(job, job->tiles, sizeof *s.runs)};
+    const voxcl_status status = s.runs ? sweep_twice(job, &s) : VOXCL_ERROR_MEMORY;
     vx_seams_free(&s.seams);
-    free(s.runs.items);
     return status;
 }
 

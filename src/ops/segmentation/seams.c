@@ -36,6 +36,8 @@ typedef struct stitching {
     vx_seams *seams;
     const vx_node *node;
     int64_t height, row_words, first_row, first_piece;
+    int64_t count; /* of its components */
+    face faces[2];
     label_word *pieces; /* the labels on its faces */
 } stitching;
 
@@ -106,22 +108,22 @@ static voxcl_status download_face(vx_job *tile, const vx_forest *forest, bool is
     return f->labels ? VOXCL_OK : vx_failed();
 }
 
-static voxcl_status add_pieces(stitching *s, const face faces[2], int64_t count)
+static voxcl_status add_pieces(const stitching *s)
 {
     vx_seams *seams = s->seams;
     for (int side = 0; side < 2; side++)
-        for (int64_t i = 0; i < faces[side].runs; i++)
-            add_label(s->pieces, faces[side].labels[i]);
+        for (int64_t i = 0; i < s->faces[side].runs; i++)
+            add_label(s->pieces, s->faces[side].labels[i]);
     s->pieces[0].bits &= ~1U;
-    rank_labels(s->pieces, set_words(count));
-    for (int64_t i = 0; i < set_words(count); i++) {
+    rank_labels(s->pieces, set_words(s->count));
+    for (int64_t i = 0; i < set_words(s->count); i++) {
         for (uint32_t rest = s->pieces[i].bits; rest != 0; rest &= rest - 1) {
             const piece alone = {(int64_t)seams->pieces.count,
                                  .own_label = (uint32_t)(i * VX_WORD_BITS + __builtin_ctz(rest))};
             VX_TRY(VX_PUSH(seams->pieces, alone));
         }
     }
-    const tile_record record = {s->first_piece, (int64_t)seams->pieces.count, .count = count};
+    const tile_record record = {s->first_piece, (int64_t)seams->pieces.count, .count = s->count};
     return VX_PUSH(seams->tiles, record);
 }
 
@@ -195,33 +197,39 @@ static voxcl_status begin(vx_seams *seams, const vx_node *node)
     return VX_PUSH(seams->pieces, (piece){0});
 }
 
+static voxcl_status add_faces(vx_job *tile, void *context)
+{
+    stitching *s = context;
+    if (tile->tile == 0)
+        VX_TRY(begin(s->seams, tile->node));
+    s->first_piece = (int64_t)s->seams->pieces.count;
+    VX_TRY(add_pieces(s));
+    VX_TRY(stitch(s, &s->faces[0]));
+    return stitch(s, &s->faces[1]);
+}
+
 voxcl_status vx_seams_add(vx_seams *seams, vx_job *tile, const vx_forest *forest)
 {
-    if (tile->tile == 0)
-        VX_TRY(begin(seams, tile->node));
     const vx_box *box = &tile->box;
     const int64_t height = vx_node_input(tile->node, 0)->shape[VOXCL_Y];
+    const int64_t first_row = box->start[VOXCL_Z] * height + box->start[VOXCL_Y];
+    const int64_t rows = face_rows(tile->node, box);
+    const int64_t others = vx_box_size(box, VOXCL_Y) * vx_box_size(box, VOXCL_Z) - rows;
     stitching s = {
         .seams = seams,
         .node = tile->node,
         .height = height,
         .row_words = forest->row_words,
-        .first_row = box->start[VOXCL_Z] * height + box->start[VOXCL_Y],
-        .first_piece = (int64_t)seams->pieces.count,
+        .first_row = first_row,
+        .count = forest->count,
+        .faces = {{first_row, .rows = rows}, {first_row + others, .rows = others > 0 ? rows : 0}},
         .pieces = vx_job_alloc(tile, set_words(forest->count), sizeof(label_word)),
     };
     if (!s.pieces)
         return VOXCL_ERROR_MEMORY;
-
-    const int64_t rows = face_rows(tile->node, box);
-    const int64_t others = vx_box_size(box, VOXCL_Y) * vx_box_size(box, VOXCL_Z) - rows;
-    face faces[2] = {{s.first_row, .rows = rows},
-                     {s.first_row + others, .rows = others > 0 ? rows : 0}};
-    for (int side = 0; side < 2 && faces[side].rows > 0; side++)
-        VX_TRY(download_face(tile, forest, side, &faces[side]));
-    VX_TRY(add_pieces(&s, faces, forest->count));
-    VX_TRY(stitch(&s, &faces[0]));
-    return stitch(&s, &faces[1]);
+    for (int side = 0; side < 2 && s.faces[side].rows > 0; side++)
+        VX_TRY(download_face(tile, forest, side, &s.faces[side]));
+    return vx_tile_in_turn(tile, add_faces, &s);
 }
 
 /* A piece's parent comes before it, and so has its label already. */
