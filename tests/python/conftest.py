@@ -30,11 +30,13 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    """Gives each worker empty caches: processes that share PoCL's can break each other's builds."""
-    caches = BUILD / "caches" / "pytest" / os.environ.get("PYTEST_XDIST_WORKER", "main")
-    if not config.getoption("--keep-caches"):
+    """A run starts with empty caches. Its workers share ours, so that each program is compiled
+    once, but not PoCL's, where they could break each other's builds."""
+    caches = BUILD / "caches" / "pytest"
+    worker = os.environ.get("PYTEST_XDIST_WORKER")
+    if not worker and not config.getoption("--keep-caches"):
         shutil.rmtree(caches, ignore_errors=True)
-    os.environ["POCL_CACHE_DIR"] = str(caches / "pocl")
+    os.environ["POCL_CACHE_DIR"] = str(caches / f"pocl-{worker or 'main'}")
     os.environ["VOXCL_CACHE_DIR"] = str(caches / "voxcl")
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")  # as the command does
 
