@@ -5,21 +5,43 @@ enum {
     MOST_DEVICES = 256,
 };
 
+/* None leaves `bytes` as it is. */
+static int take_size(PyObject *object, void *bytes)
+{
+    const char *text;
+    if (!PyArg_Parse(object, "z", &text))
+        return false;
+    if (!text || voxcl_parse_size(text, bytes) == VOXCL_OK)
+        return true;
+    raise_failure();
+    return false;
+}
+
 static PyObject *create_engine(PyObject *module, PyObject *args)
 {
     (void)module;
     voxcl_engine_options options = {.size = sizeof options};
     int fuse, profile;
-    const char *memory, *host_memory;
-    if (!PyArg_ParseTuple(args, "zzzzpp", &options.device, &memory, &host_memory, &options.force,
-                          &fuse, &profile))
+    if (!PyArg_ParseTuple(args, "zO&O&zpp", &options.device, take_size, &options.memory, take_size,
+                          &options.host_memory, &options.force, &fuse, &profile))
         return NULL;
-    if ((memory && voxcl_parse_size(memory, &options.memory) != VOXCL_OK) ||
-        (host_memory && voxcl_parse_size(host_memory, &options.host_memory) != VOXCL_OK))
-        return raise_failure();
     options.no_fuse = !fuse;
     options.profile = profile;
     return wrap(ENGINE, voxcl_engine_create(&options));
+}
+
+static PyObject *set_memory(PyObject *module, PyObject *args)
+{
+    (void)module;
+    PyObject *handle;
+    voxcl_engine *engine;
+    uint64_t memory = 0, host_memory = 0;
+    if (!PyArg_ParseTuple(args, "OO&O&", &handle, take_size, &memory, take_size, &host_memory) ||
+        !(engine = unwrap(ENGINE, handle)))
+        return NULL;
+    if (voxcl_engine_set_memory(engine, memory, host_memory) != VOXCL_OK)
+        return raise_failure();
+    Py_RETURN_NONE;
 }
 
 static PyObject *device_name(PyObject *module, PyObject *handle)
@@ -70,6 +92,7 @@ static PyObject *devices(PyObject *module, PyObject *args)
 
 PyMethodDef engine_functions[] = {
     {"create_engine", create_engine, METH_VARARGS, NULL},
+    {"set_memory", set_memory, METH_VARARGS, NULL},
     {"device_name", device_name, METH_O, NULL},
     {"devices", devices, METH_VARARGS, NULL},
     {0},

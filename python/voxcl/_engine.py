@@ -78,6 +78,15 @@ class Engine:
         given = (f"{name}={text!r}" for name, text in self._options.items() if text is not None)
         return f"voxcl.Engine({', '.join(given)})"
 
+    def set_memory(
+        self, memory: int | str | None = None, host_memory: int | str | None = None
+    ) -> None:
+        """Replaces both budgets, for the work that starts from now on. None is the default."""
+        given = {"memory": memory, "host_memory": host_memory}
+        texts = {name: _option(name, value) for name, value in given.items()}
+        _core.set_memory(self._handle, texts["memory"], texts["host_memory"])
+        self._options |= texts
+
     @property
     def device(self) -> str:
         """The device's name. Asking opens it."""

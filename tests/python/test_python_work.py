@@ -49,6 +49,18 @@ def test_importing_loads_no_driver_and_only_numpy(no_driver):
     assert "install" in run_script(script, no_driver).lower()
 
 
+def test_an_engine_takes_a_new_budget():
+    engine = voxcl.Engine(memory=1)
+    request = voxcl.Request(voxcl.gaussian(VOLUME, 1), engine=engine)
+    with pytest.raises(voxcl.Error, match="lots"):
+        engine.set_memory("1GiB", "lots")
+    with pytest.raises(voxcl.Error, match="at least"):
+        request.explain()
+    engine.set_memory("1GiB")
+    assert "gaussian" in request.explain()
+    assert repr(engine) == "voxcl.Engine(memory='1GiB')"
+
+
 def test_the_innermost_engine_does_the_work():
     (best,) = [device for device in voxcl.devices() if device.default]
     usual, absent = voxcl.get_engine(), voxcl.Engine("no such device")
