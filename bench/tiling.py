@@ -40,7 +40,7 @@ def an_eighth(gpu: bool, repeats: int) -> None:
         start = time.perf_counter()
         engines[index].get(chain(image(data)), out=results[index])
         times[turn, index] = time.perf_counter() - start
-    if not np.array_equal(*results):
+    if not np.array_equal(results[0], results[1]):
         raise RuntimeError("the tiled chain differs")
     untiled, tiled = np.median(times[1:], axis=0)
     print(
@@ -61,7 +61,8 @@ def through_the_chain(folder: Path, planes: int) -> tuple[float, int]:
     subprocess.run([BUILD / "voxcl", "run", raw, "-o", source, *BUDGETS], check=True)
     raw.unlink()
     os.sync()
-    command = [BUILD / "voxcl", "run", source, *CHAIN.split(), "-o", labels, *BUDGETS, "--json"]
+    steps = [str(source), *CHAIN.split(), "-o", str(labels)]
+    command = [str(BUILD / "voxcl"), "run", *steps, *BUDGETS, "--json"]
     done = subprocess.run(
         [sys.executable, "-c", RESIDENT, *command], check=True, capture_output=True
     )
