@@ -38,7 +38,6 @@ def test_each_function_says_what_the_registry_does(build):
 
 
 def test_a_type_checker_sees_the_signatures(build, tmp_path):
-    pytest.importorskip("mypy")
     (tmp_path / "script.py").write_text(
         "import numpy as np, voxcl\n"
         "mask = voxcl.gaussian(np.zeros((3, 4)), (1, '2mm'), border='wrap') * 2 > 0.5\n"
