@@ -42,6 +42,13 @@ def test_agrees_with_scikit_image():
     assert_close(engine().get(image(SPECKS).op("keep_labels", touching_border=False)), expected)
 
 
+def test_a_mask_is_taken_apart():
+    mask = np.uint8(SPECKS > 0)
+    kept = image(mask, role="mask").op("keep_labels", min_size=4)
+    assert_close(engine().get(kept), keep_labels(SPECKS, min_size=4))
+    assert_close(engine().get(image(mask).op("keep_labels", min_size=4)), mask)
+
+
 @each_shape
 def test_a_checkerboard_keeps_all_its_labels(shape):
     labels = label(np.indices((600, 600)).sum(0) % 2)

@@ -71,7 +71,7 @@ def test_a_real_scan_in_millimetres_by_slice(voxcl, samples, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("radius", "message"), [(2**32, "0 to 16384"), (-1, "0 to 16384"), (200, "over the limit")]
+    ("radius", "message"), [(2**32, "0 to 16384"), (-1, "0 to 16384"), (200, "1 to 16777216")]
 )
 def test_refusals(radius, message):
     with pytest.raises(Error, match=message):

@@ -3,7 +3,7 @@
 
 #include "ops/segmentation/relabel.h"
 
-extern const vx_op vx_op_measure;
+extern const vx_op vx_op_label, vx_op_measure;
 
 enum {
     MIN_SIZE,
@@ -168,22 +168,28 @@ static const vx_op choose_op = {
     .scratch = vx_relabel_scratch,
 };
 
+/* Arguments of zeros are the defaults of both `label` and `measure`. */
 static voxcl_image *compose(voxcl_image *input, const vx_args *args)
 {
+    voxcl_image *all = input->result.info.role == VOXCL_MASK
+                           ? (voxcl_image *)vx_apply(&vx_op_label, input, &(vx_args){0})
+                           : voxcl_image_retain(input);
     vx_args with_objects = *args;
-    vx_result *table = vx_apply(&vx_op_measure, input, &(vx_args){0});
+    vx_result *table = vx_apply(&vx_op_measure, all, &(vx_args){0});
     with_objects.at[OBJECTS].result = table;
-    vx_result *labels = table ? vx_apply(&choose_op, input, &with_objects) : NULL;
+    vx_result *kept = table ? vx_apply(&choose_op, all, &with_objects) : NULL;
     vx_result_release(table);
-    return (voxcl_image *)labels;
+    voxcl_image_release(all);
+    return (voxcl_image *)kept;
 }
 
 const vx_op vx_op_keep_labels = {
     .name = "keep_labels",
     .family = "segmentation",
     .summary = "Keep objects by size and place, and renumber them",
-    .details = "An object is all the voxels of one value other than 0, so put label first to take "
-               "a mask apart. Sizes are inclusive, and ties for largest go to the lower label. "
+    .details = "An object is all the voxels of one value other than 0. A mask is first taken apart "
+               "by label, through faces; one that comes from a file needs --role mask, or label, "
+               "to count as such. Sizes are inclusive, and ties for largest go to the lower label. "
                "Those kept are numbered from 1 in the order of their old labels, for each time "
                "point alone. Gives uint32, and reports count.",
     .params = params,

@@ -23,8 +23,11 @@ voxcl_status vx_stencil_check_cells(const vx_stencil *stencil)
 {
     if (vx_stencil_cells(stencil) <= MOST_CELLS)
         return VOXCL_OK;
-    return vx_fail(VOXCL_ERROR_ARGUMENT, "a window of %" PRId64 " voxels is over the limit of %d",
-                   vx_stencil_cells(stencil), MOST_CELLS);
+    return vx_fail(
+        VOXCL_ERROR_ARGUMENT,
+        "a window of %" PRId64
+        " voxels is outside the range 1 to %d; make it smaller, or shrink the image with resample",
+        vx_stencil_cells(stencil), MOST_CELLS);
 }
 
 static voxcl_status size_like(vx_stencil *stencil, const voxcl_info *window,
