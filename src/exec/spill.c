@@ -82,9 +82,10 @@ static voxcl_status put_in_memory(vx_spills *spills, vx_spill *spill)
 static voxcl_status put_on_disk(vx_spills *spills, vx_spill *spill)
 {
     vx_pixels *pixels = spill->pixels;
-    if (!spills->scratch)
-        spills->scratch = vx_scratch_open();
-    stored *s = spills->scratch ? vx_alloc(1, sizeof *s) : NULL;
+    if (!spills->scratch && !(spills->scratch = vx_scratch_open()))
+        return vx_failed();
+    VX_TRY(vx_scratch_check_room(spills->scratch, host_bytes(pixels)));
+    stored *s = vx_alloc(1, sizeof *s);
     if (!s)
         return vx_failed();
     *s = (stored){vx_scratch_retain(spills->scratch),

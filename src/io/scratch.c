@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stddef.h>
 #include <sys/mman.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -84,6 +85,21 @@ void vx_scratch_release(vx_scratch *scratch)
         close(scratch->descriptor);
     free(scratch->folder);
     free(scratch);
+}
+
+/* Some file systems report no size at all. */
+voxcl_status vx_scratch_check_room(const vx_scratch *scratch, int64_t bytes)
+{
+    struct statvfs disk;
+    if (fstatvfs(scratch->descriptor, &disk) != 0 || disk.f_blocks == 0)
+        return VOXCL_OK;
+    const double room = (double)disk.f_bavail * (double)disk.f_frsize;
+    if ((double)bytes <= room)
+        return VOXCL_OK;
+    return vx_fail_errno(ENOSPC,
+                         "%.5g GiB fit neither in memory nor in the %.5g GiB that are free in %s "
+                         "(VOXCL_SCRATCH_DIR names another folder)",
+                         (double)bytes / 0x1p30, room / 0x1p30, scratch->folder);
 }
 
 int64_t vx_scratch_claim(vx_scratch *scratch, int64_t bytes)

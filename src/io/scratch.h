@@ -12,6 +12,9 @@ vx_scratch *vx_scratch_open(void);
 vx_scratch *vx_scratch_retain(vx_scratch *scratch);
 void vx_scratch_release(vx_scratch *scratch);
 
+/* Fails if the disk has not `bytes` free, rather than let the caller fill it to find that out. */
+voxcl_status vx_scratch_check_room(const vx_scratch *scratch, int64_t bytes);
+
 /* Gives the offset of `bytes` that are the caller's until it returns them. */
 int64_t vx_scratch_claim(vx_scratch *scratch, int64_t bytes);
 void vx_scratch_return(vx_scratch *scratch, int64_t offset, int64_t bytes);

@@ -139,6 +139,12 @@ def test_a_missing_scratch_folder_is_named(voxcl, tmp_path, volume):
     assert "scratch file in gone" in done.stderr and not (tmp_path / "out.csv").exists()
 
 
+def test_a_result_larger_than_the_disk_is_refused_at_once():
+    petabyte = image(np.zeros((2, 3, 4))).op("pad", after=50000)
+    with pytest.raises(Error, match=r"neither in memory nor .*VOXCL_SCRATCH_DIR"):
+        Engine().run(petabyte)
+
+
 def test_a_crop_reads_and_computes_only_what_it_needs(voxcl, tmp_path):
     """The file is a sparse 128 GiB, which would take minutes just to read."""
     a = np.lib.format.open_memmap(tmp_path / "a.npy", "w+", np.int16, (4096, 4096, 4096))
