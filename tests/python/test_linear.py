@@ -46,6 +46,14 @@ def test_a_constant_stays_under_mean(radius):
     assert_same_bits(mean_of(a, radius), a)
 
 
+@pytest.mark.parametrize("sigma", [0.5, 2, 16, 300])
+def test_a_constant_stays_under_gaussian_to_within_rounding(sigma):
+    values = np.float32([*range(0, 65535, 251), 255, 65535])
+    a = np.broadcast_to(values[:, None, None], (len(values), 2, 3)).copy()
+    found = engine().get(image(a).op("gaussian", sigma=sigma, slices=True))
+    np.testing.assert_allclose(found, a, 2e-6)
+
+
 @each_shape
 @pytest.mark.parametrize("radius", RADII[:2])
 def test_what_is_not_finite_spoils_only_its_own_means(shape, radius):

@@ -49,6 +49,16 @@ def test_a_checkerboard_keeps_all_its_labels(shape):
     assert_close(engine(shape).get(labels.op("dilate", radius=1)), expected)
 
 
+def test_labels_past_a_floats_digits_survive_dilate_crop_and_a_file(voxcl, tmp_path):
+    board = label(np.indices((600, 600)).sum(0) % 2)
+    labels = np.where(board, board + 2**24 - 1, 0)
+    np.save(tmp_path / "a.npy", labels)
+    voxcl("run", "a.npy", "-o", "a.tif", "dilate", "radius=1", "crop", "start=1,0", "-o", "b.npy")
+    voxcl("run", "a.tif", "-o", "c.npy")
+    assert_close(np.load(tmp_path / "b.npy"), dilate(labels, radius=1)[:, 1:])
+    assert_close(np.load(tmp_path / "c.npy"), labels)
+
+
 @each_shape
 def test_measure_agrees_with_scikit_image(shape):
     intensity = make_data(rng, (20, 70, 150), "int16")

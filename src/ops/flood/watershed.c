@@ -110,6 +110,9 @@ const vx_op vx_op_watershed = {
                "voxel's key is the lowest pass to it from any marker, and then the steps since "
                "that level was reached. It takes the label of its neighbour with the least key, "
                "and the lowest label among equals, so every device and run agrees. NaN is highest. "
+               "scikit-image settles ties by the order of its queue, so on a 3D distance map, "
+               "which is full of them, a few percent of the voxels can differ; a blur of half a "
+               "voxel removes the ties. "
                "What no marker reaches stays 0. To split touching objects, flood their negated "
                "distance. Gives uint32, and needs each time point whole on the device.",
     .params = params,

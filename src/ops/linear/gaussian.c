@@ -104,7 +104,8 @@ const vx_op vx_op_gaussian = {
     .summary = "Blur, or take smoothed derivatives",
     .details =
         "SciPy's gaussian_filter: the radius is int(truncate * sigma + 0.5), and the weights "
-        "sum to 1. A derivative is per unit length and has a radius of at least 1; it gives "
+        "sum to 1. A constant stays to about 1e-6 of itself, so exactly with an 8- or 16-bit "
+        "type=. A derivative is per unit length and has a radius of at least 1; it gives "
         "1 on x or on x^2/2, and 0 on a constant, to within rounding. Gives float32, or float64 "
         "from float64.",
     .params = params,
