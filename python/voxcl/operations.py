@@ -655,8 +655,9 @@ def gaussian(
     """Blur, or take smoothed derivatives.
 
     SciPy's gaussian_filter: the radius is int(truncate * sigma + 0.5), and the weights sum to 1. A
-    derivative is per unit length and has a radius of at least 1; it gives 1 on x or on x^2/2, and 0
-    on a constant, to within rounding. Gives float32, or float64 from float64.
+    constant stays to about 1e-6 of itself, so exactly with an 8- or 16-bit type=. A derivative is
+    per unit length and has a radius of at least 1; it gives 1 on x or on x^2/2, and 0 on a
+    constant, to within rounding. Gives float32, or float64 from float64.
 
     Args:
         sigma: The standard deviation. 0 leaves an axis alone.
@@ -788,9 +789,10 @@ def keep_labels(
 ) -> Image:
     """Keep objects by size and place, and renumber them.
 
-    An object is all the voxels of one value other than 0, so put label first to take a mask apart.
-    Sizes are inclusive, and ties for largest go to the lower label. Those kept are numbered from 1
-    in the order of their old labels, for each time point alone. Gives uint32, and reports count.
+    An object is all the voxels of one value other than 0. A mask is first taken apart by label,
+    through faces; one that comes from a file needs --role mask, or label, to count as such. Sizes
+    are inclusive, and ties for largest go to the lower label. Those kept are numbered from 1 in the
+    order of their old labels, for each time point alone. Gives uint32, and reports count.
 
     Args:
         min_size: Drop smaller objects.
@@ -1439,9 +1441,10 @@ def watershed(
     scikit-image's watershed, through faces and with no lines between the basins. A voxel's key is
     the lowest pass to it from any marker, and then the steps since that level was reached. It takes
     the label of its neighbour with the least key, and the lowest label among equals, so every
-    device and run agrees. NaN is highest. What no marker reaches stays 0. To split touching
-    objects, flood their negated distance. Gives uint32, and needs each time point whole on the
-    device.
+    device and run agrees. NaN is highest. scikit-image settles ties by the order of its queue, so
+    on a 3D distance map, which is full of them, a few percent of the voxels can differ; a blur of
+    half a voxel removes the ties. What no marker reaches stays 0. To split touching objects, flood
+    their negated distance. Gives uint32, and needs each time point whole on the device.
 
     Args:
         markers: The labels to grow, on the same grid, with 0 where there is none. They are read as
