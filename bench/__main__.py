@@ -12,7 +12,7 @@ from typing import Any
 
 from bench import tiling
 from bench.bandwidth import Copier
-from bench.case import make_data
+from bench.case import Mismatch, make_data
 from bench.cases import CASES
 from bench.library import BUILD, Engine
 from bench.operations import Row, measure
@@ -79,10 +79,16 @@ def main() -> None:
     print_row(HEADER)
     print_row(["---"] * len(HEADER))
     engines = [Engine(), Engine(profile=True)]
+    mismatches = []
     for case in CASES:
         if options.words and not any(word in case.title for word in options.words):
             continue
-        row = measure(case, engines, copier, peers, gpu, options.repeats)
+        try:
+            row = measure(case, engines, copier, peers, gpu, options.repeats)
+        except Mismatch as error:
+            mismatches.append(str(error))
+            print(error, file=sys.stderr)
+            continue
         print_row(cells(row, "gpu" if gpu else "cpu"))
         if options.kernels:
             print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
@@ -92,6 +98,8 @@ def main() -> None:
         import_module("bench.python").report()
     if not options.no_peers and find_spec("SimpleITK"):
         import_module("bench.formats").report(options.words)
+    if mismatches:
+        sys.exit("\n".join(mismatches))
 
 
 if __name__ == "__main__":

@@ -15,6 +15,10 @@ from bench.peers import Peer
 Data = str | Callable[[bool], Array | tuple[Array, ...]]
 
 
+class Mismatch(Exception):
+    """A peer's result is not voxcl's."""
+
+
 def sizes(gpu: bool) -> tuple[tuple[int, ...], tuple[int, ...]]:
     """Of a volume and of a picture."""
     return ((512,) * 3, (8192,) * 2) if gpu else ((256,) * 3, (4096,) * 2)
@@ -65,4 +69,4 @@ class Case:
     def check(self, peer: Peer, ours: Array, theirs: Array) -> None:
         error = self.error(ours, theirs)
         if not error <= self.looser.get(peer.name, self.tolerance):
-            raise RuntimeError(f"{self.title}: {peer.name} differs by {error:.3g}")
+            raise Mismatch(f"{self.title}: {peer.name} differs by {error:.3g}")

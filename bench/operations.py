@@ -12,7 +12,7 @@ from bench.case import Case
 from bench.library import Array, Engine, Image, Request, Table, image
 from bench.peers import Peer
 
-LONGEST = 3.0  # seconds to spend on repeating one thing
+LONGEST = 1.5  # seconds to spend on repeating one thing
 
 
 @dataclass

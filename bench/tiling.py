@@ -6,13 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from bench.case import make_data
 from bench.cases.whole_chain import chain
-from bench.library import BUILD, Engine, image
+from bench.library import BUILD, Array, Engine, image
+from bench.operations import median_time
 
 CHAIN = "gaussian sigma=2 threshold above=1005 opening radius=1 shape=box label"
 BUDGETS = ["--memory", "256MiB", "--host-memory", "512MiB"]
@@ -29,6 +31,10 @@ def verdict(met: bool) -> str:
     return "met" if met else "missed"
 
 
+def through(engine: Engine, data: Array, out: Array) -> None:
+    engine.get(chain(image(data)), out=out)
+
+
 def an_eighth(gpu: bool, repeats: int) -> None:
     data = make_data("int16", gpu)
     whole = Engine()
@@ -38,7 +44,7 @@ def an_eighth(gpu: bool, repeats: int) -> None:
     times = np.zeros((repeats + 1, len(engines)))
     for turn, index in np.ndindex(times.shape):
         start = time.perf_counter()
-        engines[index].get(chain(image(data)), out=results[index])
+        through(engines[index], data, results[index])
         times[turn, index] = time.perf_counter() - start
     if not np.array_equal(results[0], results[1]):
         raise RuntimeError("the tiled chain differs")
@@ -47,6 +53,20 @@ def an_eighth(gpu: bool, repeats: int) -> None:
         f"chain, host to host: {untiled * 1e3:.1f} ms; in an eighth of its memory "
         f"({memory / 2**20:.0f} MiB): {tiled * 1e3:.1f} ms, {tiled / untiled:.2f}x; "
         f"1.5x {verdict(tiled <= 1.5 * untiled)}"
+    )
+
+
+def ten_times(gpu: bool) -> None:
+    """In memory, and under one budget."""
+    small = make_data("int16", gpu)[:100]
+    engine, medians = Engine(memory=small.nbytes * 2), []
+    for data in (small, np.tile(small, (10, 1, 1))):
+        work = partial(through, engine, data, np.zeros(data.shape, np.uint32))
+        work()
+        medians.append(median_time(work, 7))
+    print(
+        f"chain, host to host, in tiles: {medians[0] * 1e3:.1f} ms; ten times the voxels take "
+        f"{medians[1] / medians[0]:.1f}x; 12x {verdict(medians[1] <= 12 * medians[0])}"
     )
 
 
@@ -87,5 +107,6 @@ def report(words: list[str], gpu: bool, repeats: int) -> None:
     if not words or "tiling" in words or "eighth" in words:
         print()
         an_eighth(gpu, repeats)
+        ten_times(gpu)
     if not words or "tiling" in words:
         a_large_file()
