@@ -181,6 +181,7 @@ static bool streams(const vx_plan *plan)
 static voxcl_status make_plan(voxcl_request *request, vx_plan *plan, vx_limits *limits)
 {
     VX_TRY(vx_sticky_note(&request->failure, VOXCL_OK));
+    VX_TRY(vx_work_may_begin());
     VX_TRY(vx_plan_gather(plan, request->wants.items, request->wants.count));
     if (plan->tasks.count > 0)
         VX_TRY(vx_engine_open(request->engine));

@@ -43,10 +43,16 @@ static voxcl_status read_stored(void *source, const vx_box *box, void *packed)
     return move(source, box, packed, false);
 }
 
-/* A spill takes all that it is poured, and so its chunks are packed. */
+/* A chunk that is cut from a larger image has gaps between its rows. */
 static voxcl_status write_stored(void *sink, const vx_box *box, const vx_view *pixels)
 {
-    return move(sink, box, pixels->data, true);
+    const vx_grid runs = vx_raster_grid(box, vx_view_is_packed(pixels) ? vx_box_voxels(box)
+                                                                       : vx_box_size(box, VOXCL_X));
+    for (int64_t i = 0; i < vx_grid_count(&runs); i++) {
+        const vx_box run = vx_grid_tile(&runs, i);
+        VX_TRY(move(sink, &run, vx_view_within(pixels, box, &run).data, true));
+    }
+    return VOXCL_OK;
 }
 
 static int64_t host_bytes(const vx_pixels *pixels)

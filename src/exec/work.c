@@ -45,12 +45,24 @@ void vx_work_begin_step(vx_work *work, const char *name, double weight)
     work->part = 0;
 }
 
+static _Thread_local bool in_callback;
+
+voxcl_status vx_work_may_begin(void)
+{
+    if (!in_callback)
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_ARGUMENT, "a progress callback cannot ask for pixels, tables or "
+                                         "files; ask before the work or after it");
+}
+
 voxcl_status vx_work_check(vx_work *work)
 {
     if (work->progress && !work->stopped && pthread_equal(work->caller, pthread_self())) {
         const double done = work->before + fmin(work->part, 1) * work->weight;
+        in_callback = true;
         if (!work->progress(work->user, done < work->total ? done / work->total : 1, work->step))
             work->stopped = true;
+        in_callback = false;
     }
     return work->stopped ? vx_fail(VOXCL_ERROR_CANCELLED, "cancelled") : VOXCL_OK;
 }

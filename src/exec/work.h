@@ -55,6 +55,10 @@ typedef struct vx_work {
     VX_LIST(vx_span) spans;
 } vx_work;
 
+/* Fails within a progress callback, whose thread holds locks and budget that work would wait for.
+ */
+voxcl_status vx_work_may_begin(void);
+
 /* The work needs freeing even after a failure. */
 voxcl_status vx_work_init(vx_work *work);
 void vx_work_free(vx_work *work);

@@ -2,8 +2,8 @@
 add_library(test_layer MODULE layer.c)
 target_link_libraries(test_layer PRIVATE voxcl_dependencies)
 set_target_properties(test_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-foreach(test devices faults gl logs)
-  add_dependencies(test_runtime_${test} test_layer)
+foreach(test engine_faults runtime_devices runtime_faults runtime_gl runtime_logs)
+  add_dependencies(test_${test} test_layer)
 endforeach()
 
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)

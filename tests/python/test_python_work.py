@@ -120,6 +120,19 @@ def test_progress_is_told_and_can_cancel(tmp_path):
     np.testing.assert_allclose(image, blurred(VOLUME), atol=1e-6)
 
 
+def test_work_within_a_progress_function_is_refused_and_does_not_hang(tmp_path):
+    """Progress is reported while the file is being read, and so locked."""
+    voxcl.write(VOLUME, tmp_path / "a.nii")
+    script = f"""
+        image = voxcl.read({str(tmp_path / "a.nii")!r})
+        try:
+            voxcl.gaussian(image, 1).compute(progress=lambda done, step: np.asarray(image))
+        except voxcl.ArgumentError as error:
+            print(error, np.asarray(image).shape)
+    """
+    assert run_script(script).endswith("ask before the work or after it (21, 34, 55)")
+
+
 def test_eight_threads_get_their_own_results():
     arrays = [RNG.random((9 + n, 30, 41), np.float32) for n in range(32)]
     with ThreadPoolExecutor(8) as pool:
