@@ -91,6 +91,10 @@ def test_large_integers_keep_their_bits():
     a = np.array([2**64 - 1, 2**63 + 2**40 + 1], np.uint64)
     found = engine().get(image(a).op("calc", expr="a & -2 ^ 0x8000000000000001", type="uint64"))
     assert_close(found, a & np.uint64(2**64 - 2) ^ np.uint64(2**63 + 1))
+    a = np.array([2**60, 2**60 + 1, 2**60 + 1, -(2**63), 2**63 - 1])
+    b = np.roll(a, 1)
+    found = engine().get(image(a).op("calc", expr="(a > b) + 2 * (a == b)", b=b))
+    assert found.tolist() == ((a > b) + 2 * (a == b)).tolist()
 
 
 @each_shape

@@ -107,7 +107,8 @@ const vx_op vx_op_calc = {
         "`where(condition, yes, no)`. `round` goes half to even, and `min`, `max` and `clip` keep "
         "NaN.\n\n"
         "It computes in float32, but in float64, where the device has it, if an image or the "
-        "result is float64 or a 32- or 64-bit integer. An expression has at most 4096 characters "
+        "result is float64 or a 32- or 64-bit integer. Two integer images are compared exactly, "
+        "unless only one is uint64. An expression has at most 4096 characters "
         "and 256 operations, nested at most 64 deep.",
     .params = params,
     .kind = VX_POINT,

@@ -96,9 +96,22 @@ static void add_operand(translator *t, int index, voxcl_type type)
     vx_text_add(&t->body, tests ? " != 0)" : ")");
 }
 
+/* Integers are compared as they are, where one type holds both. A number is always a real, so that
+ * a new one costs no compile. */
+static voxcl_type compared_type(const translator *t, const vx_part *part)
+{
+    const int a = part->operands[0], b = part->operands[1];
+    const voxcl_type left = t->values[a].type, right = t->values[b].type;
+    const bool whole = left != REAL && right != REAL && t->parts[a].kind != VX_PART_NUMBER &&
+                       t->parts[b].kind != VX_PART_NUMBER;
+    return whole && (left == VOXCL_UINT64) == (right == VOXCL_UINT64) ? wider(left, right) : REAL;
+}
+
 static voxcl_type operand_type(const translator *t, const vx_part *part)
 {
     const vx_signature signature = part->op->signature;
+    if (signature == VX_COMPARISON)
+        return compared_type(t, part);
     if (signature != VX_BITWISE && signature != VX_WIDENING)
         return signature == VX_LOGIC ? TRUTH : REAL;
     voxcl_type type = signature == VX_WIDENING ? VOXCL_INT64 : VOXCL_INT32;
