@@ -150,7 +150,7 @@ class Image(Operators):
         return _DLPACK_HOST
 
     def __getitem__(self, key: _indexing.Key) -> Any:
-        """A lazy image, as NumPy's basic indexing picks it, or one sample as a number."""
+        """A lazy image, as NumPy's basic indexing picks it, or one voxel's samples in NumPy."""
         return _indexing.pick(self, key)
 
     def __len__(self) -> int:

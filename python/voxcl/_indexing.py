@@ -55,4 +55,7 @@ def pick(image: voxcl.Image, key: Key) -> Any:
     parts = resolve(image, key)
     texts = {axis: _text(part) for axis, part in zip(image.axes, parts, strict=True)}
     picked = voxcl.apply("slice", image, **texts)
-    return np.asarray(picked).flat[0] if all(isinstance(p, int) for p in parts) else picked
+    kept = {a: len(p) for a, p in zip(image.axes, parts, strict=True) if isinstance(p, range)}
+    if kept.keys() & set("xyz"):
+        return picked
+    return np.asarray(picked).reshape(tuple(kept.values()))[()]  # an image would need an x axis

@@ -39,15 +39,22 @@ def _is_mask(value: Any) -> bool:
     return isinstance(value, bool) or getattr(value, "dtype", None) == np.bool_
 
 
+def _bits_type(sign: str, image: Any, other: Any = 0) -> np.dtype[Any]:
+    """NumPy's type for the result, which must hold a Python integer as it is."""
+    operand = other if isinstance(other, int | float) else getattr(other, "dtype", np.int64)
+    dtype: np.dtype[Any] = np.result_type(image.dtype, operand)
+    if dtype.kind not in "iu":
+        raise ArgumentError(f"{sign} takes masks or integers, not {dtype}")
+    if isinstance(other, int) and not np.iinfo(dtype).min <= other <= np.iinfo(dtype).max:
+        raise ArgumentError(f"{sign}: {dtype} cannot hold {other}; cast the image first")
+    return dtype
+
+
 def _bitwise(sign: str, between_masks: str) -> _Binary:
     def combine(image: Any, other: Any) -> Any:
         if _is_mask(image) and _is_mask(other):
             return _calc(between_masks, image, other, type="uint8")
-        operand = other if isinstance(other, int | float) else getattr(other, "dtype", np.int64)
-        dtype = np.result_type(image.dtype, operand)
-        if dtype.kind not in "iu":
-            raise ArgumentError(f"{sign} takes masks or integers, not {dtype}")
-        return _calc(f"a {sign} b", image, other, type=dtype)
+        return _calc(f"a {sign} b", image, other, type=_bits_type(sign, image, other))
 
     return combine
 
@@ -91,6 +98,15 @@ class Operators:
         equal = self.__eq__(other)
         return equal if equal is NotImplemented else ~equal
 
+    def __rshift__(self: Any, other: Any) -> Any:
+        return _calc("a >> b", self, other, type=_bits_type(">>", self, other))
+
+    def __lshift__(self: Any, other: Any) -> Any:
+        return _calc("a << b", self, other, type=_bits_type("<<", self, other))
+
+    def __pos__(self: Any) -> Any:
+        return self
+
     def __neg__(self: Any) -> voxcl.Image:
         return voxcl.calc(self, "-a")
 
@@ -98,4 +114,6 @@ class Operators:
         return voxcl.calc(self, "abs(a)")
 
     def __invert__(self: Any) -> voxcl.Image:
+        if not _is_mask(self):
+            _bits_type("~", self)
         return voxcl.invert(self)

@@ -122,6 +122,11 @@ def test_comparisons_and_logic_give_masks():
     bits = RNG.integers(-999, 999, (3, 5), np.int16)
     np.testing.assert_array_equal(voxcl.image(bits) & 0x1F0, bits & 0x1F0, strict=False)
     assert (voxcl.image(bits) & 0x1F0).dtype == np.int16
+    np.testing.assert_array_equal(np.asarray(+voxcl.image(bits) << 3 >> 5), bits >> 2, strict=True)
+    with pytest.raises(voxcl.ArgumentError, match="int16 cannot hold 32768"):
+        voxcl.image(bits) | 0x8000
+    with pytest.raises(voxcl.ArgumentError, match="~ takes masks or integers"):
+        _ = ~IMAGE
 
 
 @pytest.mark.parametrize(
@@ -145,6 +150,8 @@ def test_indexing_gives_samples_and_keeps_geometry():
     assert [plane.shape for plane in IMAGE] == [VOLUME.shape[1:]] * len(IMAGE)
     with pytest.raises(IndexError, match="z = 5"):
         IMAGE[5]
+    np.testing.assert_array_equal(voxcl.image(VOLUME, "tyx")[:, 1, 2], VOLUME[:, 1, 2], strict=True)
+    np.testing.assert_array_equal(voxcl.image(VOLUME, "yxc")[1, 2], VOLUME[1, 2], strict=True)
 
 
 def test_tables_go_into_pandas_and_files(tmp_path):
