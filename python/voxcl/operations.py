@@ -155,8 +155,9 @@ def calc(
     round isnan isinf isfinite` of one value, `min max pow hypot fmod atan2` of two, `clip(value,
     lower, upper)` and `where(condition, yes, no)`. `round` goes half to even, and `min`, `max` and
     `clip` keep NaN.  It computes in float32, but in float64, where the device has it, if an image
-    or the result is float64 or a 32- or 64-bit integer. An expression has at most 4096 characters
-    and 256 operations, nested at most 64 deep.
+    or the result is float64 or a 32- or 64-bit integer. Two integer images are compared exactly,
+    unless only one is uint64. An expression has at most 4096 characters and 256 operations, nested
+    at most 64 deep.
 
     Args:
         expr: The expression, such as `b > 0 ? log(a / b) : 0`.
