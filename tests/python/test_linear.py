@@ -118,6 +118,7 @@ def test_a_ramp_gives_its_slope_at_any_scale(name, params, scale):
     ("name", "params", "message"),
     [
         ("sobel", {"axis": "z"}, "no such axis"),
+        ("gaussian", {"sigma": 1, "order": "z:1"}, "order: z must be 0"),
         ("dog", {"sigma1": 1, "sigma2": "1mm"}, "sigma2: .*--spacing"),
         ("laplacian", {"fill": 1}, "border=constant"),
         ("unsharp", {"sigma": 1, "amount": "nan"}, "amount: .*range"),

@@ -126,6 +126,8 @@ def test_frangi_keeps_one_hessian_at_a_time():
         ("1," * 64 + "1", "1 to 64"),
         ("1e9,1", "0 to 4096"),
         ("1,2mm", "--spacing"),
+        ("1mm,2mm", "--spacing"),
+        ("500um,2mm", "unit of the last"),
         ("", "scales"),
     ],
 )

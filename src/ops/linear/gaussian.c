@@ -39,6 +39,18 @@ typedef struct state {
     double sigma[3], order[3];
 } state;
 
+/* A blur is no stand-in for a derivative that was asked for along an axis that is left alone. */
+static voxcl_status check_orders(const vx_per_axis *asked, const double taken[3])
+{
+    for (int axis = 0; axis < 3 && !asked->uniform; axis++)
+        if (asked->value[axis] != taken[axis])
+            return vx_fail(VOXCL_ERROR_ARGUMENT,
+                           "order: %c must be 0, since the image has no such axis or slices=true "
+                           "leaves it alone",
+                           VX_AXIS_LETTERS[axis]);
+    return VOXCL_OK;
+}
+
 static voxcl_status infer(vx_node *node, const vx_args *args)
 {
     state *s = node->state;
@@ -47,6 +59,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     VX_TRY(vx_args_per_axis(args, ORDER, input, s->order));
     if (args->at[SLICES].number.i)
         s->sigma[VOXCL_Z] = s->order[VOXCL_Z] = 0;
+    VX_TRY(check_orders(&args->at[ORDER].per_axis, s->order));
 
     s->stencil = (vx_stencil){.fold = VX_SUM, .separable = true};
     const double truncate = vx_number_to_double(args->at[TRUNCATE].number);

@@ -7,6 +7,7 @@
  * Hessian. */
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "ops/nonlinear/survey.h"
@@ -221,6 +222,20 @@ static voxcl_status add_nodes(vx_args *args, voxcl_image *input, const vx_arg *s
     return VOXCL_OK;
 }
 
+/* Reads one length and its comma, if it has the unit of the last or none. */
+static bool scan_scale(const char **text, const char *unit, double *sigma)
+{
+    char piece[128];
+    const size_t length = strcspn(*text, ",");
+    snprintf(piece, sizeof piece, "%.*s", (int)length, *text);
+    *text = (*text)[length] ? *text + length + 1 : NULL;
+    vx_per_axis scale;
+    if (length >= sizeof piece || vx_parse_per_axis(piece, &scale) != VOXCL_OK)
+        return false;
+    *sigma = scale.value[0];
+    return scale.uniform && *sigma > 0 && (!*scale.unit || strcmp(scale.unit, unit) == 0);
+}
+
 /* Reads "1,2,4" or "0.5,1mm", and checks each scale as the length that it is. */
 static voxcl_status parse_scales(const char *text, const voxcl_info *image, vx_arg *scales,
                                  int *count)
@@ -230,13 +245,11 @@ static voxcl_status parse_scales(const char *text, const voxcl_info *image, vx_a
     const char *comma = strrchr(text, ',');
     vx_args each = {.params = length};
     VX_TRY(vx_blame(vx_arg_set_text(each.at, length, comma ? comma + 1 : text), "scales"));
-    for (*count = 0; text; text = strchr(text, ','), text += text != NULL) {
+    for (*count = 0; text;) {
         double sigma, in_voxels[3];
-        const bool last = !strchr(text, ',');
-        if (!vx_scan_double(&text, &sigma) || (!last && text[strspn(text, " ")] != ',') ||
-            !(sigma > 0) || *count == MOST_SCALES)
+        if (!scan_scale(&text, each.at->per_axis.unit, &sigma) || *count == MOST_SCALES)
             return vx_fail(VOXCL_ERROR_ARGUMENT,
-                           "scales: it takes 1 to %d numbers above 0, with any unit after the "
+                           "scales: it takes 1 to %d numbers above 0, all in the unit of the "
                            "last, such as 1,2,4 or 0.5,1mm",
                            MOST_SCALES);
         for (int axis = 0; axis < 3; axis++)
