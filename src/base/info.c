@@ -145,8 +145,7 @@ void vx_index_to_world(const voxcl_info *info, const double index[3], double wor
 /* `b` in the unit of `a`, with what either leaves unknown taken from `a`. */
 static voxcl_info comparable_to(const voxcl_info *a, const voxcl_info *b)
 {
-    const double ours = vx_unit_metres(a->unit), theirs = vx_unit_metres(b->unit);
-    const double scale = ours > 0 && theirs > 0 ? theirs / ours : 1;
+    const double scale = vx_unit_ratio(b->unit, a->unit);
     voxcl_info result = *a;
     for (int i = 0; i < 3; i++) {
         if (a->has_spacing && b->has_spacing)
@@ -197,19 +196,34 @@ voxcl_status vx_check_same_grid(const voxcl_info *a, const voxcl_info *b)
     return VOXCL_OK;
 }
 
+voxcl_status vx_join_grid(voxcl_info *joint, const voxcl_info *other)
+{
+    VX_TRY(vx_check_same_grid(joint, other));
+    if (joint->has_spacing || joint->has_origin || joint->has_direction)
+        return VOXCL_OK;
+    joint->has_spacing = other->has_spacing;
+    joint->has_origin = other->has_origin;
+    joint->has_direction = other->has_direction;
+    memcpy(joint->spacing, other->spacing, sizeof joint->spacing);
+    memcpy(joint->origin, other->origin, sizeof joint->origin);
+    memcpy(joint->direction, other->direction, sizeof joint->direction);
+    memcpy(joint->unit, other->unit, sizeof joint->unit);
+    return VOXCL_OK;
+}
+
 static const struct unit {
-    double metres;
+    double angstroms; /* whole numbers, so that a ratio is rounded only once */
     const char *names[10];
 } units[] = {
-    {1, {"m", "meter", "metre", "meters", "metres"}},
-    {1e-2, {"cm", "centimeter", "centimetre", "centimeters", "centimetres"}},
-    {1e-3, {"mm", "millimeter", "millimetre", "millimeters", "millimetres"}},
-    {1e-6,
+    {1e10, {"m", "meter", "metre", "meters", "metres"}},
+    {1e8, {"cm", "centimeter", "centimetre", "centimeters", "centimetres"}},
+    {1e7, {"mm", "millimeter", "millimetre", "millimeters", "millimetres"}},
+    {1e4,
      {"um", "\u00b5m", "\u03bcm", "micron", "microns", "micrometer", "micrometre", "micrometers",
       "micrometres"}},
-    {1e-9, {"nm", "nanometer", "nanometre", "nanometers", "nanometres"}},
-    {1e-10, {"angstrom", "angstroms", "\u00c5", "\u212b"}},
-    {0.0254, {"inch", "inches", "in"}},
+    {10, {"nm", "nanometer", "nanometre", "nanometers", "nanometres"}},
+    {1, {"angstrom", "angstroms", "\u00c5", "\u212b"}},
+    {2.54e8, {"inch", "inches", "in"}},
 };
 
 static const struct unit *find_unit(const char *name)
@@ -224,7 +238,13 @@ static const struct unit *find_unit(const char *name)
 double vx_unit_metres(const char *unit)
 {
     const struct unit *found = find_unit(unit);
-    return found ? found->metres : 0;
+    return found ? found->angstroms / 1e10 : 0;
+}
+
+double vx_unit_ratio(const char *from, const char *to)
+{
+    const struct unit *a = find_unit(from), *b = find_unit(to);
+    return a && b ? a->angstroms / b->angstroms : 1;
 }
 
 const char *vx_unit_name(const char *unit)
@@ -291,12 +311,10 @@ voxcl_status vx_info_set_spacing(voxcl_info *info, const char *text)
 {
     vx_per_axis spacing;
     VX_TRY(vx_parse_per_axis(text, &spacing));
-    const double old = vx_unit_metres(info->unit), new = vx_unit_metres(spacing.unit);
+    const double scale = vx_unit_ratio(info->unit, spacing.unit);
     for (voxcl_axis axis = 0; axis < 3; axis++) {
-        if (old > 0 && new > 0) {
-            info->origin[axis] *= old / new;
-            info->spacing[axis] *= old / new;
-        }
+        info->origin[axis] *= scale;
+        info->spacing[axis] *= scale;
         if (spacing.given[axis] || spacing.uniform)
             info->spacing[axis] = spacing.value[axis];
         else if (vx_has_axis(info, axis) && !(spacing.named && info->has_spacing))

@@ -43,8 +43,14 @@ void vx_index_to_world(const voxcl_info *info, const double index[3], double wor
  * geometry, every voxel within 1e-3 voxel of its partner. */
 voxcl_status vx_check_same_grid(const voxcl_info *a, const voxcl_info *b);
 
+/* The same check, after which `joint` takes the other's geometry if it has none of its own. */
+voxcl_status vx_join_grid(voxcl_info *joint, const voxcl_info *other);
+
 /* A length unit in metres, by any usual spelling; 0 if it is not one. */
 double vx_unit_metres(const char *unit);
+
+/* What turns a length in one unit into the other; 1 if either is not known. */
+double vx_unit_ratio(const char *from, const char *to);
 
 /* The short ASCII name of a length unit ("um" for "µm" or "micron"); any other text as it is. */
 const char *vx_unit_name(const char *unit);

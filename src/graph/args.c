@@ -192,7 +192,7 @@ static voxcl_status unit_scale(const char *unit, const voxcl_info *image, double
                        "a value in %s needs the image's spacing %s; give it with --spacing "
                        "X,Y,Z%s, or give the value in voxels",
                        unit, image->has_spacing ? "to have a unit" : "to be known", unit);
-    *scale = same ? 1 : vx_unit_metres(unit) / vx_unit_metres(image->unit);
+    *scale = vx_unit_ratio(unit, image->unit);
     return VOXCL_OK;
 }
 

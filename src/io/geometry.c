@@ -137,12 +137,6 @@ void vx_set_unit(voxcl_info *info, const char *unit)
     memcpy(info->unit, kept, sizeof kept);
 }
 
-double vx_unit_ratio(const char *from, const char *to)
-{
-    const double a = vx_unit_metres(from), b = vx_unit_metres(to);
-    return a > 0 && b > 0 ? a / b : 1;
-}
-
 void vx_convert_unit(voxcl_info *info, const char *unit)
 {
     const double ratio = vx_unit_ratio(info->unit, unit);

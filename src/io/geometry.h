@@ -33,9 +33,6 @@ void vx_set_time_step(voxcl_info *info, double step, const char *unit);
 /* Keeps as much of `unit` as fits, in whole characters. Latin-1 becomes UTF-8. */
 void vx_set_unit(voxcl_info *info, const char *unit);
 
-/* How many of `to` make one `from`; 1 unless both are lengths. */
-double vx_unit_ratio(const char *from, const char *to);
-
 /* Expresses the geometry in `unit`, if both that and its own are lengths. */
 void vx_convert_unit(voxcl_info *info, const char *unit);
 

@@ -37,8 +37,10 @@ voxcl_status vx_check_companion(const voxcl_info *image, const voxcl_info *other
 voxcl_status vx_add_companion(vx_node *node, const vx_args *args, int index)
 {
     vx_result *other = args->at[index].result;
-    VX_TRY(
-        vx_blame(vx_check_companion(vx_node_input(node, 0), &other->info), args->params[index].name));
+    const char *name = args->params[index].name;
+    VX_TRY(vx_blame(vx_check_companion(vx_node_input(node, 0), &other->info), name));
+    if (node->images.count > 0)
+        VX_TRY(vx_blame(vx_join_grid(vx_node_output(node), &other->info), name));
     return vx_node_add_input(node, other, false);
 }
 

@@ -41,7 +41,7 @@ voxcl_status vx_require_one_channel(const voxcl_info *info);
 voxcl_status vx_check_companion(const voxcl_info *image, const voxcl_info *other);
 
 /* Adds the image of argument `index` as an input, if it is on the first input's grid and has either
- * its time points or none. */
+ * its time points or none. A result with no geometry takes that image's. */
 voxcl_status vx_add_companion(vx_node *node, const vx_args *args, int index);
 
 /* Starts a table's row with `t`, if the node's image has time. */

@@ -160,6 +160,24 @@ def test_a_bare_field_with_time_and_many_channels():
 FLAT = np.zeros((4, 9), np.uint8)
 
 
+def test_a_bare_image_takes_the_geometry_of_its_companion():
+    placed = image(FLAT, spacing=(0.5, 3), origin=(40, 50), unit="um")
+    for result in [
+        placed.op("remap", map=image(np.zeros((4, 9, 2)), "yxc")),
+        image(FLAT).op("mask", mask=placed),
+        image(FLAT).op("watershed", markers=placed),
+        image(FLAT).op("watershed", markers=FLAT, mask=placed),
+    ]:
+        assert (result.info.spacing[:2], result.info.origin[:2]) == ([0.5, 3], [40, 50])
+    with pytest.raises(Error, match=r"mask: .*resample like="):
+        image(FLAT).op("watershed", markers=placed, mask=image(FLAT, spacing=(1, 1)))
+
+
+def test_a_unit_converts_without_a_stray_last_digit():
+    result = image(FLAT, spacing=(0.5, 3), unit="um").op("resample", spacing="0.002mm")
+    assert result.info.spacing[:2] == [2, 2]
+
+
 @pytest.mark.parametrize(
     ("name", "params", "message"),
     [

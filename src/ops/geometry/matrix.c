@@ -49,12 +49,12 @@ static bool world_to_index(const voxcl_info *grid, const voxcl_info *source, vx_
         d[0] * cofactor(d, 0, 0) + d[1] * cofactor(d, 0, 1) + d[2] * cofactor(d, 0, 2);
     if (fabs(determinant) < 1e-6)
         return false;
-    const double theirs = vx_unit_metres(grid->unit), ours = vx_unit_metres(source->unit);
+    const double scale = vx_unit_ratio(grid->unit, source->unit);
     *map = vx_identity;
     for (int i = 0; i < 3; i++) {
         for (int j = 0; j < 3; j++) {
             const double part = cofactor(d, j, i) / determinant / source->spacing[i];
-            map->at[i][j] = theirs > 0 && ours > 0 ? part * (theirs / ours) : part;
+            map->at[i][j] = part * scale;
             map->at[i][3] -= part * source->origin[j];
         }
     }

@@ -57,6 +57,8 @@ static voxcl_status infer_remap(vx_node *node, const vx_args *args)
 {
     vx_sampler *sampler = node->state;
     VX_TRY(take_args(node, args));
+    voxcl_info source = *vx_node_input(node, 0);
+    VX_TRY(vx_share_grid(&source, vx_node_output(node)));
     sampler->map.at[3][3] = 1;
     sampler->displaced = true;
     sampler->push = vx_identity;
@@ -84,7 +86,8 @@ const vx_op vx_op_remap = {
     .summary = "Interpolate at given indices",
     .details = "OpenCV's remap, or SciPy's map_coordinates with x first: at each voxel of the "
                "map's grid, the image at the index that the map holds, interpolated as by "
-               "resample. An index that is not finite gives fill. A time point of the image must "
+               "resample. A map with no geometry and the image's shape is on the image's grid. An "
+               "index that is not finite gives fill. A time point of the image must "
                "fit the device; the map and the result need not.",
     .params = remap_params,
     .infer = infer_remap,

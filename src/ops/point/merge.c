@@ -19,17 +19,6 @@ static const voxcl_param_info params[] = {
     {0},
 };
 
-static void take_geometry(voxcl_info *to, const voxcl_info *from)
-{
-    to->has_spacing = from->has_spacing;
-    to->has_origin = from->has_origin;
-    to->has_direction = from->has_direction;
-    memcpy(to->spacing, from->spacing, sizeof to->spacing);
-    memcpy(to->origin, from->origin, sizeof to->origin);
-    memcpy(to->direction, from->direction, sizeof to->direction);
-    memcpy(to->unit, from->unit, sizeof to->unit);
-}
-
 static voxcl_status join_axis(voxcl_info *joint, const voxcl_info *other, voxcl_axis axis)
 {
     const int64_t ours = joint->shape[axis], theirs = other->shape[axis];
@@ -50,9 +39,7 @@ static voxcl_status join_axis(voxcl_info *joint, const voxcl_info *other, voxcl_
 
 static voxcl_status join_grids(voxcl_info *joint, const voxcl_info *other)
 {
-    VX_TRY(vx_check_same_grid(joint, other));
-    if (!joint->has_spacing && !joint->has_origin && !joint->has_direction)
-        take_geometry(joint, other);
+    VX_TRY(vx_join_grid(joint, other));
     return join_axis(joint, other, VOXCL_T);
 }
 
