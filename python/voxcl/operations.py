@@ -1148,8 +1148,9 @@ def remap(
     """Interpolate at given indices.
 
     OpenCV's remap, or SciPy's map_coordinates with x first: at each voxel of the map's grid, the
-    image at the index that the map holds, interpolated as by resample. An index that is not finite
-    gives fill. A time point of the image must fit the device; the map and the result need not.
+    image at the index that the map holds, interpolated as by resample. A map with no geometry and
+    the image's shape is on the image's grid. An index that is not finite gives fill. A time point
+    of the image must fit the device; the map and the result need not.
 
     Args:
         map: Indices into the image along x, y and z, as channels.
