@@ -5,12 +5,11 @@ import json
 import os
 import statistics
 import subprocess
-import sys
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
 
-from bench import tiling
+from bench import python, tiling
 from bench.bandwidth import Copier
 from bench.case import Mismatch, make_data
 from bench.cases import CASES
@@ -22,7 +21,7 @@ HEADER = ["case", "voxcl ms", "peers, ms", "ahead", "target", "times a copy"]
 
 
 def default_device() -> dict[str, Any]:
-    name = Engine().device()
+    name = Engine().device
     # The Khronos loader has now cut this short in place, which would hide drivers from others.
     if drivers := os.environ.get("OCL_ICD_FILENAMES"):
         os.environ["OCL_ICD_FILENAMES"] = drivers
@@ -94,8 +93,7 @@ def main() -> None:
             print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
     tiling.report(options.words, gpu, options.repeats)
     if not options.words or "python" in options.words:
-        sys.path.insert(0, str(BUILD / "python"))
-        import_module("bench.python").report()
+        python.report()
     if not options.no_peers and find_spec("SimpleITK"):
         import_module("bench.formats").report(options.words)
     if mismatches:

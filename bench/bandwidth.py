@@ -1,14 +1,47 @@
-"""The bandwidth of a plain OpenCL copy kernel, through the runtime layer."""
+"""The bandwidth of a plain OpenCL copy kernel, through the runtime layer.
+
+The Python package does not offer that layer, so this calls it with ctypes.
+"""
 
 import ctypes as c
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from bench.library import Handle, call, check
+from bench import BUILD
 
 BYTES_FOR_EACH_ITEM = {True: 16, False: 64 * 4096}
 READ, WRITE = 1, 2
+LIBRARY = c.CDLL(str(BUILD / "libvoxcl.so"))
+
+
+def call(name: str, result: Any, *args: Any) -> Any:
+    function = LIBRARY[f"voxcl_{name}"]
+    function.restype = result
+    return function(*(a.encode() if isinstance(a, str) else a for a in args))
+
+
+def failure() -> RuntimeError:
+    return RuntimeError(call("last_error", c.c_char_p).decode())
+
+
+def check(name: str, *args: Any) -> None:
+    if call(name, c.c_int, *args) != 0:
+        raise failure()
+
+
+class Handle:
+    """Owns the reference that voxcl_MAKER(*args) gives."""
+
+    def __init__(self, kind: str, maker: str, *args: Any) -> None:
+        self._release = LIBRARY[f"voxcl_{kind}_release"]
+        self._as_parameter_ = c.c_void_p(call(maker, c.c_void_p, *args))
+        if not self._as_parameter_:
+            raise failure()
+
+    def __del__(self) -> None:
+        self._release(self._as_parameter_)
 
 
 class ContextOptions(c.Structure):

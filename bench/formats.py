@@ -171,13 +171,13 @@ def measure(case: Case, folder: Path) -> Iterator[str]:
 
     role = case.kind if case.kind in library.ROLES else "intensity"
     image = library.image(array, "yxc" if colour else "", role)
-    library.check("write", engine, image, str(ours))
+    engine.write(image, ours)
     check(case, itk.GetArrayFromImage(peer_read(ours)), array)
     if case.ending == ".jpg":  # SimpleITK writes only progressive ones
         yield time_reading(f"{case.name}, baseline", engine, ours, array.nbytes)
     size = ours.stat().st_size / theirs.stat().st_size
     seconds = race(
-        lambda: library.check("write", engine, image, str(ours)),
+        lambda: engine.write(image, ours),
         lambda: peer_write(case, peer_image, theirs),
         fresh=(ours, theirs),
     )

@@ -59,10 +59,8 @@ def time_kernels(
     found, bandwidths = defaultdict(list), []
     for _ in range(3 * repeats):
         bandwidths.append(copier.bandwidth())
-        request = Request(engine, [case.ours(*sources)])
-        request.run()
-        for index, (name, seconds) in enumerate(request.kernel_times()):
-            found[f"{index + 1}:{name}"].append(seconds)
+        for index, each in enumerate(engine.run(case.ours(*sources)).kernels):
+            found[f"{index + 1}:{each.kernel}"].append(each.seconds)
     return {name: statistics.median(times) for name, times in found.items()}, statistics.median(
         bandwidths
     )
@@ -81,7 +79,7 @@ def measure(
     plain.run(result)
     ours = plain.columns(result)[case.column] if isinstance(result, Table) else plain.get(result)
     del result
-    # The steps are made beforehand: that part is mostly ctypes.
+    # The steps are made beforehand: that part is mostly Python.
     waiting = [Request(plain, [case.ours(*sources)]) for _ in range(repeats)]
     row = Row(
         case,

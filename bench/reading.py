@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-import ctypes as c
 import re
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from bench import library
 
 
 def read(engine: library.Engine, path: Path) -> library.Image:
-    image = library.Image("image", "read", str(path), None)
-    if not library.call("image_pixels", c.c_void_p, engine, image, None):
-        raise library.failure()
+    image = library.read(path)
+    with engine:
+        np.asarray(image.lazy)
     return image
 
 

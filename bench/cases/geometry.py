@@ -33,8 +33,8 @@ def rotated(title: str, data: str, turn: Array, order: int = 1, **targets: float
     interpolation = {0: "nearest", 1: "linear", 3: "cubic"}[order]
 
     def ours(x: Image) -> Image:
-        shape = tuple(x.info.shape[: len(x.info.axes)][::-1])
-        return x.op("resample", transform=about_centre(turn, shape), interpolation=interpolation)
+        transform = about_centre(turn, x.info.shape)
+        return x.op("resample", transform=transform, interpolation=interpolation)
 
     def ndimage(p: Any, a: Any) -> Any:
         matrix = about_centre(turn, a.shape)[::-1]

@@ -21,7 +21,7 @@ def engine(force="", fuse=True):
 
 
 @contextmanager
-def within(memory, force="", fuse=True, host_memory=0):
+def within(memory, force="", fuse=True, host_memory=None):
     """The usual engine, with its kernels, under a budget for a while."""
     on = engine(force, fuse)
     on.set_memory(memory, host_memory)

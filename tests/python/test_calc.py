@@ -111,7 +111,7 @@ def test_indices_and_broadcasting(shape):
     t, z, y, x, _ = np.indices((2, 4, 5, 19, 3))
     expected = a[..., None] + b[..., None] * c.astype(int) + x + 20 * y + 100 * z + 400 * t
     assert_close(engine(shape).get(result), expected)
-    assert (result.info.axes, list(result.info.spacing)) == (b"tzyxc", [1, 2, 3])
+    assert (result.info.axes, list(result.info.spacing)) == ("tzyxc", [1, 2, 3])
 
 
 def test_it_fuses_and_new_numbers_compile_nothing():

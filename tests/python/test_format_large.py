@@ -30,7 +30,7 @@ def picture(kind, rows=1501, columns=1423):
 
 
 def assert_reads_in_any_parts(path, expected):
-    engine, image = library.Engine(), library.Image("image", "read", str(path), None)
+    engine, image = library.Engine(), library.read(path)
     rows = len(expected)
     for top, end in ((3, 400), (400, 401), (1100, rows), (5, 9), (0, rows)):
         box = (slice(top, end), slice(0 if top != 1100 else 17, expected.shape[1]))
@@ -96,7 +96,7 @@ def test_a_folder_in_parts_of_its_pictures(tmp_path, ending):
         found = pydicom.dcmread(path)
         found.update({"SeriesInstanceUID": "1.2", "InstanceNumber": z})
         found.save_as(path)
-    engine, image = library.Engine(), library.Image("image", "read", str(tmp_path), None)
+    engine, image = library.Engine(), library.read(tmp_path)
     for z, top in ((0, 0), (0, 20), (1, 40), (1, 0), (2, 20), (0, 40)):
         box = (slice(z, z + 1), slice(top, top + 20), slice(0, volume.shape[2]))
         np.testing.assert_array_equal(engine.get(image, box), volume[box])
@@ -109,7 +109,7 @@ def test_colours_that_are_converted_in_bands(tmp_path, planar):
     found = pydicom.dcmread(path)
     found.PlanarConfiguration = planar
     found.save_as(path)
-    whole = library.Engine().get(library.Image("image", "read", str(path), None))
+    whole = library.Engine().get(library.read(path))
     np.testing.assert_allclose(whole.astype("i2"), found.pixel_array, atol=1)
     assert_reads_in_any_parts(path, whole)
 
@@ -119,7 +119,7 @@ def test_colours_that_are_converted_in_bands(tmp_path, planar):
 def test_a_progressive_jpeg_has_the_pixels_of_a_baseline_one(tmp_path, kind, options):
     Image.fromarray(picture(kind)).save(tmp_path / "plain.jpg", quality=90, **options)
     variants.progressive(tmp_path / "a.jpg", picture(kind), quality=90, **options)
-    plain = library.Image("image", "read", str(tmp_path / "plain.jpg"), None)
+    plain = library.read(tmp_path / "plain.jpg")
     assert_reads_in_any_parts(tmp_path / "a.jpg", library.Engine().get(plain))
 
 

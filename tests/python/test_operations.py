@@ -84,7 +84,7 @@ class Case:
 
     def apply(self, source):
         step = source.table if REGISTRY[self.name]["gives_table"] else source.op
-        params = self.params_for(source.info.shape[: len(self.spatial)][::-1])
+        params = self.params_for(source.info.shape[bool(self.frames) :][: len(self.spatial)])
         for key, value in params.items():
             if np.ndim(value) > len(self.spatial):
                 params[key] = image(value, self.spatial + "c")
@@ -170,7 +170,7 @@ def test_against_oracle(name, shape, number):
         # A box alone has the same bits, though only its region is computed.
         corners = [
             sorted(case.rng.integers(0, n, 2))
-            for n in found.shape[: len(result.info.axes.strip(b"c"))]
+            for n in found.shape[: len(result.info.axes.strip("c"))]
         ]
         box = tuple(slice(low, high + 1) for low, high in corners)
         assert_same_bits(on.get(case.apply(image(a, case.axes)), box), found[box])

@@ -46,7 +46,7 @@ def test_lut_with_channels(shape):
     a = make_data(rng, (7, 41, 3), "uint8")
     mapped = image(a[..., 0]).op("lut", table=colours)
     assert_close(engine(shape).get(mapped), table[a[..., 0]])
-    assert (mapped.info.axes, ROLES[mapped.info.role]) == (b"yxc", "colour")
+    assert (mapped.info.axes, ROLES[mapped.info.role]) == ("yxc", "colour")
     assert_close(engine(shape).get(image(a, "yxc").op("lut", table=colours)), table[a, range(3)])
 
 
@@ -159,7 +159,7 @@ def test_kernels_stay_in_bounds_under_oclgrind(voxcl, tmp_path, shape):
 
 def test_a_projection_keeps_the_spacing_of_the_other_axes():
     info = image(np.zeros((4, 5, 6)), spacing=(1, 2, 3), unit="mm").op("project", axis="x").info
-    assert (info.axes, info.shape[:3], info.spacing[:2]) == (b"yx", [5, 4, 1], [2, 3])
+    assert (info.axes, info.shape, info.spacing[:2]) == ("yx", (4, 5), (2, 3))
 
 
 def test_a_window_on_a_real_scan(voxcl, tmp_path, samples):

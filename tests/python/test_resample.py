@@ -64,7 +64,7 @@ def test_onto_a_grid_in_another_unit_through_a_transform(samples, itk):
     )
     move = itk.AffineTransform(TURN.T.ravel(), shift)
     expected = itk.Resample(scan, grid, move, itk.sitkLinear, -5, itk.sitkFloat64)
-    assert result.info.unit == b"um"
+    assert result.info.unit == "um"
     assert_close(engine().get(result), itk.GetArrayFromImage(expected), 1e-5)
 
 
@@ -153,7 +153,7 @@ def test_a_bare_field_with_time_and_many_channels():
     field[1] = 1, 0
     source = image(a, "yxc", spacing=(0.5, 3), origin=(40, 50))
     result = source.op("warp", field=image(field, "tyxc"))
-    assert result.info.origin[:2] == [40, 50]
+    assert result.info.origin[:2] == (40, 50)
     assert_close(engine().get(result), [a, np.pad(a[:, 2:], [(0, 0), (0, 2), (0, 0)])])
 
 

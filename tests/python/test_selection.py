@@ -26,7 +26,7 @@ def numbered(*shape):
 def world(source):
     """Each voxel's world point, in the order of its samples."""
     info = source.info
-    index = np.indices(info.shape[2::-1]).reshape(3, -1)[::-1].T
+    index = np.indices((1, 1, *info.shape)[-3:]).reshape(3, -1)[::-1].T
     return info.origin + (index * info.spacing) @ np.reshape(info.direction, (3, 3)).T
 
 
@@ -54,7 +54,7 @@ def test_voxels_keep_their_place_in_the_world(name, params):
 
 def test_an_image_without_geometry_stays_so():
     info = image(numbered(4, 9)).op("slice", x="7:1:-2").info
-    assert not (info.has_spacing or info.has_origin or info.has_direction)
+    assert (info.spacing, info.origin, info.direction) == (None, None, None)
 
 
 def test_ranges_follow_python():
@@ -80,7 +80,7 @@ def test_ranges_follow_python():
 def test_time_and_channels(shape, params, axes):
     a = numbered(3, 4, 5, 19, 4)
     result = image(a, "tzyxc").op("slice", **params)
-    assert result.info.axes.decode() == axes
+    assert result.info.axes == axes
     index = tuple(as_index(params.get(axis, ":")) for axis in "tzyxc")
     assert_same_bits(engine(shape).get(result), a[index])
 
