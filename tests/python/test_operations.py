@@ -32,7 +32,6 @@ SEED = int(os.environ.get("VOXCL_TEST_SEED", 0))
 REGISTRY = {
     op["name"]: op for op in json.loads(subprocess.check_output([BUILD / "voxcl", "ops", "--json"]))
 }
-CASES = int(os.environ.get("VOXCL_TEST_CASES", max(100 // len(REGISTRY), 3)))
 
 # These need a time point whole, and these an input or an output.
 WHOLE = {"watershed", "voronoi_otsu", "local_maxima", "demons"}
@@ -50,11 +49,16 @@ def has_param(name, param):
     return any(p["name"] == param for p in REGISTRY[name]["params"])
 
 
+def case_count(name):
+    """For each kernel shape. Between them, the two shapes meet all five borders."""
+    return int(os.environ.get("VOXCL_TEST_CASES", 3 if has_param(name, "border") else 2))
+
+
 class Case:
     def __init__(self, name, shape, number):
         self.name, self.oracle = name, ORACLES[name]
         first = zlib.crc32(name.encode()) + SEED
-        turn = first + number + SHAPES.index(shape) * CASES
+        turn = first + number + SHAPES.index(shape) * case_count(name)
         self.rng = rng = np.random.default_rng([first, turn])
         types = self.oracle.types or TYPES
         self.dtype = types[turn % len(types)]
@@ -145,9 +149,10 @@ def test_every_operation_has_an_oracle():
     assert sorted(ORACLES) == sorted(REGISTRY)
 
 
-@pytest.mark.parametrize("number", range(CASES))
-@pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("name", REGISTRY)
+@pytest.mark.parametrize(
+    ("name", "shape", "number"),
+    [(name, shape, n) for name in REGISTRY for shape in SHAPES for n in range(case_count(name))],
+)
 def test_against_oracle(name, shape, number):
     case = Case(name, shape, number)
     print(case.force, case.dtype, case.axes, case.params)
