@@ -67,13 +67,12 @@ kernel GROUP_OF(GROUP) void find_ridges(PORTS)
     const int width = ((box.stop.x - box.start.x) / CHANNELS + LANES - 1) / LANES * LANES;
     const int height = box.stop.y - top;
 
-    for_each_spot(i, j, width + 2 * MARGIN, height + 4) AT(pixels, i, j) =
-        load(src, left + i - MARGIN, top + j - 2, z);
+    for_each_spot (i, j, width + 2 * MARGIN, height + 4)
+        AT(pixels, i, j) = load(src, left + i - MARGIN, top + j - 2, z);
     WAIT();
 
     /* Outside the image there is no gradient. */
-    for_each_spot(i, j, width + 2, height + 2)
-    {
+    for_each_spot (i, j, width + 2, height + 2) {
         const Gradient g = sobel(first_pixel + (i - 1) + (j - 1) * PITCH);
         const idx x = left + i - 1, y = top + j - 1;
         const idx stop = (y < 0) | (y >= (idx)io->image_height) ? 0 : (idx)io->image_width;
@@ -84,7 +83,7 @@ kernel GROUP_OF(GROUP) void find_ridges(PORTS)
     }
     WAIT();
 
-    for_each_spot(i, j, width, height)
+    for_each_spot (i, j, width, height)
         store(dst, (left + i) * CHANNELS + io->channel, top + j, z,
               classify(io, first_pixel + i + j * PITCH, first_square + i + j * PITCH));
 }
