@@ -168,14 +168,14 @@ def test_a_bare_image_takes_the_geometry_of_its_companion():
         image(FLAT).op("watershed", markers=placed),
         image(FLAT).op("watershed", markers=FLAT, mask=placed),
     ]:
-        assert (result.info.spacing[:2], result.info.origin[:2]) == ([0.5, 3], [40, 50])
+        assert (result.info.spacing[:2], result.info.origin[:2]) == ((0.5, 3), (40, 50))
     with pytest.raises(Error, match=r"mask: .*resample like="):
         image(FLAT).op("watershed", markers=placed, mask=image(FLAT, spacing=(1, 1)))
 
 
 def test_a_unit_converts_without_a_stray_last_digit():
     result = image(FLAT, spacing=(0.5, 3), unit="um").op("resample", spacing="0.002mm")
-    assert result.info.spacing[:2] == [2, 2]
+    assert result.info.spacing[:2] == (2, 2)
 
 
 @pytest.mark.parametrize(
