@@ -31,6 +31,7 @@ CALLS = [
     call("gaussian_filter", VOLUME, (1, 2), axes=(0, -1), mode=("reflect", "grid-mirror")),
     call("gaussian_filter", VOLUME, 1.2, order=(1, 0, 2)),
     call("gaussian_filter", PICTURE, 2, order=3, radius=(3, None)),
+    call("gaussian_filter", PICTURE, (1e-16, 2), order=(1, 3)),
     call("gaussian_filter", PICTURE[0], 2),
     call("uniform_filter", VOLUME),
     call("uniform_filter", VOLUME, size=(4, 1, 5), origin=(-1, 0, 2)),

@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 import voxcl
 from voxcl.ndimage._arguments import Array, Axes, Job, Mode, Output, Sizes, border
 
+_LEAST_SIGMA = 1e-15  # up to which SciPy leaves an axis alone
+
 
 def _gaussian_weights(sigma: float, order: int, radius: int) -> Array:
     """SciPy samples the Gaussian's derivative, He(x / sigma) g(x) / sigma^order as a correlation,
@@ -46,7 +48,7 @@ def gaussian_filter(
     if min(*radii, *orders) < 0:
         raise voxcl.ArgumentError("neither radius nor order can be negative")
     for axis in job.axes:
-        if sigmas[axis] > 0:
+        if sigmas[axis] > _LEAST_SIGMA:
             weights = _gaussian_weights(sigmas[axis], orders[axis], radii[axis])
             image = voxcl.correlate(image, job.along(axis, weights), **outside)
     return job.finish(image)
