@@ -226,8 +226,9 @@ static voxcl_status run_points(vx_job *job)
     const vx_port port = vx_job_output(job, 0);
     vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : point_lanes(&port));
     vx_code_write(&code, "dst", &port, VOXCL_NO_TYPE);
-    return vx_launch_vectors(job, &code, "codegen/points.cl", "points",
-                             vx_cover_of(&job->box, port.channels));
+    vx_cover cover = vx_cover_of(&job->box, port.channels);
+    cover.cost = 1;
+    return vx_launch_vectors(job, &code, "codegen/points.cl", "points", cover);
 }
 
 void vx_job_free(vx_job *job)

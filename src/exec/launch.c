@@ -2,8 +2,9 @@
 
 #include "exec/run.h"
 
-/* Under a second on two CPU cores, and a few milliseconds on a large GPU. */
+/* In one launch: a few milliseconds on a large GPU, and about half a second on a CPU's core. */
 #define MOST_OPERATIONS (INT64_C(1) << 35)
+#define MOST_FOR_A_CORE (INT64_C(1) << 33)
 
 enum {
     BOX_ARGUMENTS = 3,
@@ -98,17 +99,30 @@ voxcl_status vx_job_progress(vx_job *job, double part)
     return vx_run_stage_progress(job->run, frames / (double)vx_box_size(&job->box, VOXCL_T));
 }
 
+/* The samples in one launch. Formulas that are fused into the kernel add to its cost. */
+static int64_t most_samples(const vx_job *job, const vx_cover *cover)
+{
+    const vx_plan *plan = job->run->plan;
+    const vx_stage *stage = &plan->stages.items[job->run->stage];
+    int64_t cost = cover->cost, most = MOST_OPERATIONS;
+    for (int i = 0; i < stage->task_count; i++)
+        cost += plan->tasks.items[stage->tasks[i]].node->op->costly ? VX_UNKNOWN_COST : 0;
+    if (job->target->cpu_shape)
+        most = vx_min(most, MOST_FOR_A_CORE * job->target->compute_units);
+    return cover->cost ? most / cost : INT64_MAX;
+}
+
 static voxcl_status enqueue_slabs(const launch *l, voxcl_kernel *kernel, const vx_cover *cover)
 {
     const int axis = extent(cover, 2) > 1 ? 2 : 1;
     const int64_t layer = extent(cover, 0) * (axis == 2 ? extent(cover, 1) : 1);
     const int64_t layers = extent(cover, axis);
-    const int64_t thickness =
-        cover->cost ? vx_max(MOST_OPERATIONS / cover->cost / layer, 1) : layers;
+    const int64_t most = most_samples(l->job, cover), thickness = vx_clamp(most / layer, 1, layers);
 
     vx_cover slab = *cover;
     for (int64_t done = 0; done < layers; done += thickness) {
-        if (done > 0)
+        /* Also before a first one that is long, since the job may have several such kernels. */
+        if (done > 0 || layer * thickness > most / 4)
             VX_TRY(vx_job_progress(l->job, (double)done / (double)layers));
         slab.start[axis] = cover->start[axis] + done;
         slab.stop[axis] = vx_min(slab.start[axis] + thickness, cover->stop[axis]);

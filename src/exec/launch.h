@@ -5,6 +5,10 @@
 
 #include "exec/job.h"
 
+enum {
+    VX_UNKNOWN_COST = 1024, /* for each sample, of the user's code or a costly formula */
+};
+
 /* What a launch covers, along x, y and z. */
 typedef struct vx_cover {
     int64_t start[3], stop[3];

@@ -126,7 +126,7 @@ voxcl_status vx_run_finish(vx_run *run, voxcl_status status)
 
 voxcl_status vx_run_stage_progress(vx_run *run, double part)
 {
-    if (!run->plan->is_part)
+    if (!run->plan->is_part && part > run->work->part) /* each kernel of a stage counts from 0 */
         run->work->part = part;
     /* Launches return at once, so only waiting tells how far the work has come. */
     if (run->work->progress)

@@ -129,6 +129,13 @@ def test_it_fuses_and_new_numbers_compile_nothing():
     assert_close(engine().get(result.op("invert")), 1 - engine().get(result))  # it is a mask
 
 
+def test_a_costly_formula_is_cut_into_launches():
+    """So that it can be cancelled between them."""
+    result = image(np.zeros((33, 1024, 1024), np.uint8)).op("calc", expr="exp(a) + z", type="uint8")
+    assert engine().run(result).launches > 1
+    assert (engine().get(result) == np.arange(1, 34, dtype=np.uint8)[:, None, None]).all()
+
+
 def test_more_numbers_than_a_kernel_has_arguments():
     a = expected = rng.random(37)
     result = image(a)

@@ -267,6 +267,10 @@ def test_a_kernel_may_have_no_input_and_a_margin():
     ramp = voxcl.Kernel("ramp", source, [out], valid=((1, 0), (0, 2)))
     assert np.asarray(ramp()).tolist() == [[0, 0, 0, 0], [11, 12, 0, 0], [21, 22, 0, 0]]
 
+    out = voxcl.Data("out", access="out", type="int32", width=8192, height=8200)
+    with pytest.raises(voxcl.Cancelled):  # long work can be stopped part of the way through
+        voxcl.Kernel("ramp", source, [out])().compute(progress=lambda done, _: not 0 < done < 1)
+
 
 def test_custom_code_runs_and_its_faults_are_told():
     found = voxcl.custom(VOLUME, code="at(1, 0, 0) - at(0, 0, 0)", radius=1)

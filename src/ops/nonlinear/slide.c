@@ -148,6 +148,6 @@ voxcl_status vx_median_slide(vx_job *job)
     };
     for (size_t i = 0; i < VX_COUNT(sizes); i++)
         vx_code_scalar(&code, sizes[i].name, VOXCL_INT32, vx_int(sizes[i].value));
-    b.cover.cost = 2000 + 8 * most_lines(&b);
+    b.cover.cost = 4000 + 16 * most_lines(&b);
     return vx_launch_blocks(job, &code, "ops/nonlinear/slide.cl", "slide", b.cover);
 }

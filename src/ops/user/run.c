@@ -9,6 +9,7 @@
 enum {
     MOST_ARGUMENTS = 1 + VX_MAX_DATA * 2 * VX_MAX_PLANES,
     MOST_ITEMS = 1 << 26, /* in one launch, which a display driver must not find too long */
+    MOST_FOR_A_CORE = 1 << 22,
 };
 
 /* As in prelude.cl. */
@@ -269,9 +270,14 @@ static voxcl_status cover(launch *l, voxcl_kernel *kernel)
     const int axis = box.stop[2] - box.start[2] > 1 ? 2 : 1;
     const int64_t layer =
         (box.stop[0] - box.start[0]) * (axis == 2 ? box.stop[1] - box.start[1] : 1);
-    const int64_t thickness = vx_max(MOST_ITEMS / layer, 1);
+    const vx_target *target = l->job->target;
+    const int64_t most = target->cpu_shape ? MOST_FOR_A_CORE * target->compute_units : MOST_ITEMS;
+    const int64_t thickness = vx_max(vx_min(most, MOST_ITEMS) / layer, 1);
     for (kernel_box slab = box; slab.start[axis] < box.stop[axis]; slab.start[axis] += thickness) {
         slab.stop[axis] = vx_min(slab.start[axis] + thickness, box.stop[axis]);
+        const double done = (double)(slab.start[axis] - box.start[axis]);
+        if (done > 0)
+            VX_TRY(vx_job_progress(l->job, done / (double)(box.stop[axis] - box.start[axis])));
         VX_TRY(enqueue(l, kernel, &slab));
     }
     return VOXCL_OK;
