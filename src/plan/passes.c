@@ -10,6 +10,7 @@
 enum {
     MOST_STAGES = 32,
     SCATTERED = -2,
+    LEAST_CHUNK = 4 << 10,
     MOST_CHUNK = 32 << 20,
     WORTH_SHARING = 1 << 20, /* among several devices */
 };
@@ -246,13 +247,14 @@ voxcl_status vx_plan_tile(vx_plan *plan, const vx_limits *limits, vx_tiling *til
     if (!fits_whole(plan, limits, tiling))
         VX_TRY(cut_to_fit(plan, limits, tiling));
     const int64_t workers = vx_max((int64_t)limits->devices * limits->lanes, 1);
-    tiling->chunk = vx_clamp(limits->host_memory / 8 / workers, 1, MOST_CHUNK);
+    tiling->chunk = vx_clamp(limits->host_memory / 8 / workers, LEAST_CHUNK, MOST_CHUNK);
     if (tiling->is_tiled) {
         const int64_t working = tiling->peak * host_share(limits) / 2 + tiling->chunk * workers;
-        tiling->host_room = vx_min(limits->host_memory - working, host_images(plan, limits, true));
+        tiling->host_room =
+            vx_clamp(limits->host_memory - working, 0, host_images(plan, limits, true));
         tiling->host_peak = working + tiling->host_room;
     }
-    tiling->host_idle = limits->host_memory - tiling->host_peak + tiling->host_room;
+    tiling->host_idle = vx_max(limits->host_memory - tiling->host_peak + tiling->host_room, 0);
     return VOXCL_OK;
 }
 

@@ -92,8 +92,6 @@ def test_the_least_budget_is_exact():
     assert Engine(memory=least).run(chain(image(a))).peak_device_bytes <= least
     with pytest.raises(Error, match=f"at least {least} bytes .* has {least - 1} bytes"):
         Engine(memory=least - 1).run(chain(image(a)))
-    with pytest.raises(Error, match=r"at least (\d+) bytes.*--host-memory"):
-        Engine("cpu-shape", host_memory=1000).run(chain(image(a)))
 
 
 def test_what_cannot_be_tiled_says_what_it_needs_and_has():
@@ -177,6 +175,13 @@ def test_the_trace_shows_each_queue(voxcl, tmp_path):
 def pocl_devices(voxcl, env):
     devices = voxcl.json("devices", env=env)
     return [device for device in devices if device["platform"].startswith("Portable")]
+
+
+def test_a_cpu_names_the_least_host_budget(voxcl, tmp_path):
+    np.save(tmp_path / "a.npy", noise(20, 30, 40))
+    words = ["run", "a.npy", *CHAIN, "--device", "cpu", "--explain", "--host-memory"]
+    refusal = voxcl(*words, 1000, status=1).stderr
+    voxcl(*words, re.search(r"at least (\d+) bytes.*--host-memory", refusal)[1])
 
 
 def test_two_devices_share_the_tiles(voxcl, tmp_path, volume):
