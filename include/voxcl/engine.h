@@ -58,6 +58,10 @@ VOXCL_API void voxcl_request_release(voxcl_request *request);
 VOXCL_API voxcl_status voxcl_request_add_image(voxcl_request *request, voxcl_image *image);
 VOXCL_API voxcl_status voxcl_request_add_table(voxcl_request *request, voxcl_table *table);
 
+/* Asks for an image in host memory, where voxcl_image_pixels then finds it. Unlike that function's
+ * own work, reading a file or downloading in this way can be cancelled. */
+VOXCL_API voxcl_status voxcl_request_add_pixels(voxcl_request *request, voxcl_image *image);
+
 /* Asks for a file, in the format that its ending names. What can be checked is checked now. A file
  * appears whole or not at all, and only once all the request's work has succeeded. */
 VOXCL_API voxcl_status voxcl_request_write_image(voxcl_request *request, voxcl_image *image,

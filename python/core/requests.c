@@ -151,7 +151,7 @@ static const void *compute_pixels(voxcl_engine *engine, voxcl_image *image, int6
 {
     watcher w = {Py_None, now() + SIGNAL_PERIOD};
     voxcl_request *request = voxcl_request_create(engine);
-    voxcl_request_add_image(request, image);
+    voxcl_request_add_pixels(request, image);
     voxcl_request_set_progress(request, watch, &w);
     const voxcl_status status = voxcl_request_run(request);
     voxcl_request_release(request);

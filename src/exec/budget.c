@@ -98,7 +98,8 @@ static bool has_room(const vx_budget *budget, vx_amount amount, int64_t memory)
 {
     const vx_amount *taken = &budget->taken;
     return (taken->device == 0 || amount.device == 0 || amount.device <= memory - taken->device) &&
-           (taken->host == 0 || amount.host <= budget->limit.host - taken->host);
+           (taken->host == 0 || amount.host == 0 ||
+            amount.host <= budget->limit.host - taken->host);
 }
 
 bool vx_budget_try_take(vx_budget *budget, vx_amount amount, int64_t memory)

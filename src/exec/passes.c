@@ -195,3 +195,14 @@ voxcl_status vx_work_run(vx_work *work)
     vx_budget_return(budget, amount);
     return status;
 }
+
+voxcl_status vx_work_bring_to_host(vx_work *work, int value)
+{
+    vx_run run = {work, .plan = work->plan};
+    vx_view view;
+    voxcl_status status = vx_run_init(&run);
+    if (status == VOXCL_OK)
+        status = vx_pixels_on_host(work->held[value].pixels, &run.mover, &view);
+    vx_run_free(&run);
+    return status;
+}

@@ -9,6 +9,7 @@
 typedef struct delivery {
     char *path;
     vx_view view;
+    bool on_host; /* in its own handle */
     vx_writer *writer;
     vx_output *output;
 } delivery;
@@ -109,6 +110,11 @@ static voxcl_status ask_for_file(voxcl_request *request, vx_result *result, cons
 voxcl_status voxcl_request_add_image(voxcl_request *request, voxcl_image *image)
 {
     return ask(request, (vx_result *)image, NULL, (delivery){0});
+}
+
+voxcl_status voxcl_request_add_pixels(voxcl_request *request, voxcl_image *image)
+{
+    return ask(request, (vx_result *)image, NULL, (delivery){.on_host = true});
 }
 
 voxcl_status voxcl_request_add_table(voxcl_request *request, voxcl_table *table)
@@ -308,6 +314,9 @@ static voxcl_status do_work(voxcl_request *request, vx_work *work)
     for (size_t i = 0; i < request->wants.count; i++)
         VX_TRY(open_outlet(work, &request->wants.items[i], &request->deliveries.items[i]));
     VX_TRY(vx_work_run(work));
+    for (size_t i = 0; i < request->wants.count; i++)
+        if (request->deliveries.items[i].on_host)
+            VX_TRY(vx_work_bring_to_host(work, request->wants.items[i].value));
     settle(work);
     VX_TRY(vx_work_times(work, &request->times));
     return commit_files(request, work);

@@ -66,6 +66,9 @@ void vx_work_free(vx_work *work);
 /* Computes and delivers all that is wanted, once the engine's budget has room. In passes.c. */
 voxcl_status vx_work_run(vx_work *work);
 
+/* Reads or downloads a value that is kept, in chunks between which the work can be stopped. */
+voxcl_status vx_work_bring_to_host(vx_work *work, int value);
+
 void vx_work_begin_step(vx_work *work, const char *name, double weight);
 
 /* Fails if the work has been stopped. On the caller's thread it first asks the progress callback.

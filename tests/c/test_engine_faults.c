@@ -162,6 +162,38 @@ static void work_can_be_cancelled_anywhere(void **state)
     voxcl_engine_release(engine);
 }
 
+static bool supply_zeros(void *voxels, const int64_t start[4], const int64_t size[4], void *pixels)
+{
+    (void)start;
+    memset(pixels, 0, (size_t)(size[0] * size[1] * size[2]));
+    *(int64_t *)voxels += size[0] * size[1] * size[2];
+    return true;
+}
+
+static void reading_an_image_whole_can_be_cancelled(void **state)
+{
+    (void)state;
+    int64_t supplied = 0;
+    voxcl_engine *engine = engine_with(0);
+    voxcl_image *image = voxcl_image_from_source(&volume, supply_zeros, NULL, &supplied);
+    voxcl_request *request = voxcl_request_create(engine);
+    assert_ok(voxcl_engine_set_memory(engine, 0, VOXELS));
+    voxcl_request_add_pixels(request, image);
+    voxcl_request_set_progress(request, count_down, &(int){2});
+    assert_int_equal(voxcl_request_run(request), VOXCL_ERROR_CANCELLED);
+    assert_in_range(supplied, 1, VOXELS / 2);
+
+    supplied = 0;
+    voxcl_request_set_progress(request, NULL, NULL);
+    assert_ok(voxcl_request_run(request));
+    assert_int_equal(supplied, VOXELS);
+    assert_non_null(voxcl_image_pixels(engine, image, NULL));
+    assert_int_equal(supplied, VOXELS);
+    voxcl_request_release(request);
+    voxcl_image_release(image);
+    voxcl_engine_release(engine);
+}
+
 /* As when another thread reads a file whole just before this one spills a part of it. */
 static void a_scratch_file_takes_part_of_an_image_in_memory(void **state)
 {
@@ -190,6 +222,7 @@ int main(void)
         cmocka_unit_test(a_failed_allocation_is_met_with_smaller_tiles),
         cmocka_unit_test(work_starts_again_wherever_it_ran_out),
         cmocka_unit_test(work_can_be_cancelled_anywhere),
+        cmocka_unit_test(reading_an_image_whole_can_be_cancelled),
         cmocka_unit_test(a_scratch_file_takes_part_of_an_image_in_memory),
     };
     use_layer(install);
