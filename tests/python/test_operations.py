@@ -3,13 +3,15 @@
 The full product is each operation x type x border x kernel shape. Each member costs a compile, so a
 run takes a seeded sample: VOXCL_TEST_CASES for each operation and kernel shape, dealt so that
 types and borders come up in turn. 55 covers every pair of type and border. Sizes cost no compile,
-so each case runs on several.
+so each case runs on several, and each operation's first also on a piece of a real scan.
 """
 
 import json
 import os
 import subprocess
+import tempfile
 import zlib
+from functools import cache
 
 import numpy as np
 import pytest
@@ -43,6 +45,17 @@ SIZES = {
     2: [(1, 1), (1, 19), (23, 1), (15, 21), (70, 261)],
     3: [(1, 1, 1), (7, 1, 2), (5, 11, 33), (13, 10, 67)],
 }
+SAMPLE_SIZE = (11, 40, 75)
+
+
+@cache
+def read_scan(samples):
+    with tempfile.TemporaryDirectory() as folder:
+        copy = f"{folder}/scan.npy"
+        subprocess.run(
+            [BUILD / "voxcl", "run", samples / "metaimage/3DCT_lung.mha", "-o", copy], check=True
+        )
+        return np.load(copy)
 
 
 def has_param(name, param):
@@ -78,10 +91,20 @@ class Case:
             shape = str(rng.choice([shape.removesuffix(",copy"), f"{shape},wide-index"]))
         self.force = shape
 
+    def array(self, size):
+        shape = [n for n in (self.frames, *size, self.channels) if n]
+        return make_data(self.rng, shape, self.dtype, self.oracle.data)
+
     def arrays(self):
-        for size in SIZES[len(self.spatial)]:
-            shape = [n for n in (self.frames, *size, self.channels) if n]
-            yield make_data(self.rng, shape, self.dtype, self.oracle.data)
+        return map(self.array, SIZES[len(self.spatial)])
+
+    def cut_from(self, scan):
+        """A real scan's structure, ties included, in the values that this case takes."""
+        noise = self.array(SAMPLE_SIZE[-len(self.spatial) :])
+        index = dict(zip(self.axes, np.indices(noise.shape), strict=True))
+        t, z, y, x, c = (index.get(axis, 0) for axis in "tzyxc")
+        piece = scan[50 + 20 * t + 5 * c + z, 60 + y, 20 + x]
+        return np.sort(noise, None)[np.searchsorted(np.sort(piece, None), piece)]
 
     def params_for(self, size):
         return {key: v(tuple(size)) if callable(v) else v for key, v in self.params.items()}
@@ -153,11 +176,14 @@ def test_every_operation_has_an_oracle():
     ("name", "shape", "number"),
     [(name, shape, n) for name in REGISTRY for shape in SHAPES for n in range(case_count(name))],
 )
-def test_against_oracle(name, shape, number):
+def test_against_oracle(name, shape, number, request):
     case = Case(name, shape, number)
     print(case.force, case.dtype, case.axes, case.params)
     on = engine(case.force)
-    for a in case.arrays():
+    arrays = case.arrays()
+    if (shape, number) == (SHAPES[0], 0) and os.environ.get("VOXCL_SAMPLES"):
+        arrays = [case.cut_from(read_scan(request.getfixturevalue("samples"))), *arrays]
+    for a in arrays:
         result, expected = case.apply(image(a, case.axes)), case.expect(a)
         request = Request(on, [result])
         planned = planned_memory(request)
