@@ -65,7 +65,7 @@ voxcl_engine *voxcl_engine_retain(voxcl_engine *engine)
 
 static void close_devices(voxcl_engine *engine)
 {
-    while (engine->device_count > 0) {
+    while (engine->devices && engine->device_count > 0) {
         vx_device *device = &engine->devices[--engine->device_count];
         vx_device_free_kernels(device);
         for (int lane = 0; lane < VX_MAX_LANES; lane++)

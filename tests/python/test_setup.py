@@ -74,4 +74,4 @@ def test_python_packages_are_installed_when_their_list_changes(system):
     assert system.setup("lint") == ""
     with (system.folder / "scripts/requirements.txt").open("a") as requirements:
         requirements.write("another==1.0\n")
-    assert "Installing into .venv: mypy ruff another\n" in system.setup("lint")
+    assert "Installing into .venv: ruff another\n" in system.setup("lint")
