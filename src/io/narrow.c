@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static double lowest_of(voxcl_type type)
 {
@@ -13,13 +14,14 @@ static double highest_of(voxcl_type type)
     return vx_number_to_double(vx_type_highest(type));
 }
 
-static void survey_values(vx_survey *s, const double *values, int64_t count)
+static void survey_values(vx_survey *s, const char *bytes, int64_t count)
 {
     const voxcl_type kept = s->fallback ? s->fallback : VOXCL_FLOAT64;
     const double keep_from = lowest_of(kept), keep_to = highest_of(kept);
     vx_survey now = *s;
     for (int64_t i = 0; i < count; i++) {
-        const double value = values[i];
+        double value;
+        memcpy(&value, bytes + i * sizeof value, sizeof value); /* a sink gets any alignment */
         const double rounded = fabs(value) < 0x1p51 ? value + 0x1.8p52 - 0x1.8p52 : value;
         now.lowest = value < now.lowest ? value : now.lowest;
         now.highest = value > now.highest ? value : now.highest;
