@@ -97,10 +97,17 @@ def _nibabel_pixels(image: Any) -> tuple[Array, str]:
     return pixels.transpose([axes.index(axis) for axis in ordered]), ordered
 
 
+def _nibabel_units(header: Any) -> Any:
+    """Of length and of time. Only NIfTI names them."""
+    if hasattr(header, "get_xyzt_units"):
+        return header.get_xyzt_units()
+    return "mm", "msec" if type(header).__name__ == "MGHHeader" else "sec"
+
+
 def _from_nibabel(image: Any) -> tuple[Array, Info]:
     pixels, axes = _nibabel_pixels(image)
     header = image.header
-    length, time = header.get_xyzt_units() if hasattr(header, "get_xyzt_units") else ("mm", "")
+    length, time = _nibabel_units(header)
     affine = _LPS_TO_RAS @ (header.get_best_affine() if image.affine is None else image.affine)
     spacing = np.linalg.norm(affine[:3, :3], axis=0)
     if not spacing.all():

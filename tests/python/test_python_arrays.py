@@ -219,6 +219,12 @@ def test_a_tilted_slice_in_microns_keeps_its_place():
     np.testing.assert_allclose(point, (image.origin + TURN @ (12, 2, 0)) / 1000)
 
 
+def test_freesurfers_time_step_is_in_milliseconds():
+    scan = pytest.importorskip("nibabel").MGHImage(np.zeros((3, 4, 5, 2), np.float32), np.eye(4))
+    scan.header["tr"] = 2500
+    assert voxcl.image(scan).time_step == 2.5
+
+
 def test_a_real_scan_is_the_same_through_all_three_readers(samples):
     sitk, nib = pytest.importorskip("SimpleITK"), pytest.importorskip("nibabel")
     path = next(
