@@ -5,6 +5,7 @@ import json
 import os
 import statistics
 import subprocess
+import sys
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
