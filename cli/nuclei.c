@@ -132,7 +132,7 @@ void nuclei_paint(uint16_t *voxels, const uint64_t size[3], uint64_t count, uint
     uint64_t state = seed, painted = 0;
 
     /* Selection sampling (Knuth's algorithm S) picks exactly `count` cells in one pass. */
-    for (uint64_t cell = 0; count > 0; cell++)
+    for (uint64_t cell = 0; cell < g.total && count > 0; cell++)
         if (random_bits(&state) % (g.total - cell) < count) {
             const nucleus n = make_nucleus(&g, cell, &state);
             painted += paint_nucleus(voxels, size, &n);
