@@ -63,12 +63,14 @@ def main() -> None:
         "words", nargs="*", help="run only the cases with one of these in the title"
     )
     parser.add_argument("--repeats", type=int, default=15)
+    parser.add_argument("--targets", action="store_true", help="run only the cases with a target")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--kernels", action="store_true", help="also show each kernel's time")
     options = parser.parse_args()
 
     device = default_device()
     gpu = "gpu" in device["type"].lower()
+    kind = "gpu" if gpu else "cpu"
     peers = [] if options.no_peers else installed(gpu)
     copier = Copier(make_data("volume", gpu).nbytes, gpu)
     bandwidth = statistics.median(copier.bandwidth() for _ in range(options.repeats))
@@ -83,13 +85,15 @@ def main() -> None:
     for case in CASES:
         if options.words and not any(word in case.title for word in options.words):
             continue
+        if options.targets and kind not in case.targets | case.copy_share:
+            continue
         try:
             row = measure(case, engines, copier, peers, gpu, options.repeats)
         except Mismatch as error:
             mismatches.append(str(error))
             print(error, file=sys.stderr)
             continue
-        print_row(cells(row, "gpu" if gpu else "cpu"))
+        print_row(cells(row, kind))
         if options.kernels:
             print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
     tiling.report(options.words, gpu, options.repeats)

@@ -6,6 +6,9 @@ from bench.case import Case, foreground_error
 from bench.peers import Peer
 
 
+SHAPE = ["label", "area", "centroid", "bbox"]
+
+
 def itk_sizes(peer: Peer, labels: Any) -> Any:
     shapes = peer.lib.LabelShapeStatisticsImageFilter()
     shapes.ComputePerimeterOff()
@@ -48,6 +51,7 @@ CASES = [
         lambda x: x.table("measure"),
         {
             "itk": itk_sizes,
+            "skimage": lambda p, a: p.lib.measure.regionprops_table(a, None, SHAPE)["area"],
             "cc3d": lambda p, a: p.lib.statistics(a, no_slice_conversion=True)["voxel_counts"][1:],
         },
         column="count",

@@ -21,6 +21,7 @@ enum {
 
     AMPLE_TILE = 256 << 20, /* a larger one gains little, and delays a cancellation */
     TILES_FOR_A_LANE = 4,   /* fewer leave the lanes idle at the start and the end */
+    MOST_CHECKED = 1 << 20, /* tiles of a time point; of more, a sample of this many */
     MOST_MISFITS = 1 << 15,
 };
 
@@ -95,7 +96,7 @@ static void weigh(vx_tiled_pass *pass, const vx_limits *limits, bool thorough)
 
     /* What does not fit anyway is looked at only for its error, which should come quickly. */
     const int64_t count = thorough ? tiles_in_frame(grid) : 0;
-    const int64_t step = fits(pass, limits) ? 1 : (1 + count / MOST_MISFITS) | 1;
+    const int64_t step = (count / (fits(pass, limits) ? MOST_CHECKED : MOST_MISFITS) + 1) | 1;
     for (int64_t i = 1; i < count; i += step)
         weigh_tile(pass, limits, i);
     pass->fits = fits(pass, limits);

@@ -14,7 +14,7 @@ static voxcl_context *new_context(size_t queue_count)
     context->active = context->queues;
     vx_store_init(&context->store);
     pthread_mutex_init(&context->lock, NULL);
-    pthread_mutex_init(&context->staging.lock, NULL);
+    vx_staging_init(&context->staging);
     pthread_mutex_init(&context->device_pool.lock, NULL);
     pthread_mutex_init(&context->host_pool.lock, NULL);
     return context;
@@ -235,7 +235,6 @@ void voxcl_context_release(voxcl_context *context)
         free(context->formats[i / 3][i % 3].items);
     vx_store_free(&context->store);
     pthread_mutex_destroy(&context->lock);
-    pthread_mutex_destroy(&context->staging.lock);
     pthread_mutex_destroy(&context->device_pool.lock);
     pthread_mutex_destroy(&context->host_pool.lock);
     free(context->wrapped.items);

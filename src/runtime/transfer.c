@@ -7,6 +7,7 @@
 
 enum {
     SLOT_BYTES = 2 << 20, /* long enough to hide a call's cost, short enough to stay in the cache */
+    SMALL_ALIGNMENT = 256,
 };
 
 /* Joins rows, and planes, that follow one another both in the buffer and on the host. */
@@ -105,12 +106,10 @@ void vx_transfer_in_place(const vx_transfer *transfer, void *memory)
 static cl_int enqueue_rows(const vx_transfer *t, char *packed, size_t offset, size_t bytes,
                            size_t count, size_t pitch, cl_event *done)
 {
-    /* A small download is waited for at once, and NVIDIA's driver is faster when it knows that. */
-    const cl_bool waits = vx_rows_bytes(&t->rows) <= VX_SMALL_TRANSFER;
     if (count == 1 || pitch == bytes)
         return t->upload ? clEnqueueWriteBuffer(t->queue, t->mem, CL_FALSE, offset, bytes * count,
                                                 packed, 0, NULL, done)
-                         : clEnqueueReadBuffer(t->queue, t->mem, waits, offset, bytes * count,
+                         : clEnqueueReadBuffer(t->queue, t->mem, CL_FALSE, offset, bytes * count,
                                                packed, 0, NULL, done);
     const size_t origin[3] = {offset % pitch, offset / pitch}, zero[3] = {0};
     const size_t region[3] = {bytes, count, 1};
@@ -151,34 +150,6 @@ static voxcl_status settle(cl_command_queue queue, cl_event *event)
     clReleaseEvent(*event);
     *event = NULL;
     return vx_cl(code, "complete a transfer");
-}
-
-static void CL_CALLBACK free_when_done(cl_event event, cl_int state, void *packed)
-{
-    (void)event, (void)state;
-    free(packed);
-}
-
-/* An upload goes from a copy of its own, so that it need not wait for the kernels ahead of it. */
-static voxcl_status run_small(const vx_transfer *t)
-{
-    char *packed = vx_alloc(vx_rows_bytes(&t->rows), 1);
-    if (!packed)
-        return VOXCL_ERROR_MEMORY;
-    if (t->upload)
-        copy_packed(t, packed);
-    cl_event done = NULL;
-    voxcl_status status = enqueue(t, packed, &done);
-    if (done && t->upload && !clSetEventCallback(done, CL_COMPLETE, free_when_done, packed)) {
-        clReleaseEvent(done);
-        return VOXCL_OK;
-    }
-    if (status == VOXCL_OK)
-        status = settle(t->queue, &done);
-    if (status == VOXCL_OK && !t->upload)
-        copy_packed(t, packed);
-    free(packed);
-    return status;
 }
 
 static voxcl_status pin(const vx_transfer *t, vx_slot *slot)
@@ -230,22 +201,72 @@ static voxcl_status run_staged(const vx_transfer *t)
     return status;
 }
 
+/* Small transfers follow one another through one slot, so that an upload need not wait for the
+ * kernels ahead of it. A queue runs in order, so the last one's event stands for them all. */
+static voxcl_status pass_small(const vx_transfer *t, vx_staging *staging)
+{
+    const size_t bytes = (size_t)vx_round_up((int64_t)vx_rows_bytes(&t->rows), SMALL_ALIGNMENT);
+    vx_slot *slot = &staging->small;
+    VX_TRY(pin(t, slot));
+    if (!slot->busy || staging->small_queue != t->queue ||
+        staging->small_used + bytes > SLOT_BYTES) {
+        VX_TRY(settle(staging->small_queue, &slot->busy));
+        staging->small_queue = t->queue;
+        staging->small_used = 0;
+    }
+    char *packed = slot->pinned + staging->small_used;
+    staging->small_used += bytes;
+    if (t->upload)
+        copy_packed(t, packed);
+    cl_event done = NULL;
+    VX_TRY(enqueue(t, packed, &done));
+    if (slot->busy)
+        clReleaseEvent(slot->busy);
+    slot->busy = done;
+    if (!t->upload) {
+        VX_TRY(settle(t->queue, &slot->busy));
+        copy_packed(t, packed);
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status run_small(const vx_transfer *t)
+{
+    vx_staging *staging = &t->context->staging;
+    pthread_mutex_lock(&staging->small_lock);
+    const voxcl_status status = pass_small(t, staging);
+    pthread_mutex_unlock(&staging->small_lock);
+    return status;
+}
+
 voxcl_status vx_transfer_run(const vx_transfer *t)
 {
     return vx_rows_bytes(&t->rows) <= VX_SMALL_TRANSFER ? run_small(t) : run_staged(t);
 }
 
+void vx_staging_init(vx_staging *staging)
+{
+    pthread_mutex_init(&staging->lock, NULL);
+    pthread_mutex_init(&staging->small_lock, NULL);
+}
+
+static void free_slot(vx_slot *slot, cl_command_queue queue)
+{
+    if (slot->busy) {
+        clWaitForEvents(1, &slot->busy);
+        clReleaseEvent(slot->busy);
+    }
+    if (slot->pinned)
+        clEnqueueUnmapMemObject(queue, slot->mem, slot->pinned, 0, NULL, NULL);
+    if (slot->mem)
+        clReleaseMemObject(slot->mem);
+}
+
 void vx_staging_free(vx_staging *staging, cl_command_queue queue)
 {
-    for (size_t i = 0; i < 2 * (size_t)VX_STAGING_LANES; i++) {
-        vx_slot *slot = &staging->lanes[i / 2][i % 2];
-        if (slot->busy) {
-            clWaitForEvents(1, &slot->busy);
-            clReleaseEvent(slot->busy);
-        }
-        if (slot->pinned)
-            clEnqueueUnmapMemObject(queue, slot->mem, slot->pinned, 0, NULL, NULL);
-        if (slot->mem)
-            clReleaseMemObject(slot->mem);
-    }
+    for (size_t i = 0; i < 2 * (size_t)VX_STAGING_LANES; i++)
+        free_slot(&staging->lanes[i / 2][i % 2], queue);
+    free_slot(&staging->small, queue);
+    pthread_mutex_destroy(&staging->lock);
+    pthread_mutex_destroy(&staging->small_lock);
 }

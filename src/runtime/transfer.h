@@ -20,8 +20,14 @@ typedef struct vx_slot {
 typedef struct vx_staging {
     pthread_mutex_t lock;
     vx_slot lanes[VX_STAGING_LANES][2];
+
+    pthread_mutex_t small_lock; /* over what follows */
+    vx_slot small;
+    size_t small_used;
+    cl_command_queue small_queue;
 } vx_staging;
 
+void vx_staging_init(vx_staging *staging);
 void vx_staging_free(vx_staging *staging, cl_command_queue queue);
 
 typedef struct vx_transfer {
