@@ -137,7 +137,7 @@ void vx_plan_pull(vx_plan *plan, const vx_box *tile, unsigned uses)
     const vx_task *main = tile ? vx_stage_main(plan, vx_last_stage(plan)) : NULL;
     for (size_t i = plan->tasks.count; i-- > 0;) {
         vx_task *task = &plan->tasks.items[i];
-        if (task == main)
+        if (tile && task == main)
             pull_task(plan, task, tile, uses);
         else
             pull_task(plan, task, NULL, VX_READS | VX_WRITES);

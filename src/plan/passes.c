@@ -4,6 +4,7 @@
  * that is cheaper than keeping its result between passes, which it is until the halos have grown
  * large. Any other stage ends a pass of its own. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "plan/tiling.h"
 
@@ -263,5 +264,5 @@ void vx_tiling_free(vx_tiling *tiling)
     for (size_t i = 0; i < tiling->passes.count; i++)
         vx_plan_free(&tiling->passes.items[i].part);
     free(tiling->passes.items);
-    *tiling = (vx_tiling){0};
+    memset(tiling, 0, sizeof *tiling);
 }
