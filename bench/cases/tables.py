@@ -5,7 +5,6 @@ from typing import Any
 from bench.case import Case, foreground_error
 from bench.peers import Peer
 
-
 SHAPE = ["label", "area", "centroid", "bbox"]
 
 
