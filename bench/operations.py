@@ -75,6 +75,8 @@ def measure(
     sources += [image(array, case.other_axes) for array in arrays[1:]]
     kernels, bandwidth = time_kernels(case, sources, profiling, copier, repeats)
 
+    if gpu:  # a case that reads only part of its input would not leave that on the device
+        plain.run(*(source.op("invert") for source in sources))
     result = case.ours(*sources)
     plain.run(result)
     ours = plain.columns(result)[case.column] if isinstance(result, Table) else plain.get(result)

@@ -13,6 +13,7 @@ struct voxcl_scope {
     voxcl_context *context;
     action_list releases, deferred;
     vx_sticky failure;
+    voxcl_event *marker; /* of its work, once it has been closed */
 };
 
 voxcl_scope *voxcl_scope_create(voxcl_context *context)
@@ -71,23 +72,34 @@ static void run_backwards(action_list *list)
     free(list->items);
 }
 
-static void CL_CALLBACK complete(cl_event event, cl_int state, void *ended)
+static void complete(voxcl_scope *ended)
 {
-    (void)event, (void)state;
-    run_backwards(&((voxcl_scope *)ended)->deferred);
+    run_backwards(&ended->deferred);
     free(ended);
 }
 
-/* True if the driver will call `complete`, and so now owns the scope. */
+static void *await_marker(void *ended)
+{
+    voxcl_scope *scope = ended;
+    voxcl_event_wait(scope->marker); /* work that has failed is over too */
+    voxcl_event_release(scope->marker);
+    complete(scope);
+    return NULL;
+}
+
+/* True if a thread will call `complete`, and so now owns the scope. An event's callback would spare
+ * the thread, but NVIDIA's driver can deadlock between one and a read or a release. */
 static bool complete_later(voxcl_scope *scope, voxcl_context *context)
 {
-    voxcl_event *marker =
-        voxcl_context_barrier(context, NULL, 0) ? NULL : voxcl_context_marker(context);
-    const bool handed_over =
-        marker && voxcl_context_flush(context) == VOXCL_OK &&
-        !clSetEventCallback(voxcl_event_cl(marker), CL_COMPLETE, complete, scope);
-    voxcl_event_release(marker);
-    return handed_over;
+    pthread_t thread;
+    scope->marker = voxcl_context_barrier(context, NULL, 0) ? NULL : voxcl_context_marker(context);
+    if (scope->marker && voxcl_context_flush(context) == VOXCL_OK &&
+        pthread_create(&thread, NULL, await_marker, scope) == 0) {
+        pthread_detach(thread);
+        return true;
+    }
+    voxcl_event_release(scope->marker);
+    return false;
 }
 
 static voxcl_status end(voxcl_scope *scope, bool wait)
@@ -100,7 +112,7 @@ static voxcl_status end(voxcl_scope *scope, bool wait)
     if (!deferring || !complete_later(scope, context)) {
         if (wait || deferring)
             vx_sticky_note(&failure, voxcl_context_finish(context));
-        complete(NULL, CL_COMPLETE, scope);
+        complete(scope);
     }
     voxcl_context_release(context);
     const voxcl_status status = vx_sticky_note(&failure, VOXCL_OK);

@@ -202,7 +202,8 @@ static voxcl_status run_staged(const vx_transfer *t)
 }
 
 /* Small transfers follow one another through one slot, so that an upload need not wait for the
- * kernels ahead of it. A queue runs in order, so the last one's event stands for them all. */
+ * kernels ahead of it. A queue runs in order, so the last one's event stands for them all. Freeing
+ * a copy in an event's callback instead can deadlock NVIDIA's driver. */
 static voxcl_status pass_small(const vx_transfer *t, vx_staging *staging)
 {
     const size_t bytes = (size_t)vx_round_up((int64_t)vx_rows_bytes(&t->rows), SMALL_ALIGNMENT);

@@ -65,6 +65,13 @@ def test_only_the_runtime_includes_opencl(root):
     assert layers <= {"runtime"}
 
 
+def test_no_event_has_a_callback(root):
+    """NVIDIA's driver can deadlock on one, which no test on PoCL would show."""
+    assert [
+        p for p in root.glob("src/**/*.c") if "clSetEventCallback" in p.read_text("utf-8")
+    ] == []
+
+
 @pytest.mark.parametrize("header", ["exec/run.h", "../exec/run.h"])
 def test_a_breach_is_seen(tmp_path, header):
     for name, text in {"exec/run.h": "", "base/text.c": f'#include "{header}"\n'}.items():

@@ -29,7 +29,7 @@ VOXCL_API voxcl_kernel *voxcl_scope_kernel(voxcl_scope *scope, voxcl_kernel *ker
 VOXCL_API voxcl_event *voxcl_scope_event(voxcl_scope *scope, voxcl_event *event);
 
 /* Calls `done(user)` once the scope has ended and its work is complete: the moment to free wrapped
- * memory. It may run on a thread of the driver, and must not call voxcl. If this fails, it is never
+ * memory. It may run on another thread, and must not call voxcl. If this fails, it is never
  * called. */
 VOXCL_API voxcl_status voxcl_scope_defer(voxcl_scope *scope, void (*done)(void *user), void *user);
 
