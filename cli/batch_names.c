@@ -85,16 +85,21 @@ static void add_claim(claims *all, const char *file, const char *path, const cha
     all->failed |= !all->items[all->count++].identity;
 }
 
-/* An Analyze header has its data beside it. */
+/* A detached header has its data beside it, by custom under the same stem. */
 static void claim_file(claims *all, const char *path, const char *writer)
 {
+    static const char *const pairs[][3] = {
+        {".hdr", "img", "IMG"}, {".mhd", "raw", "RAW"}, {".nhdr", "raw", "RAW"}};
     add_claim(all, path, path, writer);
-    if (!path_ends_with(path, ".hdr"))
-        return;
-    path_text data;
-    const int stem = (int)strlen(path) - 3;
-    snprintf(data.text, sizeof data.text, "%.*s%s", stem, path, path[stem] == 'H' ? "IMG" : "img");
-    add_claim(all, data.text, path, writer);
+    for (size_t i = 0; i < COUNT(pairs); i++) {
+        if (!path_ends_with(path, pairs[i][0]))
+            continue;
+        path_text data;
+        const int stem = (int)(strlen(path) - strlen(pairs[i][0])) + 1;
+        snprintf(data.text, sizeof data.text, "%.*s%s", stem, path,
+                 pairs[i][1 + (path[stem] < 'a')]);
+        add_claim(all, data.text, path, writer);
+    }
 }
 
 static void claim_job(claims *all, const batch *b, const batch_job *job)

@@ -10,6 +10,7 @@ enum {
     BOX_ARGUMENTS = 3,
     MOST_ARGUMENTS = 160,
     WARP = 32,
+    LONG_LAUNCH = 1 << 24, /* samples for each compute unit, whatever is done with them */
     CPU_BLOCK = 1 << 16,
     CPU_ITEMS = 1 << 13,
 };
@@ -122,7 +123,8 @@ static voxcl_status enqueue_slabs(const launch *l, voxcl_kernel *kernel, const v
     vx_cover slab = *cover;
     for (int64_t done = 0; done < layers; done += thickness) {
         /* Also before a first one that is long, since the job may have several such kernels. */
-        if (done > 0 || layer * thickness > most / 4)
+        if (done > 0 ||
+            layer * thickness > vx_min(most / 4, LONG_LAUNCH * l->job->target->compute_units))
             VX_TRY(vx_job_progress(l->job, (double)done / (double)layers));
         slab.start[axis] = cover->start[axis] + done;
         slab.stop[axis] = vx_min(slab.start[axis] + thickness, cover->stop[axis]);

@@ -137,6 +137,7 @@ def test_bad_files_are_listed_last_and_the_rest_go_on(voxcl, tmp_path, inputs):
         ("sub/a.npy -- -o link/{stem}.npy", "would replace the input sub/a.npy"),
         ("a.npy -- -o hard.npy", "would replace the input a.npy"),
         ("x.img -- -o {stem}.hdr", "would replace the input x.img"),
+        ("x.mhd -- -o {stem}.nhdr", "would replace the input x.mhd"),
         ("a.npy -- stats mask=b.npy -o b.npy", "would replace the input b.npy"),
         ("link -- -o sub/a.npy", "would replace a file of the input link"),
         ("a.npy -- -o {name}.nii", "unknown placeholder {name}"),

@@ -153,6 +153,8 @@ REFUSED = [
     ("structure", "label", (MASK[0], np.eye(3)), {}),
     ("cannot hold", "label", (np.indices((30, 30)).sum(0) % 2 == 0,), {"output": np.uint8}),
     ("return_indices", "distance_transform_edt", (MASK,), {"return_indices": True}),
+    ("order=", "affine_transform", (VOLUME, TURN), {"order": [1]}),
+    ("cval", "gaussian_filter", (VOLUME, 1), {"cval": None}),
     ("order=2", "affine_transform", (VOLUME, TURN), {"order": 2}),
     ("prefilter=False", "affine_transform", (VOLUME, TURN), {"prefilter": False}),
     ("'wrap'", "affine_transform", (VOLUME, TURN), {"mode": "wrap"}),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from numbers import Real
 from operator import index
 from typing import Any, TypeAlias
 
@@ -39,6 +40,8 @@ def named(name: str, function: Callable[..., Array]) -> Callable[..., Array]:
 
 
 def border(mode: Mode, cval: float) -> dict[str, Any]:
+    if not isinstance(cval, Real | np.bool_):
+        raise ArgumentError(f"cval: {_text.wrong('a number', cval)}")
     modes: list[Any] = list(mode) if _text.is_sequence(mode) else [mode]
     try:
         names = {_BORDERS[each] for each in modes}

@@ -82,7 +82,7 @@ def affine_transform(
     job, outside = Job(input, output), border(mode, cval)
     if job.ndim == 1:
         raise uncovered("an input of one axis", "give it a second, of length 1")
-    if order not in _INTERPOLATIONS or (order == 3 and not prefilter):
+    if np.ndim(order) or order not in _INTERPOLATIONS or (order == 3 and not prefilter):
         raise uncovered(f"order={order!r} with prefilter={prefilter}", "use 0, 1, or 3 with it")
     if mode == "wrap":
         raise uncovered("mode='wrap'", "use 'grid-wrap'")
