@@ -137,7 +137,8 @@ def race(*rivals: Callable[[], object], fresh: tuple[Path, ...] = ()) -> list[fl
 
 def check(case: Case, found: Array, expected: Array) -> None:
     error = np.abs(found.astype("int32") - expected).mean()
-    if error > (3 if case.ending == ".jpg" else 0):
+    lossy = case.ending == ".jpg" or case.compressor in ("JPEG strip", "JPEG frame")
+    if error > (3 if lossy else 0):
         raise SystemExit(f"{case.name}: voxcl and SimpleITK differ by {error:g} on average")
 
 

@@ -90,16 +90,31 @@ def through_the_chain(folder: Path, planes: int) -> tuple[float, int]:
     return json.loads(done.stdout)["seconds"], int(done.stderr.split()[-1])
 
 
+def plain_write(folder: Path, planes: int) -> float:
+    """The seconds that it takes just to write as many bytes as the labels have."""
+    plane, path = bytes(4 * SIDE * SIDE), folder / "plain"
+    os.sync()
+    start = time.perf_counter()
+    with path.open("wb") as file:
+        for _ in range(planes):
+            file.write(plane)
+    seconds = time.perf_counter() - start
+    path.unlink()
+    return seconds
+
+
 def a_large_file() -> None:
     with tempfile.TemporaryDirectory(dir=BUILD) as folder:
         through_the_chain(Path(folder), PLANES // 10)  # compiles
         tenth, _ = through_the_chain(Path(folder), PLANES // 10)
         seconds, resident = through_the_chain(Path(folder), PLANES)
+        plain = [plain_write(Path(folder), planes) for planes in (PLANES // 10, PLANES)]
     print(
         f"chain, a 4 GiB .nii with {' '.join(BUDGETS)}: {seconds:.1f} s, "
         f"{resident / 2**30:.2f} GiB resident; 1.25 GiB {verdict(resident < 1.25 * 2**30)}\n"
         f"a tenth of that file: {tenth:.2f} s, so ten times the voxels take "
-        f"{seconds / tenth:.1f}x; 12x {verdict(seconds <= 12 * tenth)}"
+        f"{seconds / tenth:.1f}x; 12x {verdict(seconds <= 12 * tenth)}\n"
+        f"plain writes of those two outputs: {plain[0]:.2f} s and {plain[1]:.1f} s"
     )
 
 

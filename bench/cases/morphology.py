@@ -81,5 +81,6 @@ CASES = [
     grey("opening", "box", 1, 3, "int16", "int16"),
     grey("closing", "ball", 2, 3, corner(160), "small"),
     grey("top_hat", "ball", 25, 2, uint16_picture, "uint16"),
+    grey("top_hat", "box", 3, 2, "picture", "float32"),
     grey("black_hat", "ball", 3, 2, "picture", "float32"),
 ]
