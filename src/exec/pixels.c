@@ -24,6 +24,11 @@ static void release_buffer(void *buffer)
     voxcl_buffer_release(buffer);
 }
 
+vx_hold vx_hold_buffer(voxcl_buffer *buffer)
+{
+    return (vx_hold){buffer, release_buffer};
+}
+
 void vx_mover_free(vx_mover *mover)
 {
     free(mover->staging);
@@ -85,7 +90,7 @@ static voxcl_status map_if_shared(vx_pixels *pixels)
                                         &pixels->info, &pixels->box);
     if (!view.data)
         return vx_failed();
-    keep_on_host(pixels, &view, (vx_hold){voxcl_buffer_retain(copy->array.buffer), release_buffer});
+    keep_on_host(pixels, &view, vx_hold_buffer(voxcl_buffer_retain(copy->array.buffer)));
     return VOXCL_OK;
 }
 

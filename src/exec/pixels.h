@@ -19,6 +19,9 @@ typedef struct vx_mover {
 
 void vx_mover_free(vx_mover *mover);
 
+/* Takes over the reference. */
+vx_hold vx_hold_buffer(voxcl_buffer *buffer);
+
 /* Pixels that are in `array`, or will be once the work given to the lane is done. */
 vx_pixels *vx_pixels_from_array(const vx_lane *lane, const voxcl_info *info, const vx_box *box,
                                 const vx_array *array);

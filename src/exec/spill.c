@@ -60,19 +60,13 @@ static int64_t host_bytes(const vx_pixels *pixels)
     return vx_round_up(vx_box_voxels(&pixels->box) * vx_voxel_bytes(&pixels->info), PAGE);
 }
 
-static void release_buffer(void *buffer)
-{
-    voxcl_buffer_release(buffer);
-}
-
 static voxcl_status put_in_memory(vx_spills *spills, vx_spill *spill)
 {
     vx_pixels *pixels = spill->pixels;
     const int64_t bytes = host_bytes(pixels);
     void *memory;
     if (spills->lender && bytes <= spills->most_lent) {
-        pixels->host_owner =
-            (vx_hold){voxcl_buffer_create(spills->lender, (size_t)bytes), release_buffer};
+        pixels->host_owner = vx_hold_buffer(voxcl_buffer_create(spills->lender, (size_t)bytes));
         memory = voxcl_buffer_host(pixels->host_owner.thing, VOXCL_WRITE);
     } else {
         memory = vx_alloc_pixels((size_t)bytes);

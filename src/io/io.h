@@ -33,9 +33,7 @@ voxcl_status vx_check_image_output(const char *path, const voxcl_info *info,
                                    voxcl_type source_type);
 voxcl_status vx_check_table_output(const char *path);
 
-/* Write a whole image or table. */
-vx_output *vx_write_image(const char *path, const voxcl_info *info, voxcl_type source_type,
-                          const vx_view *pixels);
+/* Write a whole table or text. */
 vx_output *vx_write_table(const char *path, const vx_rows *rows);
 vx_output *vx_write_text(const char *path, const vx_text *text);
 

@@ -186,14 +186,3 @@ void vx_writer_free(vx_writer *writer)
     free(writer->path);
     free(writer);
 }
-
-vx_output *vx_write_image(const char *path, const voxcl_info *info, voxcl_type source_type,
-                          const vx_view *pixels)
-{
-    const vx_box whole = vx_whole_box(info);
-    vx_writer *writer = vx_writer_open(path, info, source_type, VX_USUAL);
-    vx_output *output =
-        vx_writer_write(writer, &whole, pixels) == VOXCL_OK ? vx_writer_finish(writer) : NULL;
-    vx_writer_free(writer);
-    return output;
-}

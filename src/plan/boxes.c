@@ -124,10 +124,9 @@ static void pull_task(vx_plan *plan, vx_task *task, const vx_box *tile, unsigned
     task->box = tile ? *tile : choose_box(plan, task);
     if (vx_box_voxels(&task->box) == 0)
         return;
-    const bool shares_box = vx_is_local(node) || node->op->sweeps;
     for (size_t i = 0; i < node->images.count && uses & VX_WRITES; i++) {
         vx_value *output = &plan->values.items[(size_t)task->outputs + i];
-        output->box = shares_box ? task->box : whole_frames(node, output->info, &task->box);
+        output->box = vx_divides(node) ? task->box : whole_frames(node, output->info, &task->box);
     }
     need_inputs(plan, task, uses & VX_READS);
 }

@@ -150,10 +150,9 @@ static int64_t host_share(const vx_limits *limits)
 static voxcl_status fail_to_fit(const vx_tiled_pass *pass, const vx_limits *limits)
 {
     const vx_node *node = vx_pass_node(pass);
-    const bool divides = vx_is_local(node) || node->op->sweeps;
     vx_text text = {0};
     vx_text_printf(&text, "%s: %s", node->op->name,
-                   divides ? "even one tile needs" : "it cannot be tiled, and needs");
+                   vx_divides(node) ? "even one tile needs" : "it cannot be tiled, and needs");
     if (pass->peak > limits->memory) {
         add_bytes(&text, " at least", pass->peak);
         add_bytes(&text, " of device memory, and has", limits->memory);
@@ -172,10 +171,16 @@ static voxcl_status fail_to_fit(const vx_tiled_pass *pass, const vx_limits *limi
     return VOXCL_ERROR_MEMORY;
 }
 
+/* Of the device that runs a plan whole. */
+static bool works_in_host_memory(const vx_limits *limits)
+{
+    return limits->devices > 0 && !limits->targets[0].padded;
+}
+
 /* Images that may have to lie whole in host memory, beyond those that are there already. */
 static int64_t host_images(const vx_plan *plan, const vx_limits *limits, bool tiled)
 {
-    const bool shared = limits->devices > 0 && !limits->targets[0].padded;
+    const bool shared = works_in_host_memory(limits);
     int64_t bytes = 0;
     for (size_t i = 0; i < plan->values.count; i++) {
         const vx_value *value = &plan->values.items[i];
@@ -190,7 +195,7 @@ static int64_t host_images(const vx_plan *plan, const vx_limits *limits, bool ti
 static bool fits_whole(vx_plan *plan, const vx_limits *limits, vx_tiling *tiling)
 {
     const vx_memory_use use = vx_plan_memory(plan, limits->targets);
-    const bool shared = limits->devices > 0 && !limits->targets[0].padded;
+    const bool shared = works_in_host_memory(limits);
     tiling->tiles = plan->tasks.count > 0;
     tiling->memory = shared ? vx_min(limits->memory, limits->host_memory) : limits->memory;
     tiling->peak = use.peak;

@@ -130,6 +130,12 @@ static inline bool vx_is_local(const vx_node *node)
            !node->has_table;
 }
 
+/* It can work on less than a whole time point. */
+static inline bool vx_divides(const vx_node *node)
+{
+    return vx_is_local(node) || node->op->sweeps;
+}
+
 /* A whole plan's inputs stay on the device, for the next request. */
 static inline bool vx_value_stays(const vx_plan *plan, const vx_value *value)
 {

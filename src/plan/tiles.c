@@ -55,9 +55,8 @@ static double weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t i
         use = vx_plan_memory(part, &limits->targets[device]);
         pass->peak = vx_max(pass->peak, use.peak);
         /* Scratch is often several buffers, so it counts only where a smaller tile can help. */
-        const bool divides = vx_is_local(node) || node->op->sweeps;
-        pass->largest =
-            vx_max(pass->largest, vx_max(use.largest_image, divides * use.largest_scratch));
+        pass->largest = vx_max(pass->largest,
+                               vx_max(use.largest_image, vx_divides(node) * use.largest_scratch));
     }
     double cost =
         STAGE_COST * (double)part->stages.count + (limits->targets[pass->devices - 1].padded

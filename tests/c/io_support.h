@@ -94,9 +94,20 @@ static inline voxcl_status commit(vx_output *output)
     return status;
 }
 
+static inline vx_output *write_whole(const char *path, const voxcl_info *info,
+                                     voxcl_type source_type, const vx_view *pixels)
+{
+    const vx_box whole = vx_whole_box(info);
+    vx_writer *writer = vx_writer_open(path, info, source_type, VX_USUAL);
+    vx_output *output =
+        vx_writer_write(writer, &whole, pixels) == VOXCL_OK ? vx_writer_finish(writer) : NULL;
+    vx_writer_free(writer);
+    return output;
+}
+
 static inline voxcl_status save(const picture *p, const char *path)
 {
-    return commit(vx_write_image(path, &p->info, p->info.type, &p->view));
+    return commit(write_whole(path, &p->info, p->info.type, &p->view));
 }
 
 /* The data are NULL on failure. */

@@ -57,8 +57,8 @@ static void a_kill_leaves_the_old_file(void **state)
         assert_ok(save(&old, paths[i]));
         const pid_t child = fork();
         if (child == 0)
-            raise(vx_write_image(paths[i], &other.info, VOXCL_UINT16, &other.view) ? SIGKILL
-                                                                                   : SIGTERM);
+            raise(write_whole(paths[i], &other.info, VOXCL_UINT16, &other.view) ? SIGKILL
+                                                                                : SIGTERM);
         int how;
         assert_int_equal(waitpid(child, &how, 0), child);
         assert_int_equal(WTERMSIG(how), SIGKILL);
@@ -75,7 +75,7 @@ static void a_pair_is_put_back_if_its_header_cannot_follow(void **state)
     const picture old = make_picture(VOXCL_UINT8, "yx", (int64_t[]){5, 7});
     const picture other = make_picture(VOXCL_UINT16, "yx", (int64_t[]){30, 40});
     assert_ok(save(&old, "a.hdr"));
-    vx_output *output = vx_write_image("a.hdr", &other.info, VOXCL_UINT16, &other.view);
+    vx_output *output = write_whole("a.hdr", &other.info, VOXCL_UINT16, &other.view);
     assert_int_equal(rename("a.hdr", "kept") + mkdir("a.hdr", 0700), 0);
     assert_int_equal(commit(output), VOXCL_ERROR_FILE);
     assert_int_equal(rmdir("a.hdr") + rename("kept", "a.hdr"), 0);
@@ -217,7 +217,7 @@ static void abandoned_files_never_appear(void **state)
     const pid_t child = fork();
     if (child == 0) {
         const picture p = make_picture(VOXCL_UINT8, "yx", (int64_t[]){5, 7});
-        vx_output *output = vx_write_image("a.hdr", &p.info, p.info.type, &p.view);
+        vx_output *output = write_whole("a.hdr", &p.info, p.info.type, &p.view);
         voxcl_abandon_files();
         _exit(!output || commit(output) != VOXCL_ERROR_CANCELLED || save(&p, "b.nii") == VOXCL_OK);
     }
