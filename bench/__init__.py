@@ -4,5 +4,6 @@ import os
 import sys
 from pathlib import Path
 
-BUILD = Path(os.environ.get("VOXCL_BUILD", Path(__file__).resolve().parents[1] / "build"))
+ROOT = Path(__file__).resolve().parents[1]
+BUILD = Path(os.environ.get("VOXCL_BUILD", ROOT / "build"))
 sys.path.insert(0, str(BUILD / "python"))

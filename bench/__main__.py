@@ -1,34 +1,21 @@
 """Runs the benchmark on the device that VOXCL_DEVICE names, or on the best, and prints a table."""
 
 import argparse
-import json
-import os
 import statistics
-import subprocess
 import sys
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
 
-from bench import python, tiling
+from bench import python, sweep, tiling
 from bench.bandwidth import Copier
 from bench.case import Mismatch, make_data
 from bench.cases import CASES
-from bench.library import BUILD, Engine
+from bench.library import Engine
+from bench.machine import default_device
 from bench.operations import Row, measure
 from bench.peers import installed
 
 HEADER = ["case", "voxcl ms", "peers, ms", "ahead", "target", "times a copy"]
-
-
-def default_device() -> dict[str, Any]:
-    name = Engine().device
-    # The Khronos loader has now cut this short in place, which would hide drivers from others.
-    if drivers := os.environ.get("OCL_ICD_FILENAMES"):
-        os.environ["OCL_ICD_FILENAMES"] = drivers
-    listed = subprocess.check_output([BUILD / "voxcl", "devices", "--json"])
-    devices: list[dict[str, Any]] = json.loads(listed)
-    return next(device for device in devices if device["name"] == name)
 
 
 def cells(row: Row, kind: str) -> list[str]:
@@ -58,6 +45,8 @@ def print_row(row: list[str]) -> None:
 
 
 def main() -> None:
+    if sys.argv[1:2] == ["sweep"]:
+        return sweep.main(sys.argv[2:])
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument(
         "words", nargs="*", help="run only the cases with one of these in the title"

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import numpy as np
 
-from bench.library import Array, Engine, Image, Table, image
+from bench.data import make_data as make_data
+from bench.data import sizes as sizes
+from bench.library import Array, Image, Table
 from bench.peers import Peer
 
 # A kind of data by name, or a function that makes it, given whether the device is a GPU. Several
@@ -17,25 +18,6 @@ Data = str | Callable[[bool], Array | tuple[Array, ...]]
 
 class Mismatch(Exception):
     """A peer's result is not voxcl's."""
-
-
-def sizes(gpu: bool) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """Of a volume and of a picture."""
-    return ((512,) * 3, (8192,) * 2) if gpu else ((256,) * 3, (4096,) * 2)
-
-
-@cache
-def make_data(kind: str, gpu: bool) -> Array:
-    rng = np.random.default_rng(0)
-    volume, picture = sizes(gpu)
-    if kind == "int16":
-        return rng.integers(-1000, 3000, volume, np.int16)
-    if kind == "mask":
-        blurred = image(make_data("volume", gpu)).op("gaussian", sigma=3)
-        return Engine().get(blurred.op("threshold", above=0.505))
-    if kind == "labels":
-        return Engine().get(image(make_data("mask", gpu)).op("label"))
-    return rng.random({"picture": picture, "volume": volume}[kind], np.float32)
 
 
 def largest_error(ours: Array, theirs: Array) -> float:
