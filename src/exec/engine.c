@@ -120,7 +120,9 @@ static vx_target describe_target(const voxcl_engine *engine, const voxcl_device_
         .group = 1,
         .local_memory = (int64_t)device->local_memory,
     };
-    while (!target.cpu_shape && target.group * 2 <= vx_min((int64_t)device->max_work_group, 256))
+    const int64_t most =
+        vx_min((int64_t)device->max_work_group, (int64_t)device->max_work_items[0]);
+    while (!target.cpu_shape && target.group * 2 <= vx_min(most, 256))
         target.group *= 2;
     return target;
 }
@@ -226,9 +228,9 @@ vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams)
     };
     const bool is_given = limits.memory < INT64_MAX;
     for (int i = 0; i < limits.devices; i++) {
-        const vx_device *device = &engine->devices[i];
+        vx_device *device = &engine->devices[i];
         const int64_t memory = (int64_t)device->info->global_memory;
-        limits.targets[i] = device->target;
+        limits.targets[i] = vx_device_target(device);
         if (memory > 0)
             limits.memory = vx_min(limits.memory, is_given ? memory : memory / 4 * 3);
         if (device->info->max_allocation > 0)

@@ -26,10 +26,11 @@ typedef struct vx_lane {
 typedef struct vx_device {
     int index; /* in the engine */
     const voxcl_device_info *info;
-    vx_target target;
+    vx_target target;            /* at its widest; work takes its own from vx_device_target */
     vx_lane lanes[VX_MAX_LANES]; /* the first is opened with the device, the rest when needed */
 
-    pthread_mutex_t lock; /* over `kernels` */
+    pthread_mutex_t lock; /* over the next three */
+    int group_halvings, local_halvings;
     VX_LIST(vx_compiled) kernels;
     pthread_mutex_t building; /* one build at a time, which holds up no launch */
 } vx_device;
@@ -69,5 +70,15 @@ voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count,
 voxcl_kernel *vx_lane_kernel(vx_lane *lane, const vx_text *glue, const char *flags,
                              const char *name, voxcl_report *report);
 void vx_device_free_kernels(vx_device *device);
+
+/* The device's target as it now stands. These three are in fit.c. */
+vx_target vx_device_target(vx_device *device);
+
+/* Lowers that, if a launch of `items` to a work-group failed for being past the kernel's limits. */
+void vx_device_narrow(vx_device *device, const vx_target *tried, const voxcl_kernel *kernel,
+                      int64_t items);
+
+/* Brings the targets of `limits` up to date. False if they were. */
+bool vx_engine_refit(voxcl_engine *engine, vx_limits *limits);
 
 #endif

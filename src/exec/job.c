@@ -245,7 +245,7 @@ vx_job vx_run_job(vx_run *run)
     const vx_task *task = vx_stage_main(run->plan, &run->plan->stages.items[run->stage]);
     return (vx_job){
         .node = task->node,
-        .target = &run->lane->device->target,
+        .target = &run->work->targets[run->lane->device->index],
         .box = task->box,
         .run = run,
         .task = task,

@@ -90,8 +90,13 @@ static voxcl_status enqueue(const launch *l, voxcl_kernel *kernel, const vx_cove
     }
 
     const voxcl_range range = range_of(l, cover);
-    return vx_run_kernel(l->job->run, kernel, l->name, args, count, &range,
-                         l->code->traffic * extent(cover, 0) * extent(cover, 1) * extent(cover, 2));
+    const int64_t bytes = l->code->traffic * extent(cover, 0) * extent(cover, 1) * extent(cover, 2);
+    vx_run *run = l->job->run;
+    const voxcl_status status = vx_run_kernel(run, kernel, l->name, args, count, &range, bytes);
+    if (status != VOXCL_OK)
+        vx_device_narrow(run->lane->device, l->job->target, kernel,
+                         (int64_t)range.local[0] * vx_max((int64_t)range.local[1], 1));
+    return status;
 }
 
 voxcl_status vx_job_progress(vx_job *job, double part)

@@ -326,7 +326,9 @@ static voxcl_status do_work(voxcl_request *request, vx_work *work)
 static voxcl_status attempt(voxcl_request *request, vx_plan *plan, const vx_limits *limits,
                             int64_t *planned)
 {
-    vx_work work = {request->engine, plan, request->progress, .user = request->user};
+    vx_work work = {request->engine, plan, request->progress, request->user,
+                    .targets = limits->targets};
+    vx_times_free(&request->times);
     voxcl_status status = vx_work_init(&work);
     if (status == VOXCL_OK)
         status = vx_plan_tile(plan, limits, &work.tiling);
@@ -343,6 +345,17 @@ static voxcl_status attempt(voxcl_request *request, vx_plan *plan, const vx_limi
     return status;
 }
 
+/* A kernel may turn out to take smaller work-groups than the device does. */
+static voxcl_status attempt_until_it_fits(voxcl_request *request, vx_plan *plan, vx_limits *limits,
+                                          int64_t *planned)
+{
+    voxcl_status status = attempt(request, plan, limits, planned);
+    while (status != VOXCL_OK && status != VOXCL_ERROR_CANCELLED &&
+           vx_engine_refit(request->engine, limits))
+        status = attempt(request, plan, limits, planned);
+    return status;
+}
+
 /* A device may have less to give than it says: other programs use it, and so do kept results. If
  * smaller tiles do not help, the first failure is the one to report. */
 static voxcl_status run_plan(voxcl_request *request, vx_plan *plan)
@@ -350,15 +363,14 @@ static voxcl_status run_plan(voxcl_request *request, vx_plan *plan)
     vx_limits limits;
     VX_TRY(make_plan(request, plan, &limits));
     int64_t planned;
-    voxcl_status status = attempt(request, plan, &limits, &planned);
+    voxcl_status status = attempt_until_it_fits(request, plan, &limits, &planned);
     if (status != VOXCL_ERROR_MEMORY)
         return status;
     vx_sticky first = {0};
     vx_sticky_note(&first, status);
     for (int i = 0; i < MOST_RETRIES && status == VOXCL_ERROR_MEMORY && planned > 1; i++) {
         limits.memory = planned / 2;
-        vx_times_free(&request->times);
-        status = attempt(request, plan, &limits, &planned);
+        status = attempt_until_it_fits(request, plan, &limits, &planned);
     }
     if (status == VOXCL_OK)
         vx_log(VOXCL_LOG_NOTE, "%s; smaller tiles did the work",

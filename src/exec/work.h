@@ -36,6 +36,7 @@ typedef struct vx_work {
     vx_plan *plan;
     voxcl_progress_fn *progress;
     void *user;
+    const vx_target *targets; /* for each device, as they were planned for */
     vx_tiling tiling;
     VX_LIST(vx_delivery) deliveries;
 

@@ -62,13 +62,15 @@ static vx_region region(const vx_node *node, int input, const vx_box *output)
     return needed;
 }
 
-/* A GPU's block fits 32 KiB of local memory in float64, and a CPU's its second cache. */
+/* In float64, a GPU's block fits 32 KiB of local memory, or else 16, and a CPU's its second cache.
+ */
 static voxcl_status find_ridges(vx_job *job, const vx_port *input)
 {
     const state *s = job->node->state;
     const bool cpu = job->target->cpu_shape;
     const voxcl_type real = vx_real_type(input->type);
-    const int64_t width = cpu ? 512 : 64, height = cpu ? 32 : 16;
+    const int64_t width = cpu ? 512 : 64;
+    const int64_t height = cpu ? 32 : job->target->local_memory >= 32 << 10 ? 16 : 8;
     const int64_t *shape = vx_node_input(job->node, 0)->shape;
     const vx_port output = vx_job_output(job, 0);
 
