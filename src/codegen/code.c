@@ -33,6 +33,12 @@ static void add_value(vx_code *code, const void *value, size_t size, size_t alig
     vx_text_add_bytes(&code->values, value, size);
 }
 
+static void add_parameter(vx_code *code, const char *type, const char *stem, const char *ending)
+{
+    vx_text_printf(&code->parameters, ", %s %s_%s", type, stem, ending);
+    vx_text_printf(&code->passed, ", %s_%s", stem, ending);
+}
+
 static void add_field(vx_code *code, const char *type, const char *name)
 {
     vx_text_printf(&code->fields, " %s %s;", type, name);
@@ -45,7 +51,7 @@ void vx_code_scalar(vx_code *code, const char *name, voxcl_type type, vx_number 
     const voxcl_type held = vx_value_type(type);
     vx_number_store(bytes, held, vx_number_cast(value, type));
     add_value(code, bytes, voxcl_type_size(held), voxcl_type_size(held));
-    vx_text_printf(&code->parameters, ", %s given_%s", vx_cl_type(code->target, type), name);
+    add_parameter(code, vx_cl_type(code->target, type), "given", name);
     add_field(code, vx_cl_type(code->target, type), name);
 }
 
@@ -55,7 +61,8 @@ void vx_code_buffer(vx_code *code, const char *name, voxcl_type type, void *buff
     add_argument(code, (vx_argument){buffer, written, .size = sizeof(uint64_t)}, sizeof(uint64_t));
     const char *constness = written ? "" : "const ";
     const char *element = vx_cl_memory_type(code->target, type);
-    vx_text_printf(&code->parameters, ", global %s%s *restrict given_%s", constness, element, name);
+    vx_text_printf(&code->parameters, ", global %s%s *Q given_%s", constness, element, name);
+    vx_text_printf(&code->passed, ", given_%s", name);
     vx_text_printf(&code->fields, " global %s%s *%s;", constness, element, name);
     vx_text_printf(&code->openers, ", given_%s", name);
 }
@@ -63,7 +70,7 @@ void vx_code_buffer(vx_code *code, const char *name, voxcl_type type, void *buff
 void vx_code_triple(vx_code *code, const char *name, const char *part, const int64_t values[3])
 {
     add_value(code, values, 3 * sizeof *values, sizeof *values);
-    vx_text_printf(&code->parameters, ", Longs %s_%s", name, part);
+    add_parameter(code, "Longs", name, part);
     vx_text_printf(&code->fields, " Triple %s_%s;", name, part);
     vx_text_printf(&code->openers, ", TRIPLE(%s_%s)", name, part);
 }
@@ -79,6 +86,7 @@ bool vx_code_constants(vx_code *code, const char *name, voxcl_type type, const v
                    "typedef struct { %s at[%zu]; } %s_table;\n#define %s(i) %s_values.at[i]\n",
                    vx_cl_type(code->target, type), count, name, name, name);
     vx_text_printf(&code->parameters, ", const %s_table %s_values", name, name);
+    vx_text_printf(&code->passed, ", %s_values", name);
     return true;
 }
 
@@ -121,7 +129,8 @@ voxcl_status vx_code_finish(vx_code *code, const char *file, vx_text *glue)
                    "#define HAS_DOUBLE %d\n",
                    code->lanes, target->cpu_shape, target->padded, code->wide || target->wide,
                    target->has_double);
-    add_part(glue, "#define PORT_PARAMETERS", &code->parameters, "\n");
+    add_part(glue, "#define PORT_PARAMETERS(Q)", &code->parameters, "\n");
+    add_part(glue, "#define PORT_NAMES", &code->passed, "\n");
     add_part(glue, "#define PORT_FIELDS", &code->fields, "\n");
     add_part(glue, "#define PORT_OPENERS", &code->openers, "\n");
     vx_text_add(glue, "#include \"codegen/prelude.cl\"\n");
@@ -141,7 +150,7 @@ voxcl_status vx_code_finish(vx_code *code, const char *file, vx_text *glue)
 
 void vx_code_free(vx_code *code)
 {
-    vx_text *texts[] = {&code->parameters, &code->fields,  &code->openers,
+    vx_text *texts[] = {&code->parameters, &code->passed,  &code->fields, &code->openers,
                         &code->ports,      &code->defines, &code->values};
     for (size_t i = 0; i < VX_COUNT(texts); i++)
         vx_text_free(texts[i]);

@@ -59,7 +59,7 @@ typedef struct vx_argument {
 typedef struct vx_code {
     const vx_target *target;
     int lanes; /* samples in a vector: 1, 2, 4, 8 or 16 */
-    vx_text parameters, fields, openers, ports, defines;
+    vx_text parameters, passed, fields, openers, ports, defines;
     VX_LIST(vx_argument) arguments; /* after the kernel's box and block */
     vx_text values;
     size_t argument_bytes;

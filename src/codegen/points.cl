@@ -1,8 +1,7 @@
 /* A stage of point operations alone: the port does all the work. */
 
-kernel void points(PORTS)
+KERNEL(points)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z)
         store(dst, x, y, z, 0);
 }

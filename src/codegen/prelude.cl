@@ -1,10 +1,10 @@
 /* What every kernel is written in. The glue before this defines LANES, the target's properties and
  * the PORT_ lists.
  *
- * A kernel takes PORTS, starts with OPEN_PORTS, and then reaches its images only through load(),
- * peek(), holds() and store(). Those apply the layout, the border rule, the types and the fused
- * point operations, so that the kernel is written once for all of them. Coordinates are those of
- * the whole image. Along x they count samples: a row of three channels is three times as long. */
+ * A KERNEL reaches its images only through load(), peek(), holds() and store(). Those apply the
+ * layout, the border rule, the types and the fused point operations, so that the kernel is written
+ * once for all of them. Coordinates are those of the whole image. Along x they count samples: a row
+ * of three channels is three times as long. */
 
 /* A fused chain must round as the separate kernels would. Write fma() where it is meant. */
 #pragma OPENCL FP_CONTRACT OFF
@@ -128,19 +128,62 @@ typedef struct {
     idx y, z;
 } Place;
 
+/* Which work-item is running. */
+typedef struct {
+    idx group, groups, item; /* its work-group, how many there are, and its number in that one */
+    Triple overall;
+} Worker;
+
 /* A launch covers the box from `start` to `stop`, in pieces of size `block`. */
 typedef struct {
+    Worker worker;
     Triple start, stop, block;
     PORT_FIELDS
 } Ports;
 
 // clang-format off
 #define TRIPLE(v) {(idx)(v).x, (idx)(v).y, (idx)(v).z}
+#define THIS_WORKER                                                                                \
+    (Worker){get_group_id(0), get_num_groups(0), get_local_id(0),                                  \
+             {get_global_id(0), get_global_id(1), get_global_id(2)}}
 // clang-format on
-#define PORTS long4 box_start, long4 box_stop, long4 block_size PORT_PARAMETERS
-#define OPEN_PORTS                                                                                 \
-    const Ports ports = {TRIPLE(box_start), TRIPLE(box_stop), TRIPLE(block_size) PORT_OPENERS};    \
+#define PARAMETERS(qualifier)                                                                      \
+    long4 box_start, long4 box_stop, long4 block_size PORT_PARAMETERS(qualifier)
+#define PORTS PARAMETERS(restrict)
+#define ALL_ARGUMENTS box_start, box_stop, block_size PORT_NAMES
+#define OPEN_PORTS_FOR(worker)                                                                     \
+    const Ports ports = {worker, TRIPLE(box_start), TRIPLE(box_stop),                              \
+                         TRIPLE(block_size) PORT_OPENERS};                                         \
     const Ports *const io = &ports
+
+/* PoCL compiles a kernel three times over, with all that is inlined into it. It inlines whatever
+ * waits at a barrier or asks for an id, so read io->worker instead. Oclgrind cannot run what is
+ * left of `restrict` after inlining. */
+#ifdef VOXCL_POCL
+#define OPENER(name) static __attribute__((noinline)) void name##_opener(Worker worker, PORTS)
+#else
+#define OPENER(name) INLINE void name##_opener(Worker worker, PARAMETERS())
+#endif
+
+#define KERNEL_WITH(attributes, name)                                                              \
+    INLINE void name##_body(const Ports *io, PARAMETERS());                                        \
+    OPENER(name)                                                                                   \
+    {                                                                                              \
+        worker.item *= !CPU_SHAPE; /* whose groups are of one */                                   \
+        OPEN_PORTS_FOR(worker);                                                                    \
+        name##_body(io, ALL_ARGUMENTS);                                                            \
+    }                                                                                              \
+    kernel attributes void name(PORTS)                                                             \
+    {                                                                                              \
+        name##_opener(THIS_WORKER, ALL_ARGUMENTS);                                                 \
+    }                                                                                              \
+    INLINE void name##_body(const Ports *io, PARAMETERS())
+
+/* These head a kernel, and give it `io`. One that declares local memory must be written out: it
+ * takes PORTS, and starts with OPEN_PORTS. */
+#define KERNEL(name) KERNEL_WITH(, name)
+#define GROUP_KERNEL(name) KERNEL_WITH(GROUP_OF(GROUP), name)
+#define OPEN_PORTS OPEN_PORTS_FOR(THIS_WORKER)
 
 /* LANES samples from (x, y, z), anywhere. It is fastest where x is a multiple of LANES. */
 #define load(port, x, y, z) port##_load(io, x, y, z)
@@ -220,9 +263,9 @@ INLINE Box nth_block(const Ports *io, idx n)
 
 /* The blocks of this work-group, for a launch by vx_launch_blocks. */
 #define for_each_block(box)                                                                        \
-    for (idx box##_n = get_group_id(0), box##_count = block_count(io); box##_n < box##_count;)     \
+    for (idx box##_n = io->worker.group, box##_count = block_count(io); box##_n < box##_count;)    \
         for (Box box = nth_block(io, box##_n), *box##_once = &box; box##_once;                     \
-             box##_once = 0, box##_n += get_num_groups(0))
+             box##_once = 0, box##_n += io->worker.groups)
 
 /* The vectors of this work-item, for a launch by vx_launch_vectors, and its items, for one by
  * vx_launch_items. On a GPU that is one of each. */
@@ -237,9 +280,9 @@ INLINE Box nth_block(const Ports *io, idx n)
         for (idx i = box.start.x; i < box.stop.x; i++)
 #else
 #define for_each_vector(i, j, k)                                                                   \
-    for (idx i = io->start.x + (idx)get_global_id(0) * LANES,                                      \
-             j = io->start.y + (idx)get_global_id(1), k = io->start.z + (idx)get_global_id(2),     \
+    for (idx i = io->start.x + io->worker.overall.x * LANES,                                       \
+             j = io->start.y + io->worker.overall.y, k = io->start.z + io->worker.overall.z,       \
              once = i < io->stop.x && j < io->stop.y;                                              \
          once; once = 0)
-#define for_each_item(i) for (idx i = get_global_id(0), once = i < io->stop.x; once; once = 0)
+#define for_each_item(i) for (idx i = io->worker.overall.x, once = i < io->stop.x; once; once = 0)
 #endif

@@ -86,13 +86,12 @@ INLINE void scan_segment(const Ports *io, idx x, idx stop, idx y, idx z)
 }
 
 /* A row has a bounded number of segments, so that their searches stay linear. */
-kernel GROUP_OF(GROUP) void scan_rows(PORTS)
+GROUP_KERNEL(scan_rows)
 {
-    OPEN_PORTS;
     const idx segment = io->segment, across = blocks_along(io->start.x, io->stop.x, segment);
     for_each_block (box) {
         const idx down = box.stop.y - box.start.y, rows = down * (box.stop.z - box.start.z);
-        for (idx i = get_local_id(0); i < across * rows; i += GROUP) {
+        for (idx i = io->worker.item; i < across * rows; i += GROUP) {
             const idx x = box.start.x + i % across * segment, row = i / across;
             scan_segment(io, x, lesser(x + segment, box.stop.x), box.start.y + row % down,
                          box.start.z + row / down);
@@ -155,9 +154,8 @@ INLINE bool search(const Ports *io, idx x, idx i, idx other, bool held, vec(SQUA
 }
 
 /* A few voxels of each line find most of the lines that are not worth searching. */
-kernel void probe(PORTS)
+KERNEL(probe)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const idx i = io->start.ALONG + (ALONG - io->start.ALONG) * PROBE_GAP;
         vec(SQUARE) best;
@@ -166,9 +164,8 @@ kernel void probe(PORTS)
     }
 }
 
-kernel void search_near(PORTS)
+KERNEL(search_near)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         vec(SQUARE) best;
         if (*unfinished(io, x, OTHER))
@@ -266,13 +263,13 @@ INLINE void envelop_lines(const Ports *io, idx x, idx other, global Parabola *st
     }
 }
 
-kernel GROUP_OF(GROUP) void envelope(PORTS)
+GROUP_KERNEL(envelope)
 {
-    OPEN_PORTS;
-    global Parabola *stacks = (global Parabola *)io->stacks +
-                              (get_group_id(0) * io->length * GROUP + get_local_id(0)) * LANES;
+    global Parabola *stacks =
+        (global Parabola *)io->stacks +
+        ((size_t)io->worker.group * io->length * GROUP + io->worker.item) * LANES;
     for_each_block (box) {
-        const idx x = box.start.x + (idx)get_local_id(0) * LANES;
+        const idx x = box.start.x + io->worker.item * LANES;
         if (x < box.stop.x && *unfinished(io, x, box.start.OTHER))
             envelop_lines(io, x, box.start.OTHER, stacks);
     }

@@ -5,9 +5,8 @@
 
 #ifdef PORT_src
 
-kernel void place_starts(PORTS)
+KERNEL(place_starts)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const vec(KEY) inside = choose(KEY, in_image(src, x, y, z), highest(KEY), 0);
         const idx i = cell_at(io, x, y, z);
@@ -18,9 +17,8 @@ kernel void place_starts(PORTS)
 
 #else
 
-kernel void paint_levels(PORTS)
+KERNEL(paint_levels)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z)
         store(dst, x, y, z, sample_of(~own_cells(KEY, levels, cell_at(io, x, y, z))));
 }

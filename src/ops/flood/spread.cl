@@ -36,9 +36,8 @@ INLINE vec(VALUE) offer(const Ports *io, vec(VALUE) value, idx j, int k)
 
 /* Each cell takes its best offer, in raster order or its reverse. A few such sweeps, in vectors,
  * leave far less for the queues (Vincent 1993). */
-kernel void sweep(PORTS)
+KERNEL(sweep)
 {
-    OPEN_PORTS;
     for_each_item (item) {
         const idx i = (idx)io->first + (io->round % 2 ? io->stop.x - 1 - item : item) * LANES;
         vec(VALUE) value = own_cells(VALUE, values, i);
@@ -57,9 +56,8 @@ kernel void sweep(PORTS)
     }
 }
 
-kernel void find_front(PORTS)
+KERNEL(find_front)
 {
-    OPEN_PORTS;
     for_each_cell (i) {
         const vec(VALUE) value = own_cells(VALUE, values, i);
         if (lane_bits(value != highest(VALUE)) == 0)

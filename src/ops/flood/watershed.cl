@@ -14,9 +14,8 @@
 
 #if defined(PORT_src)
 
-kernel void place_markers(PORTS)
+KERNEL(place_markers)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
 #ifdef PORT_mask
         const vec(int) inside = convert(int, load(mask, x, y, z) != (MASK)0);
@@ -35,9 +34,8 @@ kernel void place_markers(PORTS)
 
 #elif defined(PORT_dst)
 
-kernel void paint_basins(PORTS)
+KERNEL(paint_basins)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z)
         store(dst, x, y, z, own_cells(uint, labels, cell_at(io, x, y, z)) + 1);
 }
@@ -56,9 +54,8 @@ INLINE void set_links(const Ports *io, idx i, vec(uint) open, vec(uint) links)
 
 /* A level is reached at a marker, or from a lower neighbour. The steps take the place of the
  * floors, whose walls are as high as theirs must be. */
-kernel void link_levels(PORTS)
+KERNEL(link_levels)
 {
-    OPEN_PORTS;
     for_each_cell (i) {
         const vec(KEY) level = own_cells(KEY, levels, i);
         vec(KEY) least = level;
@@ -76,9 +73,8 @@ kernel void link_levels(PORTS)
     }
 }
 
-kernel void link_least(PORTS)
+KERNEL(link_least)
 {
-    OPEN_PORTS;
     for_each_cell (i) {
         const vec(uint) open = is_open(io, i);
         if (lane_bits(open != 0) == 0)

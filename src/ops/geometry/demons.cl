@@ -24,9 +24,8 @@ INLINE void fixed_gradient(const Ports *io, const to_index_table to_index_values
     }
 }
 
-kernel GROUP_OF(GROUP) void update_field(PORTS)
+GROUP_KERNEL(update_field)
 {
-    OPEN_PORTS;
     for_each_spot (x, y, z) {
         vec(VALUE) vectors[DIMENSIONS] = {0}, gradient[DIMENSIONS];
         Spot spot = locate(io, map_values, x, y, z);

@@ -18,9 +18,8 @@ INLINE int2 voxels_of(int pixel, int pixels, int voxels)
 #define ALONG(axis, u, v) (AXIS(0) == axis ? u : AXIS(1) == axis ? v : 0)
 #define VOXEL(u, v) peek(src, ALONG(0, u, v), ALONG(1, u, v), ALONG(2, u, v))
 
-kernel void draw_panel(PORTS)
+KERNEL(draw_panel)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const int i = x - CORNER(0), j = y - CORNER(1);
         const bool inside = i < PIXELS(0) && j >= 0 && j < PIXELS(1);

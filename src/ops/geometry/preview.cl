@@ -40,9 +40,8 @@ INLINE bool is_painted(const Ports *io, LABEL label, idx x, idx y)
 }
 #endif
 
-kernel void paint(PORTS)
+KERNEL(paint)
 {
-    OPEN_PORTS;
     for_each_vector (sample, y, z) {
         const idx x = sample / 3;
         const int rgb = sample % 3;

@@ -8,9 +8,8 @@ INLINE vec(VALUE) sample(const Ports *io, const Taps *block, vec(int) inside, id
     return choose(VALUE, inside, interpolate(io, block, channel), io->fill);
 }
 
-kernel GROUP_OF(GROUP) void resample(PORTS)
+GROUP_KERNEL(resample)
 {
-    OPEN_PORTS;
     for_each_spot (x, y, z) {
         Spot spot = locate(io, map_values, x, y, z);
 #ifdef PORT_field

@@ -27,9 +27,8 @@ INLINE vec(VALUE) read_row(const Ports *io, idx x, idx y, idx z)
 #endif
 }
 
-kernel void copy_selection(PORTS)
+KERNEL(copy_selection)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const idx at[3] = {x / KEPT_CHANNELS, y, z};
         store(dst, x, y, z, read_row(io, x, SOURCE(y, at[Y_PLACE]), SOURCE(z, at[Z_PLACE])));

@@ -14,9 +14,9 @@ typedef struct {
 #define for_each_spot(i, j, k)                                                                     \
     for_each_block (box)                                                                           \
         for (idx k = box.start.z; k < box.stop.z; k++)                                             \
-            for (idx j = box.start.y + (idx)get_local_id(0) % GROUP / ACROSS; j < box.stop.y;      \
+            for (idx j = box.start.y + io->worker.item % GROUP / ACROSS; j < box.stop.y;           \
                  j += GROUP / ACROSS)                                                              \
-                for (idx i = box.start.x / DST_CHANNELS + (idx)get_local_id(0) % ACROSS * LANES;   \
+                for (idx i = box.start.x / DST_CHANNELS + io->worker.item % ACROSS * LANES;        \
                      i * DST_CHANNELS < box.stop.x; i += ACROSS * LANES)
 
 #define as_vec(T, value) PASTE(as_, vec(T))(value)

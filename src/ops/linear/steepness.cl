@@ -50,10 +50,9 @@ INLINE Row row_at(const Ports *io, global const T *centre)
     return row_of(v);
 }
 
-kernel void steepness(PORTS)
+KERNEL(steepness)
 {
-    OPEN_PORTS;
-    global T *block = io->scratch + (idx)get_group_id(0) * io->share;
+    global T *block = io->scratch + io->worker.group * io->share;
     const int down = REACH_Y * io->pitch;
     for_each_block (box) {
         load_block(io, block, box);
@@ -86,11 +85,10 @@ INLINE Row row_at(const Ports *io, idx x, idx y, idx z)
 }
 
 /* Each work-item marches down a column, and keeps what the last two rows gave. */
-kernel void steepness(PORTS)
+KERNEL(steepness)
 {
-    OPEN_PORTS;
-    const Box box = nth_block(io, get_group_id(0));
-    const idx x = box.start.x + (idx)get_local_id(0), z = box.start.z;
+    const Box box = nth_block(io, io->worker.group);
+    const idx x = box.start.x + io->worker.item, z = box.start.z;
     Row above = {0}, here = {0};
     for (idx y = box.start.y - 2 * REACH_Y; y < box.stop.y && x < box.stop.x; y++) {
         const Row below = row_at(io, x, y + REACH_Y, z);

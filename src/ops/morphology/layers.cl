@@ -5,7 +5,7 @@
 /* Folds plane `z` into a row of one layer, or starts it from `before`. */
 INLINE void add_plane(const Ports *io, Box box, idx y, idx z, global T *row, global const T *before)
 {
-    for (idx i = (idx)get_local_id(0) * LANES; i < box.stop.x - box.start.x; i += GROUP * LANES) {
+    for (idx i = io->worker.item * LANES; i < box.stop.x - box.start.x; i += GROUP * LANES) {
         const vec(PIXEL) pixel = load(src, box.start.x + i, y, z);
         expect(src, box.start.x + i, y + 1, z);
         const vec(T) so_far = before ? *(global const vec(T) *)(before + i) : IDENTITY;
@@ -13,9 +13,8 @@ INLINE void add_plane(const Ports *io, Box box, idx y, idx z, global T *row, glo
     }
 }
 
-kernel void layers(PORTS)
+KERNEL(layers)
 {
-    OPEN_PORTS;
     const idx pitch = (idx)io->layer_pitch;
     for_each_block (box) {
         const idx z = box.start.z;

@@ -24,9 +24,8 @@ INLINE Sums sum_row(const Ports *io, idx x, idx y, idx z, Real centre, T away)
     return row;
 }
 
-kernel void bilateral(PORTS)
+KERNEL(bilateral)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const Real centre = load(src, x, y, z);
         Sums all = {0, 0};

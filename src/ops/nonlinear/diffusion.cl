@@ -68,9 +68,8 @@ INLINE Real inflow(const Ports *io, const Real *around, int cell, int axis, Real
     return difference * decay(steepness);
 }
 
-kernel void diffuse(PORTS)
+KERNEL(diffuse)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         Real around[CELLS], change = 0;
         look_around(io, x, y, z, 2, around);

@@ -110,9 +110,8 @@ INLINE Real likeness(Symmetric h)
 #endif
 }
 
-kernel void ridges(PORTS)
+KERNEL(ridges)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const Symmetric h = scaled(load_hessian(io, x, y, z), levels_at(io, x, z) * io->weight, 0);
         const Real own = likeness(h) * (1 - falloff(squared_norm(h)));

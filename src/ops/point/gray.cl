@@ -1,8 +1,7 @@
 #include "ops/point/voxels.cl"
 
-kernel void gray(PORTS)
+KERNEL(gray)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         voxels_of(CHANNELS) voxels;
         LOAD_VOXELS(voxels, src, CHANNELS, x, y, z);

@@ -1,8 +1,7 @@
 /* Each input sample gives REPEATS of the output. */
 
-kernel void lut(PORTS)
+KERNEL(lut)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const vec(idx) samples = lesser(x + lane_numbers(), (vec(idx))(io->stop.x - 1));
 #if REPEATS == 1

@@ -22,9 +22,8 @@ INLINE void store_voxels(Ports in_samples, idx x, idx y, idx z, const vec(T) * v
             store(dst, x * CHANNELS + v * LANES, y, z, vectors[v]);
 }
 
-kernel void merge(PORTS)
+KERNEL(merge)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         voxels_of(CHANNELS) merged;
 #ifndef PORT_src1
@@ -39,6 +38,6 @@ kernel void merge(PORTS)
 #ifdef PORT_src3
         TAKE(src3, CHANNELS_3, CHANNELS - CHANNELS_3, CHANNELS);
 #endif
-        store_voxels(ports, x, y, z, merged.vectors);
+        store_voxels(*io, x, y, z, merged.vectors);
     }
 }

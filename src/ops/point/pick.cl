@@ -1,9 +1,8 @@
 /* One of CHANNELS channels. With one, this is a copy, and the port has done the picking. */
 #include "ops/point/voxels.cl"
 
-kernel void pick(PORTS)
+KERNEL(pick)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         voxels_of(CHANNELS) voxels;
         LOAD_VOXELS(voxels, src, CHANNELS, x, y, z);

@@ -65,9 +65,8 @@ INLINE vec(T) lane_totals(const Ports *io, idx x, idx y, idx z)
     return value_of(total);
 }
 
-kernel void project(PORTS)
+KERNEL(project)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         lanes_of(T) transposed[LANES];
 #if CPU_SHAPE
@@ -110,9 +109,8 @@ INLINE vec(T) step_along(const Ports *io, idx x, idx y, idx z, idx k)
         for (idx x = box.start.x; x < box.stop.x; x += LANES, i++)
 
 /* A block's lines advance together, so that memory is read in long runs. */
-kernel void project(PORTS)
+KERNEL(project)
 {
-    OPEN_PORTS;
     Total totals[RUN];
     for_each_block (box) {
         const idx z = box.start.z;
@@ -125,9 +123,8 @@ kernel void project(PORTS)
 
 #else
 
-kernel void project(PORTS)
+KERNEL(project)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         Total total = no_total();
 #pragma unroll 4

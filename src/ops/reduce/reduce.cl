@@ -7,9 +7,9 @@
 #define for_each_own_vector(i, j, k)                                                               \
     for_each_block (box)                                                                           \
         for (idx k = box.start.z; k < box.stop.z; k++)                                             \
-            for (idx j = box.start.y + (int)get_local_id(0) / GROUP_WIDTH; j < box.stop.y;         \
+            for (idx j = box.start.y + (int)io->worker.item / GROUP_WIDTH; j < box.stop.y;         \
                  j += GROUP / GROUP_WIDTH)                                                         \
-                for (idx i = box.start.x + (int)get_local_id(0) % GROUP_WIDTH * LANES;             \
+                for (idx i = box.start.x + (int)io->worker.item % GROUP_WIDTH * LANES;             \
                      i < box.stop.x; i += GROUP_WIDTH * LANES)
 
 /* On a CPU, a loop over lanes with much in it stays a loop; on a GPU that would index memory. */

@@ -66,16 +66,14 @@ INLINE void join_rows(const Ports *io, idx i, idx j, bool corners, uint bridged)
     }
 }
 
-kernel void separate(PORTS)
+KERNEL(separate)
 {
-    OPEN_PORTS;
     for_each_item (run)
         io->parents[run] = run;
 }
 
-kernel void sow(PORTS)
+KERNEL(sow)
 {
-    OPEN_PORTS;
     for_each_item (i) {
         /* The carry clears the rest of the seed's run. */
         for (uint seeds = io->marks[i]; seeds != 0; seeds &= io->bits[i] + lowest_bit(seeds))
@@ -86,9 +84,8 @@ kernel void sow(PORTS)
 /* `reach` is how many axes a step to a neighbour may change: 1, 2 or 3. The earlier rows are the
  * one above, the one behind, and the two beside that. A link to the one behind is needless where
  * the rows above both have the same link, and a diagonal one where a row in between is set. */
-kernel void join(PORTS)
+KERNEL(join)
 {
-    OPEN_PORTS;
     const idx row = io->row_words, plane = io->plane_words;
     for_each_item (i) {
         if (io->bits[i] == 0)
@@ -109,18 +106,16 @@ kernel void join(PORTS)
 /* Makes each run's parent its root. A run writes only to itself, at every step, so that those below
  * it leap ahead and a long path takes logarithmic time (Wyllie's pointer jumping). Roots no
  * longer change, so the test for one may come from a cache, and spare the memory a busy address. */
-kernel void flatten(PORTS)
+KERNEL(flatten)
 {
-    OPEN_PORTS;
     volatile global uint *latest = io->parents;
     for_each_item (run)
         for (uint parent = io->parents[run]; io->parents[parent] != parent;)
             latest[run] = parent = latest[parent];
 }
 
-kernel void mark_roots(PORTS)
+KERNEL(mark_roots)
 {
-    OPEN_PORTS;
     for_each_item (i) {
         const uint first = (uint)i * 32, count = lesser(io->nodes - first, 32U);
         uint roots = 0;
@@ -131,9 +126,8 @@ kernel void mark_roots(PORTS)
 }
 
 /* Turns each run's root into its label, in place. */
-kernel void name_runs(PORTS)
+KERNEL(name_runs)
 {
-    OPEN_PORTS;
     for_each_item (run) {
         const uint root = io->parents[run];
         io->parents[run] =
@@ -142,9 +136,8 @@ kernel void name_runs(PORTS)
 }
 
 /* Replaces each word's rank, which no other word needs, by the bits that the mask shows. */
-kernel void sift(PORTS)
+KERNEL(sift)
 {
-    OPEN_PORTS;
     for_each_item (i) {
         const uint bits = io->bits[i];
         uint run = rank_at(io->before[i], run_starts(io->bits, i), lowest_bit(bits)), seeded = 0;

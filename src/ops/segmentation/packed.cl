@@ -28,9 +28,8 @@ INLINE ushort bits_of(char16 condition)
 }
 
 /* Half a word at a time. The cover includes the padding, where the constant border gives 0. */
-kernel void pack(PORTS)
+KERNEL(pack)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const vec(T) value = load(src, x, y, z);
         const idx i = word_of(io, io->channel, x, y, z), part = x >> 4 & 1;
@@ -44,9 +43,8 @@ kernel void pack(PORTS)
 #elif SEEDS
 
 /* With several channels there is one lane. */
-kernel void unpack(PORTS)
+KERNEL(unpack)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const idx i = word_of(io, x % CHANNELS, x / CHANNELS, y, z);
         const ushort shown = io->shown[i] >> (x / CHANNELS & 31);
@@ -56,9 +54,8 @@ kernel void unpack(PORTS)
 
 #else
 
-kernel void paint(PORTS)
+KERNEL(paint)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         const idx i = word_of(io, 0, x, y, z);
         const uint shift = x & 31;

@@ -26,9 +26,8 @@ INLINE global vec(uint) * kept_between_turns(const Ports *io, idx x, idx y, idx 
 }
 
 /* Neighbours mostly agree, so a vector looks up each of its labels once. */
-kernel void relabel(PORTS)
+KERNEL(relabel)
 {
-    OPEN_PORTS;
     for_each_vector (x, y, z) {
         vec(KEY) old = convert(KEY, convert(long, load(src, x, y, z)));
         vec(uint) labels = 0;

@@ -2,9 +2,8 @@
  * that one's label. The rest close ranks, after the components that start in earlier tiles. */
 #include "ops/segmentation/bits.cl"
 
-kernel void renumber(PORTS)
+KERNEL(renumber)
 {
-    OPEN_PORTS;
     for_each_item (run) {
         const uint label = io->labels[run], place = 1U << label % 32;
         const uint bits = io->joined[label / 32 * 2], before = io->joined[label / 32 * 2 + 1];

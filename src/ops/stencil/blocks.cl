@@ -111,10 +111,9 @@ INLINE void fold_plane(const Ports *io, Box box, idx z, global T *line, Ring row
     }
 }
 
-kernel void separable(PORTS)
+KERNEL(separable)
 {
-    OPEN_PORTS;
-    global T *line = io->scratch + (idx)get_group_id(0) * io->share;
+    global T *line = io->scratch + io->worker.group * io->share;
     const Ring rows = {line + io->pitch + 2 * io->halo, io->pitch, io->ny + 3};
     for_each_block (box) {
 #if DEEP
@@ -191,10 +190,9 @@ INLINE Four fold_column(const Ports *io, global const T *corner)
     return sums;
 }
 
-kernel void window(PORTS)
+KERNEL(window)
 {
-    OPEN_PORTS;
-    global T *block = io->scratch + (idx)get_group_id(0) * io->share;
+    global T *block = io->scratch + io->worker.group * io->share;
     const bool in_columns = WEIGHTED && io->run == io->nx * io->ny * io->nz && io->ny >= 3;
     const int across = in_columns ? 0 : LANES, down = in_columns; /* between the four outputs */
     for_each_block (box) {

@@ -36,9 +36,8 @@ INLINE void fold_row(const Ports *io, LINE T *lines, idx x, int width, idx y, id
     finish_line();
 }
 
-kernel GROUP_OF(GROUP) void doubling(PORTS)
+LINES_KERNEL(doubling)
 {
-    OPEN_PORTS;
     OPEN_LINES;
     for_each_block (box)
         for (idx y = box.start.y; y < box.stop.y; y++)

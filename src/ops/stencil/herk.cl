@@ -18,7 +18,7 @@
 
 /* A work-item keeps up to VECTORS folds going, side by side. */
 #define for_each_column(v, x)                                                                      \
-    for (idx v = 0, x = box.start.x + (idx)get_local_id(0) * LANES; v < VECTORS && x < box.stop.x; \
+    for (idx v = 0, x = box.start.x + io->worker.item * LANES; v < VECTORS && x < box.stop.x;      \
          v++, x += GROUP * LANES)
 
 /* A mean is taken in runs, whose own means are then joined: one long float32 fold would drift. */
@@ -72,11 +72,10 @@ INLINE void fold_span(const Ports *io, Box box, idx span, global vec(T) * kept)
     }
 }
 
-kernel GROUP_OF(GROUP) void herk(PORTS)
+GROUP_KERNEL(herk)
 {
-    OPEN_PORTS;
-    global vec(T) *kept = (global vec(T) *)(io->scratch + (idx)get_group_id(0) * (idx)io->share);
+    global vec(T) *kept = (global vec(T) *)(io->scratch + io->worker.group * (idx)io->share);
     for_each_block (box)
         for (idx span = box.start.ALONG; span < box.stop.ALONG; span++)
-            fold_span(io, box, span, kept + get_local_id(0));
+            fold_span(io, box, span, kept + io->worker.item);
 }

@@ -5,12 +5,16 @@
 #define LINE local
 #define LINE_PITCH LOCAL_PITCH
 #define LINE_FENCE CLK_LOCAL_MEM_FENCE
-#define OPEN_LINES local T lines[LINE_COUNT * LINE_PITCH]
+#define LINES_KERNEL(name) kernel GROUP_OF(GROUP) void name(PORTS)
+#define OPEN_LINES                                                                                 \
+    OPEN_PORTS;                                                                                    \
+    local T lines[LINE_COUNT * LINE_PITCH]
 #else
 #define LINE global
 #define LINE_PITCH io->line_pitch
 #define LINE_FENCE CLK_GLOBAL_MEM_FENCE
-#define OPEN_LINES global T *lines = io->lines + (idx)get_group_id(0) * LINE_COUNT * LINE_PITCH
+#define LINES_KERNEL(name) GROUP_KERNEL(name)
+#define OPEN_LINES global T *lines = io->lines + io->worker.group * LINE_COUNT * LINE_PITCH
 #endif
 
 #if CPU_SHAPE

@@ -13,9 +13,8 @@
 
 /* Lists each label at least once, at the voxels where it is new along all three axes. The first
  * word of the records counts the entries. */
-kernel GROUP_OF(GROUP) void list_labels(PORTS)
+GROUP_KERNEL(list_labels)
 {
-    OPEN_PORTS;
     for_each_own_vector (x, y, z) {
         const lanes_of(L) own = {load(labels, x, y, z)};
         if (!any_lane(own.all != (L)0))
@@ -195,9 +194,8 @@ INLINE void flush(const Tally *t)
 #endif
 }
 
-kernel GROUP_OF(GROUP) void measure(PORTS)
+GROUP_KERNEL(measure)
 {
-    OPEN_PORTS;
     Tally t = {0};
     for_each_own_vector (x, y, z) {
         const lanes_of(L) own = {load(labels, x, y, z)};

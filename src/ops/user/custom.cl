@@ -28,9 +28,8 @@ INLINE float custom_sample(const Ports *io, bool inside, idx x, idx y, idx z)
     return custom_value(io, inside, x, y, z, x / CUSTOM_CHANNELS, y, z);
 }
 
-kernel void your_code(PORTS)
+KERNEL(your_code)
 {
-    OPEN_PORTS;
 #if CPU_SHAPE
     for_each_block (box)
         for (idx z = box.start.z; z < box.stop.z; z++)
