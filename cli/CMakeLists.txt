@@ -1,7 +1,8 @@
 # The command links with the shared library, so it can use nothing that other programs cannot.
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(voxcl_command ${sources})
-target_link_libraries(voxcl_command PRIVATE ${library_of_programs} m Threads::Threads)
+target_link_libraries(voxcl_command PRIVATE ${library_of_programs} m Threads::Threads
+                                            ${CMAKE_DL_LIBS})
 
 file(RELATIVE_PATH lib_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(voxcl_command PROPERTIES OUTPUT_NAME voxcl

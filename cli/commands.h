@@ -8,6 +8,7 @@ exit_status run_command(const arguments *args);
 exit_status batch_command(const arguments *args);
 exit_status info_command(const arguments *args);
 exit_status devices_command(const arguments *args);
+exit_status doctor_command(const arguments *args);
 exit_status ops_command(const arguments *args);
 exit_status phantom_command(const arguments *args);
 

@@ -67,6 +67,16 @@ static const command commands[] = {
         .run = devices_command,
     },
     {
+        .name = "doctor",
+        .form = "",
+        .summary = "check the drivers, and test each device",
+        .details = "Explains a missing or broken driver, shows the cache and the formats, and\n"
+                   "compares each family of kernels with plain host code, on every device or on\n"
+                   "those of --device. The status is 1 if anything fails.",
+        .options = WITH(DEVICE) | WITH(JSON),
+        .run = doctor_command,
+    },
+    {
         .name = "ops",
         .form = "",
         .summary = "list the operations",

@@ -63,6 +63,17 @@ typedef struct voxcl_read_options {
  * open until its pixels are read, which fails if it has changed. `options` may be NULL. */
 VOXCL_API voxcl_image *voxcl_read(const char *path, const voxcl_read_options *options);
 
+/* A format or codec, which a build may lack if it needs another library. */
+typedef struct voxcl_feature {
+    size_t size;
+    const char *name;
+    bool built_in;
+    const char *package; /* the Debian package that it needs at build time; NULL for none */
+} voxcl_feature;
+
+/* Static. NULL, and no failure, past the last. */
+VOXCL_API const voxcl_feature *voxcl_feature_at(size_t index);
+
 typedef void voxcl_release_fn(void *user);
 
 /* An image over the caller's memory, with no copy. `strides` are in bytes, indexed by voxcl_axis,

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <voxcl/runtime/program.h>
 
 #include "base/memory.h"
 
@@ -75,15 +76,21 @@ static bool is_private(const struct stat *status)
     return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-int vx_cache_open(void)
+/* Entries go in a folder of our own, since the one that the user names may be shared. */
+static vx_text folder_path(void)
 {
     vx_text path = {0};
-    int folder = -1;
-    /* Entries go in a folder of our own, since the one that the user names may be shared. */
     if (add_variable(&path, "VOXCL_CACHE_DIR", "") ||
         add_variable(&path, "XDG_CACHE_HOME", "/voxcl") ||
         add_variable(&path, "HOME", "/.cache/voxcl"))
         vx_text_printf(&path, "/programs-%lu", (unsigned long)geteuid());
+    return path;
+}
+
+int vx_cache_open(void)
+{
+    vx_text path = folder_path();
+    int folder = -1;
     for (int attempt = 0; path.data && !path.failed && folder < 0 && attempt < 2; attempt++) {
         if (attempt > 0)
             make_folders(path.data);
@@ -160,16 +167,18 @@ static bool is_ours(const char *name)
            strncmp(name + HASH_DIGITS, ending, strlen(ending)) == 0;
 }
 
-static void evict(int folder, uint64_t limit)
+typedef VX_LIST(cached_file) cached_files;
+
+/* Gives their bytes. */
+static uint64_t list_files(int folder, cached_files *files)
 {
     const int own = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     DIR *listing = own < 0 ? NULL : fdopendir(own);
     if (!listing) {
         if (own >= 0)
             close(own);
-        return;
+        return 0;
     }
-    VX_LIST(cached_file) files = {0};
     uint64_t total = 0;
     struct stat status;
     for (const struct dirent *item; (item = readdir(listing));) {
@@ -177,10 +186,38 @@ static void evict(int folder, uint64_t limit)
             continue;
         cached_file file = {.used = status.st_mtime, .bytes = (uint64_t)status.st_size};
         memcpy(file.name, item->d_name, strlen(item->d_name));
-        if (VX_PUSH(files, file) == VOXCL_OK)
+        if (VX_PUSH(*files, file) == VOXCL_OK)
             total += file.bytes;
     }
     closedir(listing);
+    return total;
+}
+
+voxcl_status voxcl_cache_describe(voxcl_cache_info *info)
+{
+    voxcl_cache_info ours = {.size = sizeof ours, .most_bytes = VX_CACHE_BYTES};
+    vx_text path = folder_path();
+    const char *name = vx_text_string(&path);
+    if (name)
+        snprintf(ours.folder, sizeof ours.folder, "%s", name);
+    const int folder = vx_cache_open();
+    if (folder >= 0) {
+        cached_files files = {0};
+        ours.usable = faccessat(folder, ".", W_OK, 0) == 0;
+        ours.bytes = list_files(folder, &files);
+        ours.programs = files.count;
+        free(files.items);
+        close(folder);
+    }
+    const voxcl_status status = name ? vx_struct_out(info, &ours, sizeof ours) : VOXCL_ERROR_MEMORY;
+    vx_text_free(&path);
+    return status;
+}
+
+static void evict(int folder, uint64_t limit)
+{
+    cached_files files = {0};
+    uint64_t total = list_files(folder, &files);
     if (total > limit)
         qsort(files.items, files.count, sizeof *files.items, oldest_first);
     for (size_t i = 0; total > limit && i < files.count; total -= files.items[i++].bytes)

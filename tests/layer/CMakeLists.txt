@@ -6,6 +6,10 @@ foreach(test engine_faults runtime_devices runtime_faults runtime_gl runtime_log
   add_dependencies(test_${test} test_layer)
 endforeach()
 
+add_library(unsound_layer MODULE layer.c unsound.c)
+target_link_libraries(unsound_layer PRIVATE voxcl_dependencies)
+set_target_properties(unsound_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
 target_link_libraries(test_runtime_gl PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX)
 # Without -noreset, the server turns clients away for a moment after each one leaves.

@@ -8,7 +8,7 @@ import nibabel as nib
 import numpy as np
 import pytest
 
-COMMANDS = ["run", "batch", "info", "devices", "ops", "phantom", "help"]
+COMMANDS = ["run", "batch", "info", "devices", "doctor", "ops", "phantom", "help"]
 
 
 def test_version_is_the_headers(voxcl, root):

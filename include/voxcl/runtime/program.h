@@ -37,6 +37,17 @@ VOXCL_API bool voxcl_program_was_cached(const voxcl_program *program);
 /* Borrowed from the program. NULL, and no failure, past the last. */
 VOXCL_API const char *voxcl_program_kernel_name(const voxcl_program *program, size_t index);
 
+typedef struct voxcl_cache_info {
+    size_t size;
+    char folder[4096]; /* empty if no variable names one */
+    bool usable;       /* it exists, and only this user can write there */
+    uint64_t programs, bytes;
+    uint64_t most_bytes; /* past this, those unused for longest go */
+} voxcl_cache_info;
+
+/* Makes the disk cache's folder if need be, and looks in it. It needs no driver. */
+VOXCL_API voxcl_status voxcl_cache_describe(voxcl_cache_info *info);
+
 /* Each context has a store of named programs, so that distant parts of a program can share them.
  *
  * voxcl_store_add gives a reference to the program called `name`, and builds it unless the store
