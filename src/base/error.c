@@ -1,5 +1,6 @@
 #include "base/error.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -65,7 +66,7 @@ void vx_set_errno(int number, const char *format, ...)
     va_end(args);
     if (strerror_r(number, why, sizeof why) != 0)
         snprintf(why, sizeof why, "system error %d", number);
-    vx_set_error(VOXCL_ERROR_FILE, "%s: %s", what, why);
+    vx_set_error(number == ENOMEM ? VOXCL_ERROR_MEMORY : VOXCL_ERROR_FILE, "%s: %s", what, why);
 }
 
 voxcl_status voxcl_last_status(void)

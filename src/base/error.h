@@ -20,8 +20,11 @@
 #define vx_fail(status, ...) (vx_set_error((status), __VA_ARGS__), (status))
 void vx_set_error(voxcl_status status, const char *format, ...) VX_PRINTF(2, 3);
 
-/* Records "what: the system's words for `number`", an errno, as a VOXCL_ERROR_FILE. */
-#define vx_fail_errno(number, ...) (vx_set_errno((number), __VA_ARGS__), VOXCL_ERROR_FILE)
+/* Records "what: the system's words for `number`", an errno, as a VOXCL_ERROR_FILE, unless it is a
+ * lack of memory. */
+#define vx_fail_errno(number, ...)                                                                 \
+    (vx_set_errno((number), __VA_ARGS__),                                                          \
+     voxcl_last_status() == VOXCL_ERROR_MEMORY ? VOXCL_ERROR_MEMORY : VOXCL_ERROR_FILE)
 void vx_set_errno(int number, const char *format, ...) VX_PRINTF(2, 3);
 
 /* The status to return on meeting a NULL: that of the failure behind it, if there was one. */

@@ -57,6 +57,14 @@ static inline vx_lane *vx_engine_lane(const voxcl_engine *engine)
     return engine->devices->lanes;
 }
 
+/* Commands that have failed on a lane after they were accepted. */
+static inline uint64_t vx_lane_failures(const vx_lane *lane)
+{
+    voxcl_counters counters = {.size = sizeof counters};
+    voxcl_context_counters(lane->context, &counters);
+    return counters.failed_commands;
+}
+
 /* What the planner has to work with. The engine is open if the work is `on_device`, and the work
  * `streams` if it reads or writes files. */
 vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams);

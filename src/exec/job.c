@@ -72,7 +72,8 @@ void *vx_job_download(vx_job *job, voxcl_buffer *buffer, int64_t offset, int64_t
 {
     void *copy = buffer ? vx_job_alloc(job, bytes, 1) : NULL;
     const voxcl_rows row = one_row(offset, bytes);
-    if (!copy || (bytes > 0 && voxcl_buffer_read_rows(buffer, &row, copy) != VOXCL_OK))
+    if (!copy || (bytes > 0 && voxcl_buffer_read_rows(buffer, &row, copy) != VOXCL_OK) ||
+        vx_run_check_lane(job->run) != VOXCL_OK)
         return NULL;
     job->run->mover.report.downloaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
     return copy;

@@ -11,6 +11,8 @@ typedef struct resident {
     voxcl_context *context; /* kept alive by the buffer */
     bool padded;
     vx_array array;
+    bool uploaded; /* from the host's copy, when the lane had had so many failures: */
+    uint64_t failures;
 } resident;
 
 static void release_resident(void *thing)
@@ -54,7 +56,7 @@ static voxcl_status keep_on_device(vx_pixels *pixels, const vx_lane *lane, const
     resident *copy = vx_alloc(1, sizeof *copy);
     if (!copy)
         return VOXCL_ERROR_MEMORY;
-    *copy = (resident){lane->context, lane->device->target.padded, *array};
+    *copy = (resident){lane->context, lane->device->target.padded, .array = *array};
     voxcl_buffer_retain(array->buffer);
     vx_hold_drop(&pixels->device);
     pixels->device = (vx_hold){copy, release_resident};
@@ -219,10 +221,12 @@ static voxcl_status fill(vx_pixels *pixels, const vx_box *box, bool padded, cons
     return VOXCL_OK;
 }
 
+/* An upload is not waited for, so it may be what has failed since. */
 static bool is_resident(const vx_pixels *pixels, const vx_lane *lane)
 {
     const resident *copy = pixels->device.thing;
-    return copy && copy->context == lane->context;
+    return copy && copy->context == lane->context &&
+           (!copy->uploaded || copy->failures == vx_lane_failures(lane));
 }
 
 static voxcl_status load(vx_pixels *pixels, const vx_box *box, const vx_lane *lane, bool in_place,
@@ -247,11 +251,16 @@ static voxcl_status load(vx_pixels *pixels, const vx_box *box, const vx_lane *la
 static voxcl_status ensure_device(vx_pixels *pixels, const vx_lane *lane, vx_mover *mover,
                                   vx_array *array)
 {
-    const bool was_resident = is_resident(pixels, lane);
-    if (!was_resident)
-        VX_TRY(ensure_host(pixels, mover));
+    if (is_resident(pixels, lane))
+        return load(pixels, &pixels->box, lane, true, mover, array);
+    const uint64_t failures = vx_lane_failures(lane);
+    VX_TRY(ensure_host(pixels, mover));
     VX_TRY(load(pixels, &pixels->box, lane, true, mover, array));
-    return was_resident ? VOXCL_OK : keep_on_device(pixels, lane, array);
+    VX_TRY(keep_on_device(pixels, lane, array));
+    resident *copy = pixels->device.thing;
+    copy->uploaded = true;
+    copy->failures = failures;
+    return VOXCL_OK;
 }
 
 static voxcl_status pour(vx_pixels *pixels, const vx_outlet *outlet, vx_mover *mover)

@@ -13,6 +13,7 @@ static voxcl_status watch_move(void *watcher, const char *what, double started, 
 voxcl_status vx_run_init(vx_run *run)
 {
     run->mover = (vx_mover){.chunk = run->work->tiling.chunk, .watch = watch_move, .watcher = run};
+    run->failures = run->lane ? vx_lane_failures(run->lane) : 0;
     run->arrays = vx_alloc(run->plan->values.count, sizeof *run->arrays);
     return run->arrays ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
@@ -115,13 +116,21 @@ voxcl_status vx_run_stage(vx_run *run)
     return VOXCL_OK;
 }
 
+voxcl_status vx_run_check_lane(const vx_run *run)
+{
+    if (vx_lane_failures(run->lane) == run->failures)
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_DEVICE, "work failed on %s, whose queue this request shared",
+                   run->lane->device->info->name);
+}
+
 voxcl_status vx_run_finish(vx_run *run, voxcl_status status)
 {
     vx_sticky failure = {0};
     vx_sticky_note(&failure, status);
     status = vx_sticky_note(&failure, voxcl_context_finish(run->lane->context));
     vx_sticky_free(&failure);
-    return status;
+    return status == VOXCL_OK ? vx_run_check_lane(run) : status;
 }
 
 voxcl_status vx_run_stage_progress(vx_run *run, double part)

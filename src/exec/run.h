@@ -16,6 +16,7 @@ typedef struct vx_run {
 
     vx_array *arrays; /* for each value that is on the device */
     size_t stage;
+    uint64_t failures; /* of its lane, when it began */
 } vx_run;
 
 /* Fills in the rest of a run that has its work, lane and plan. It needs freeing even after a
@@ -31,6 +32,9 @@ voxcl_status vx_run_make_outputs(vx_run *run);
 
 /* Runs the stage at hand, and moves on to the next. */
 voxcl_status vx_run_stage(vx_run *run);
+
+/* To follow a wait. Requests share lanes, so another may have been told of this one's failure. */
+voxcl_status vx_run_check_lane(const vx_run *run);
 
 /* Waits for the device, as it must even after a failure, which `status` is and stays: kernels may
  * still be reading memory that the caller lent. */

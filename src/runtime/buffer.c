@@ -216,8 +216,12 @@ static void destroy(voxcl_buffer *buffer)
 {
     if (buffer->part)
         clReleaseMemObject(buffer->part);
-    if (buffer->mapped)
-        vx_buffer_unmap(buffer);
+    if (buffer->mapped &&
+        !vx_unmap_at_last(buffer->device.last_queue->handle, buffer->device.mem, buffer->mapped) &&
+        buffer->pooled) { /* it is of no use to the pool while it is mapped */
+        vx_pool_disown(&buffer->context->device_pool, &buffer->device);
+        buffer->pooled = false;
+    }
     vx_buffer_drop_device(buffer);
     vx_pool_give(&buffer->context->host_pool, &buffer->host);
     voxcl_context_release(buffer->context);

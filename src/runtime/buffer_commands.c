@@ -17,7 +17,8 @@ voxcl_status voxcl_buffer_copy(voxcl_buffer *to, size_t to_offset, voxcl_buffer 
     VX_TRY(vx_buffer_use(from->root, queue, VOXCL_READ, 1, &source));
     VX_TRY(vx_buffer_use(to->root, queue, vx_write_access(to->root, bytes), 1, &target));
     VX_RETRY(to->context, code,
-             clEnqueueCopyBuffer(queue->handle, source, target, b, a, bytes, 0, NULL, NULL));
+             VX_ENQUEUE(&to->context->watch, clEnqueueCopyBuffer, queue->handle, source, target, b,
+                        a, bytes));
     return vx_cl(code, "copy a buffer");
 }
 
@@ -27,8 +28,8 @@ static bool has_whole_rows(const voxcl_rows *r)
     return r->plane_pitch % r->row_pitch == 0 && r->plane_pitch >= r->rows * r->row_pitch;
 }
 
-static cl_int enqueue_rows(cl_command_queue queue, cl_mem to, voxcl_rows a, cl_mem from,
-                           voxcl_rows b)
+static cl_int enqueue_rows(vx_watch *watch, cl_command_queue queue, cl_mem to, voxcl_rows a,
+                           cl_mem from, voxcl_rows b)
 {
     if (a.rows == 1)
         a.row_pitch = b.row_pitch = a.bytes;
@@ -36,10 +37,10 @@ static cl_int enqueue_rows(cl_command_queue queue, cl_mem to, voxcl_rows a, cl_m
     const size_t region[3] = {a.bytes, a.rows, together ? a.planes : 1};
     cl_int code = CL_SUCCESS;
     for (size_t plane = 0; code == CL_SUCCESS && plane < a.planes; plane += region[2])
-        code = clEnqueueCopyBufferRect(
-            queue, from, to, (size_t[3]){b.offset + plane * b.plane_pitch},
-            (size_t[3]){a.offset + plane * a.plane_pitch}, region, b.row_pitch,
-            together ? b.plane_pitch : 0, a.row_pitch, together ? a.plane_pitch : 0, 0, NULL, NULL);
+        code = VX_ENQUEUE(watch, clEnqueueCopyBufferRect, queue, from, to,
+                          (size_t[3]){b.offset + plane * b.plane_pitch},
+                          (size_t[3]){a.offset + plane * a.plane_pitch}, region, b.row_pitch,
+                          together ? b.plane_pitch : 0, a.row_pitch, together ? a.plane_pitch : 0);
     return code;
 }
 
@@ -61,7 +62,9 @@ voxcl_status voxcl_buffer_copy_rows(voxcl_buffer *to, const voxcl_rows *to_rows,
     cl_int code;
     VX_TRY(vx_buffer_use(from, queue, VOXCL_READ, 1, &source));
     VX_TRY(vx_buffer_use(to, queue, vx_write_access(to, vx_rows_bytes(to_rows)), 1, &target));
-    VX_RETRY(to->context, code, enqueue_rows(queue->handle, target, *to_rows, source, *from_rows));
+    VX_RETRY(
+        to->context, code,
+        enqueue_rows(&to->context->watch, queue->handle, target, *to_rows, source, *from_rows));
     return vx_cl(code, "copy rows of a buffer");
 }
 
@@ -78,7 +81,7 @@ voxcl_status voxcl_buffer_clear(voxcl_buffer *buffer)
     /* Drivers store a pattern at a time, so take the widest that the size and address allow. */
     const size_t bits = buffer->bytes | (uintptr_t)buffer->root->wrapped | sizeof zeros;
     VX_RETRY(buffer->context, code,
-             clEnqueueFillBuffer(queue->handle, mem, zeros, bits & -bits, 0, buffer->bytes, 0, NULL,
-                                 NULL));
+             VX_ENQUEUE(&buffer->context->watch, clEnqueueFillBuffer, queue->handle, mem, zeros,
+                        bits & -bits, 0, buffer->bytes));
     return vx_cl(code, "clear a buffer");
 }

@@ -46,12 +46,13 @@ static cl_int enqueue_map(voxcl_buffer *root, size_t offset, size_t bytes, voxcl
     static const cl_map_flags flags[] = {[VOXCL_READ] = CL_MAP_READ,
                                          [VOXCL_WRITE] = CL_MAP_WRITE_INVALIDATE_REGION,
                                          [VOXCL_READ_WRITE] = CL_MAP_READ | CL_MAP_WRITE};
+    vx_watch *watch = &root->context->watch;
     cl_int code;
     root->mapped_for = access;
-    root->mapped =
-        clEnqueueMapBuffer(root->device.last_queue->handle, root->device.mem, CL_TRUE,
-                           flags[access], offset, bytes ? bytes : 1, 0, NULL, NULL, &code);
-    return code;
+    root->mapped = clEnqueueMapBuffer(root->device.last_queue->handle, root->device.mem, CL_TRUE,
+                                      flags[access], offset, bytes ? bytes : 1, 0, NULL,
+                                      vx_watch_place(watch), &code);
+    return vx_watch_enqueued(watch, code);
 }
 
 static voxcl_status map(voxcl_buffer *root, size_t offset, size_t bytes, voxcl_access access)
@@ -59,14 +60,19 @@ static voxcl_status map(voxcl_buffer *root, size_t offset, size_t bytes, voxcl_a
     cl_int code;
     VX_TRY(vx_buffer_unmap(root));
     VX_RETRY(root->context, code, enqueue_map(root, offset, bytes, access));
-    return vx_cl(code, "map a buffer");
+    const voxcl_status status = vx_watch_waited(&root->context->watch, code, "map a buffer");
+    /* A map that is held would pass for a good one. */
+    if (status != VOXCL_OK && root->mapped &&
+        vx_unmap_at_last(root->device.last_queue->handle, root->device.mem, root->mapped))
+        root->mapped = NULL;
+    return status;
 }
 
 voxcl_status vx_buffer_unmap(voxcl_buffer *root)
 {
     if (root->mapped)
-        VX_TRY(vx_cl(clEnqueueUnmapMemObject(root->device.last_queue->handle, root->device.mem,
-                                             root->mapped, 0, NULL, NULL),
+        VX_TRY(vx_cl(VX_ENQUEUE(&root->context->watch, clEnqueueUnmapMemObject,
+                                root->device.last_queue->handle, root->device.mem, root->mapped),
                      "unmap a buffer"));
     root->mapped = NULL;
     return VOXCL_OK;
@@ -95,7 +101,8 @@ static voxcl_status stop_sharing(voxcl_buffer *root)
 {
     VX_TRY(use_on_host(root, VOXCL_READ));
     VX_TRY(vx_buffer_unmap(root));
-    VX_TRY(vx_cl(clFinish(root->device.last_queue->handle), "finish the device's work"));
+    VX_TRY(vx_watch_waited(&root->context->watch, clFinish(root->device.last_queue->handle),
+                           "finish the device's work"));
     vx_buffer_drop_device(root);
     root->shared = false;
     root->device_stale = true;

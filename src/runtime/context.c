@@ -15,6 +15,7 @@ static voxcl_context *new_context(size_t queue_count)
     vx_store_init(&context->store);
     pthread_mutex_init(&context->lock, NULL);
     vx_staging_init(&context->staging);
+    pthread_mutex_init(&context->watch.lock, NULL);
     pthread_mutex_init(&context->device_pool.lock, NULL);
     pthread_mutex_init(&context->host_pool.lock, NULL);
     return context;
@@ -66,6 +67,7 @@ static voxcl_context *complete(voxcl_context *context, voxcl_status status,
         return NULL;
     }
     set_limits(context, &options);
+    context->watch.needless = context->queues->device->platform->is_nvidia;
     return context;
 }
 
@@ -227,6 +229,7 @@ void voxcl_context_release(voxcl_context *context)
             clFinish(context->queues[i].handle);
             clReleaseCommandQueue(context->queues[i].handle);
         }
+    vx_watch_free(&context->watch);
     vx_pool_trim(&context->device_pool);
     vx_pool_trim(&context->host_pool);
     if (context->handle)
@@ -285,11 +288,15 @@ voxcl_status voxcl_context_flush(voxcl_context *context)
 voxcl_status voxcl_context_finish(voxcl_context *context)
 {
     VX_TRY(vx_enter(context));
-    if (context->queue_count > 1)
-        VX_TRY(voxcl_context_flush(context));
-    for (size_t i = 0; i < context->queue_count; i++)
-        VX_TRY(vx_cl(clFinish(context->queues[i].handle), "finish the device's work"));
-    return VOXCL_OK;
+    /* Whatever fails, every queue is waited for: the caller may be about to free what they use. */
+    cl_int code = CL_SUCCESS;
+    for (size_t i = 1; i < context->queue_count; i++)
+        clFlush(context->queues[i].handle);
+    for (size_t i = 0; i < context->queue_count; i++) {
+        const cl_int own = clFinish(context->queues[i].handle);
+        code = code ? code : own;
+    }
+    return vx_watch_waited(&context->watch, code, "finish the device's work");
 }
 
 voxcl_status voxcl_context_trim(voxcl_context *context)
@@ -336,6 +343,7 @@ voxcl_status voxcl_context_counters(voxcl_context *context, voxcl_counters *coun
         .used_bytes = pool->used_bytes,
         .idle_bytes = pool->idle_bytes,
         .peak_bytes = pool->most_held,
+        .failed_commands = context->watch.failures,
     };
     pthread_mutex_unlock(&pool->lock);
     return vx_struct_out(counters, &now, sizeof now);

@@ -6,6 +6,7 @@
 #include "runtime/pool.h"
 #include "runtime/store.h"
 #include "runtime/transfer.h"
+#include "runtime/watch.h"
 
 typedef struct vx_queue {
     voxcl_device *device;
@@ -35,6 +36,7 @@ struct voxcl_context {
     vx_pool device_pool, host_pool;
     vx_staging staging;
     vx_store store;
+    vx_watch watch;
 
     pthread_mutex_t lock;            /* guards the next two */
     vx_formats formats[2][3];        /* by dimensions and access */
@@ -72,6 +74,15 @@ bool vx_context_recover(voxcl_context *context, cl_int code);
             (code) = (call);                                                                       \
     } while (0)
 
+/* Unmaps memory whose contents no longer matter, and whose owner has no later chance. */
+static inline bool vx_unmap_at_last(cl_command_queue queue, cl_mem mem, void *mapped)
+{
+    for (int attempt = 0; attempt < 2; attempt++)
+        if (clEnqueueUnmapMemObject(queue, mem, mapped, 0, NULL, NULL) == CL_SUCCESS)
+            return true;
+    return false;
+}
+
 static inline void vx_tally_add(vx_tally *tally, size_t bytes)
 {
     tally->count++;
@@ -91,6 +102,6 @@ voxcl_status vx_context_check_owner(const voxcl_context *context, cl_context own
                                     const char *what);
 
 /* Takes over the reference to `handle`, even if it fails. */
-voxcl_event *vx_event_wrap(cl_event handle);
+voxcl_event *vx_event_wrap(voxcl_context *context, cl_event handle);
 
 #endif

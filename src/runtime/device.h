@@ -7,7 +7,7 @@
 typedef struct vx_platform {
     voxcl_platform_info info;
     cl_platform_id id;
-    bool is_pocl;
+    bool is_pocl, is_nvidia;
 } vx_platform;
 
 struct voxcl_device {

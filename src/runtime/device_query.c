@@ -115,6 +115,7 @@ voxcl_status vx_platform_query(vx_platform *platform)
     VX_TRY(query_text(platform->id, NULL, CL_PLATFORM_VERSION, &info->version));
     VX_TRY(query_text(platform->id, NULL, CL_PLATFORM_EXTENSIONS, &info->extensions));
     platform->is_pocl = vx_contains(info->name, "Portable Computing Language");
+    platform->is_nvidia = vx_contains(info->name, "NVIDIA");
     return VOXCL_OK;
 }
 

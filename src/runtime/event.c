@@ -3,10 +3,11 @@
 
 struct voxcl_event {
     vx_refs refs;
+    voxcl_context *context;
     cl_event handle;
 };
 
-voxcl_event *vx_event_wrap(cl_event handle)
+voxcl_event *vx_event_wrap(voxcl_context *context, cl_event handle)
 {
     voxcl_event *event = vx_alloc(1, sizeof *event);
     if (!event) {
@@ -14,6 +15,7 @@ voxcl_event *vx_event_wrap(cl_event handle)
         return NULL;
     }
     event->refs = 1;
+    event->context = voxcl_context_retain(context);
     event->handle = handle;
     return event;
 }
@@ -43,7 +45,7 @@ voxcl_event *voxcl_event_adopt(voxcl_context *context, cl_event handle)
     if (vx_enter(context) || vx_require(handle, "the cl_event") || check_owner(context, handle) ||
         vx_cl(clRetainEvent(handle), "retain the event"))
         return NULL;
-    return vx_event_wrap(handle);
+    return vx_event_wrap(context, handle);
 }
 
 voxcl_event *voxcl_event_retain(voxcl_event *event)
@@ -58,6 +60,7 @@ void voxcl_event_release(voxcl_event *event)
     if (!event || !vx_drop(&event->refs))
         return;
     clReleaseEvent(event->handle);
+    voxcl_context_release(event->context);
     free(event);
 }
 
@@ -69,7 +72,9 @@ cl_event voxcl_event_cl(const voxcl_event *event)
 static voxcl_status get_state(const voxcl_event *event, cl_int *state)
 {
     VX_TRY(query(event->handle, CL_EVENT_COMMAND_EXECUTION_STATUS, state, sizeof *state));
-    return *state < 0 ? vx_cl(*state, "complete the device's work") : VOXCL_OK;
+    return *state > CL_COMPLETE
+               ? VOXCL_OK
+               : vx_watch_waited(&event->context->watch, *state, "complete the device's work");
 }
 
 voxcl_status voxcl_event_poll(voxcl_event *event, bool *done)
@@ -143,7 +148,8 @@ voxcl_status vx_queue_follow(const vx_queue *queue, const vx_queue *earlier)
 voxcl_event *voxcl_context_marker(voxcl_context *context)
 {
     cl_event marker;
-    return vx_enter(context) || mark(context->active, &marker) ? NULL : vx_event_wrap(marker);
+    return vx_enter(context) || mark(context->active, &marker) ? NULL
+                                                               : vx_event_wrap(context, marker);
 }
 
 voxcl_status voxcl_context_barrier(voxcl_context *context, voxcl_event *const *events, size_t count)

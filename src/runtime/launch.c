@@ -91,10 +91,13 @@ static voxcl_status check_local_memory(const launch *l, const voxcl_arg *args, s
 
 static voxcl_status enqueue(const voxcl_kernel *kernel, const launch *l, cl_event *done)
 {
+    vx_watch *watch = &kernel->context->watch;
     cl_int code;
     VX_RETRY(kernel->context, code,
              clEnqueueNDRangeKernel(l->queue->handle, kernel->handle, l->dimensions, l->offset,
-                                    l->global, l->local, 0, NULL, done));
+                                    l->global, l->local, 0, NULL,
+                                    done ? done : vx_watch_place(watch)));
+    vx_watch_shared(watch, code, done);
     /* The limit that NVIDIA reports is often below the real one, so the driver is the judge. */
     const size_t items = l->local[0] * l->local[1] * l->local[2];
     if (code != CL_SUCCESS && items > l->limits->max_work_group)
@@ -132,7 +135,7 @@ static voxcl_status run_locked(voxcl_kernel *kernel, const voxcl_arg *args,
     cl_event done = NULL;
     VX_TRY(blame(kernel, enqueue(kernel, &l, event ? &done : NULL)));
     atomic_fetch_add_explicit(&context->launches, 1, memory_order_relaxed);
-    return !event || (*event = vx_event_wrap(done)) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
+    return !event || (*event = vx_event_wrap(context, done)) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
 
 voxcl_status voxcl_kernel_run(voxcl_kernel *kernel, const voxcl_arg *args, size_t count,

@@ -135,6 +135,13 @@ void vx_pool_give(vx_pool *pool, vx_block *block)
     *block = (vx_block){0};
 }
 
+void vx_pool_disown(vx_pool *pool, const vx_block *block)
+{
+    pthread_mutex_lock(&pool->lock);
+    pool->used_bytes -= block->bytes;
+    pthread_mutex_unlock(&pool->lock);
+}
+
 void vx_pool_set_room(vx_pool *pool, uint64_t room)
 {
     pthread_mutex_lock(&pool->lock);

@@ -35,6 +35,9 @@ voxcl_status vx_pool_take(vx_pool *pool, size_t bytes, vx_block *block);
 /* Work on the block may be in flight: its next user queues behind that. Zeroes `block`. */
 void vx_pool_give(vx_pool *pool, vx_block *block);
 
+/* Makes a block that is in use its user's, to release. */
+void vx_pool_disown(vx_pool *pool, const vx_block *block);
+
 void vx_pool_set_room(vx_pool *pool, uint64_t room);
 
 /* Frees the idle blocks. False if there were none. */

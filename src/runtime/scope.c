@@ -13,7 +13,7 @@ struct voxcl_scope {
     voxcl_context *context;
     action_list releases, deferred;
     vx_sticky failure;
-    voxcl_event *marker; /* of its work, once it has been closed */
+    cl_event marker; /* of its work, once it has been closed */
 };
 
 voxcl_scope *voxcl_scope_create(voxcl_context *context)
@@ -81,8 +81,8 @@ static void complete(voxcl_scope *ended)
 static void *await_marker(void *ended)
 {
     voxcl_scope *scope = ended;
-    voxcl_event_wait(scope->marker); /* work that has failed is over too */
-    voxcl_event_release(scope->marker);
+    clWaitForEvents(1, &scope->marker); /* a failure is left for the caller's next wait */
+    clReleaseEvent(scope->marker);
     complete(scope);
     return NULL;
 }
@@ -92,13 +92,15 @@ static void *await_marker(void *ended)
 static bool complete_later(voxcl_scope *scope, voxcl_context *context)
 {
     pthread_t thread;
-    scope->marker = voxcl_context_barrier(context, NULL, 0) ? NULL : voxcl_context_marker(context);
-    if (scope->marker && voxcl_context_flush(context) == VOXCL_OK &&
+    if (voxcl_context_barrier(context, NULL, 0) ||
+        clEnqueueMarkerWithWaitList(context->active->handle, 0, NULL, &scope->marker))
+        return false;
+    if (voxcl_context_flush(context) == VOXCL_OK &&
         pthread_create(&thread, NULL, await_marker, scope) == 0) {
         pthread_detach(thread);
         return true;
     }
-    voxcl_event_release(scope->marker);
+    clReleaseEvent(scope->marker);
     return false;
 }
 

@@ -176,8 +176,8 @@ voxcl_texture *voxcl_texture_adopt(voxcl_context *context, cl_mem mem)
 static voxcl_status unmap(voxcl_texture *texture)
 {
     if (texture->mapped)
-        VX_TRY(vx_cl(clEnqueueUnmapMemObject(texture->last_queue->handle, texture->mem,
-                                             texture->mapped, 0, NULL, NULL),
+        VX_TRY(vx_cl(VX_ENQUEUE(&texture->context->watch, clEnqueueUnmapMemObject,
+                                texture->last_queue->handle, texture->mem, texture->mapped),
                      "unmap a texture"));
     texture->mapped = NULL;
     return VOXCL_OK;
@@ -195,7 +195,8 @@ void voxcl_texture_release(voxcl_texture *texture)
     if (!texture || !vx_drop(&texture->refs))
         return;
     /* Unmapping may read the caller's memory, which the caller now takes to be free. */
-    if (texture->mapped && unmap(texture) == VOXCL_OK)
+    if (texture->mapped &&
+        vx_unmap_at_last(texture->last_queue->handle, texture->mem, texture->mapped))
         clFinish(texture->last_queue->handle);
     clReleaseMemObject(texture->mem);
     voxcl_context_release(texture->context);
@@ -239,12 +240,13 @@ static voxcl_status map_locked(voxcl_texture *texture, voxcl_access access)
     const size_t origin[3] = {0};
     const size_t size[3] = {texture->info.width, texture->info.height, texture->info.depth};
     size_t row_pitch, slice_pitch;
+    vx_watch *watch = &texture->context->watch;
     cl_int code;
     texture->mapped =
         clEnqueueMapImage(queue->handle, texture->mem, CL_TRUE,
                           CL_MAP_READ | (access & VOXCL_WRITE ? CL_MAP_WRITE : 0), origin, size,
-                          &row_pitch, &slice_pitch, 0, NULL, NULL, &code);
-    return vx_cl(code, "map a texture");
+                          &row_pitch, &slice_pitch, 0, NULL, vx_watch_place(watch), &code);
+    return vx_watch_waited(watch, vx_watch_enqueued(watch, code), "map a texture");
 }
 
 void *voxcl_texture_host(voxcl_texture *texture, voxcl_access access)

@@ -74,10 +74,10 @@ static cl_int enqueue_transfer(const voxcl_texture *t, const vx_queue *queue, co
                                void *texels, bool upload)
 {
     const size_t slice_pitch = t->info.dimensions == 3 ? r->slice_pitch : 0;
-    return upload ? clEnqueueWriteImage(queue->handle, t->mem, CL_TRUE, r->origin, r->size,
-                                        r->row_pitch, slice_pitch, texels, 0, NULL, NULL)
-                  : clEnqueueReadImage(queue->handle, t->mem, CL_TRUE, r->origin, r->size,
-                                       r->row_pitch, slice_pitch, texels, 0, NULL, NULL);
+    return upload ? VX_ENQUEUE(&t->context->watch, clEnqueueWriteImage, queue->handle, t->mem,
+                               CL_TRUE, r->origin, r->size, r->row_pitch, slice_pitch, texels)
+                  : VX_ENQUEUE(&t->context->watch, clEnqueueReadImage, queue->handle, t->mem,
+                               CL_TRUE, r->origin, r->size, r->row_pitch, slice_pitch, texels);
 }
 
 static voxcl_status transfer_texels(voxcl_texture *texture, const voxcl_region *r, void *texels,
@@ -88,7 +88,7 @@ static voxcl_status transfer_texels(voxcl_texture *texture, const voxcl_region *
     cl_int code;
     VX_TRY(vx_texture_use(texture, queue));
     VX_RETRY(context, code, enqueue_transfer(texture, queue, r, texels, upload));
-    VX_TRY(vx_cl(code, upload ? "write a texture" : "read a texture"));
+    VX_TRY(vx_watch_waited(&context->watch, code, upload ? "write a texture" : "read a texture"));
     vx_tally_add(upload ? &context->uploads : &context->downloads,
                  volume(r->size) * texel_bytes(texture));
     return VOXCL_OK;
@@ -158,8 +158,8 @@ voxcl_status voxcl_texture_copy(voxcl_texture *to, const size_t origin[3], voxcl
     VX_TRY(vx_texture_use(from, queue));
     VX_TRY(vx_texture_use(to, queue));
     VX_RETRY(to->context, code,
-             clEnqueueCopyImage(queue->handle, from->mem, to->mem, source.origin, target.origin,
-                                source.size, 0, NULL, NULL));
+             VX_ENQUEUE(&to->context->watch, clEnqueueCopyImage, queue->handle, from->mem, to->mem,
+                        source.origin, target.origin, source.size));
     return vx_cl(code, "copy a texture");
 }
 
@@ -167,6 +167,7 @@ voxcl_status voxcl_texture_copy(voxcl_texture *to, const size_t origin[3], voxcl
  * Each pixel is then a row of a rectangular copy, which needs no kernel. */
 typedef struct exchange {
     const voxcl_texture *texture;
+    vx_watch *watch;
     cl_command_queue queue;
     size_t size[3];
     cl_mem pixels, texels;
@@ -183,14 +184,14 @@ static cl_int enqueue_from_buffer(const exchange *e)
     char padding[LARGEST_TEXEL];
     make_padding(e->texture, padding);
     cl_int code = CL_SUCCESS;
-    if (e->texels && !(code = clEnqueueFillBuffer(e->queue, e->texels, padding, wide, 0,
-                                                  rows[1] * wide, 0, NULL, NULL)))
-        code = clEnqueueCopyBufferRect(e->queue, e->pixels, e->texels, start, zero, rows, narrow, 0,
-                                       wide, 0, 0, NULL, NULL);
+    if (e->texels && !(code = VX_ENQUEUE(e->watch, clEnqueueFillBuffer, e->queue, e->texels,
+                                         padding, wide, 0, rows[1] * wide)))
+        code = VX_ENQUEUE(e->watch, clEnqueueCopyBufferRect, e->queue, e->pixels, e->texels, start,
+                          zero, rows, narrow, 0, wide, 0);
     return code ? code
-                : clEnqueueCopyBufferToImage(e->queue, e->texels ? e->texels : e->pixels,
-                                             e->texture->mem, e->texels ? 0 : e->offset, zero,
-                                             e->size, 0, NULL, NULL);
+                : VX_ENQUEUE(e->watch, clEnqueueCopyBufferToImage, e->queue,
+                             e->texels ? e->texels : e->pixels, e->texture->mem,
+                             e->texels ? 0 : e->offset, zero, e->size);
 }
 
 static cl_int enqueue_to_buffer(const exchange *e)
@@ -199,11 +200,11 @@ static cl_int enqueue_to_buffer(const exchange *e)
     const size_t start[3] = {e->offset % narrow, e->offset / narrow},
                  rows[3] = {narrow, volume(e->size), 1};
     const cl_int code =
-        clEnqueueCopyImageToBuffer(e->queue, e->texture->mem, e->texels ? e->texels : e->pixels,
-                                   zero, e->size, e->texels ? 0 : e->offset, 0, NULL, NULL);
+        VX_ENQUEUE(e->watch, clEnqueueCopyImageToBuffer, e->queue, e->texture->mem,
+                   e->texels ? e->texels : e->pixels, zero, e->size, e->texels ? 0 : e->offset);
     return code || !e->texels ? code
-                              : clEnqueueCopyBufferRect(e->queue, e->texels, e->pixels, zero, start,
-                                                        rows, wide, 0, narrow, 0, 0, NULL, NULL);
+                              : VX_ENQUEUE(e->watch, clEnqueueCopyBufferRect, e->queue, e->texels,
+                                           e->pixels, zero, start, rows, wide, 0, narrow, 0);
 }
 
 static voxcl_status run_exchange(voxcl_texture *texture, voxcl_buffer *buffer, size_t offset,
@@ -213,6 +214,7 @@ static voxcl_status run_exchange(voxcl_texture *texture, voxcl_buffer *buffer, s
     voxcl_context *context = texture->context;
     vx_queue *queue = context->active;
     exchange e = {.texture = texture,
+                  .watch = &context->watch,
                   .queue = queue->handle,
                   .size = {texture->info.width, texture->info.height, texture->info.depth}};
     const size_t bytes = volume(e.size) * pixel_bytes(texture);

@@ -127,11 +127,14 @@ static voxcl_status enqueue(const vx_transfer *t, char *packed, cl_event *done)
     r.host_plane_pitch = r.bytes * r.rows;
     r = simplify(simplify(r));
     cl_int code = CL_SUCCESS;
-    for (size_t plane = 0; code == CL_SUCCESS && plane < r.planes; plane++)
+    for (size_t plane = 0; code == CL_SUCCESS && plane < r.planes; plane++) {
+        cl_event *ours = plane + 1 == r.planes ? done : NULL;
         VX_RETRY(t->context, code,
                  enqueue_rows(t, packed + plane * r.host_plane_pitch,
                               r.offset + plane * r.plane_pitch, r.bytes, r.rows, r.row_pitch,
-                              plane + 1 == r.planes ? done : NULL));
+                              ours ? ours : vx_watch_place(&t->context->watch)));
+        vx_watch_shared(&t->context->watch, code, ours);
+    }
     if (code != CL_SUCCESS) {
         *done = NULL;
         clFinish(t->queue);
@@ -139,8 +142,10 @@ static voxcl_status enqueue(const vx_transfer *t, char *packed, cl_event *done)
     return vx_cl(code, t->upload ? "copy to the device" : "copy from the device");
 }
 
-/* Waits for `*event`, if there is one, and lets go of it. */
-static voxcl_status settle(cl_command_queue queue, cl_event *event)
+/* Waits for `*event`, if there is one, and lets go of it. Unless its data is `wanted` it may be of
+ * an earlier job, whose failure has been reported. */
+static voxcl_status settle(const vx_transfer *t, cl_command_queue queue, cl_event *event,
+                           bool wanted)
 {
     if (!*event)
         return VOXCL_OK;
@@ -149,7 +154,8 @@ static voxcl_status settle(cl_command_queue queue, cl_event *event)
         clFinish(queue);
     clReleaseEvent(*event);
     *event = NULL;
-    return vx_cl(code, "complete a transfer");
+    const bool is_old = !wanted && code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+    return vx_watch_waited(&t->context->watch, is_old ? CL_SUCCESS : code, "complete a transfer");
 }
 
 static voxcl_status pin(const vx_transfer *t, vx_slot *slot)
@@ -168,7 +174,7 @@ static voxcl_status start_piece(const job *j, size_t index, vx_slot *slot)
 {
     const vx_transfer piece = piece_at(j, index);
     VX_TRY(pin(&piece, slot));
-    VX_TRY(settle(piece.queue, &slot->busy));
+    VX_TRY(settle(&piece, piece.queue, &slot->busy, false));
     if (piece.upload)
         copy_packed(&piece, slot->pinned);
     VX_TRY(enqueue(&piece, slot->pinned, &slot->busy));
@@ -186,7 +192,7 @@ static voxcl_status run_lane(void *user, size_t lane)
         if (j->whole.upload)
             continue;
         const vx_transfer piece = piece_at(j, index);
-        VX_TRY(settle(piece.queue, &slots[side].busy));
+        VX_TRY(settle(&piece, piece.queue, &slots[side].busy, true));
         copy_packed(&piece, slots[side].pinned);
     }
     return VOXCL_OK;
@@ -211,7 +217,7 @@ static voxcl_status pass_small(const vx_transfer *t, vx_staging *staging)
     VX_TRY(pin(t, slot));
     if (!slot->busy || staging->small_queue != t->queue ||
         staging->small_used + bytes > SLOT_BYTES) {
-        VX_TRY(settle(staging->small_queue, &slot->busy));
+        VX_TRY(settle(t, staging->small_queue, &slot->busy, false));
         staging->small_queue = t->queue;
         staging->small_used = 0;
     }
@@ -225,7 +231,7 @@ static voxcl_status pass_small(const vx_transfer *t, vx_staging *staging)
         clReleaseEvent(slot->busy);
     slot->busy = done;
     if (!t->upload) {
-        VX_TRY(settle(t->queue, &slot->busy));
+        VX_TRY(settle(t, t->queue, &slot->busy, true));
         copy_packed(t, packed);
     }
     return VOXCL_OK;
@@ -258,7 +264,7 @@ static void free_slot(vx_slot *slot, cl_command_queue queue)
         clReleaseEvent(slot->busy);
     }
     if (slot->pinned)
-        clEnqueueUnmapMemObject(queue, slot->mem, slot->pinned, 0, NULL, NULL);
+        vx_unmap_at_last(queue, slot->mem, slot->pinned);
     if (slot->mem)
         clReleaseMemObject(slot->mem);
 }

@@ -3,7 +3,11 @@
  * A context has a queue for each of its devices, and work goes to the active one. Work on a device
  * runs in the order in which it was given. Work on a buffer or texture also waits for earlier work
  * on it on other devices. What is made in a context keeps that context alive. The driver's own
- * error reports go to the log, as warnings. */
+ * error reports go to the log, as warnings.
+ *
+ * Work may fail after it was accepted. The next call that waits for any of the context's work then
+ * fails, once, and what that work and any after it wrote is undefined. Threads that share a context
+ * can each see it in `failed_commands`. */
 #ifndef VOXCL_RUNTIME_CONTEXT_H
 #define VOXCL_RUNTIME_CONTEXT_H
 
@@ -77,6 +81,8 @@ typedef struct voxcl_counters {
     uint64_t used_bytes;  /* of device memory, by buffers, now */
     uint64_t idle_bytes;  /* in the pool, now */
     uint64_t peak_bytes;  /* the most of those two together */
+    uint64_t
+        failed_commands; /* that the driver accepted, and that a wait has found to have failed */
 } voxcl_counters;
 
 VOXCL_API voxcl_status voxcl_context_counters(voxcl_context *context, voxcl_counters *counters);
