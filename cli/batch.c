@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "folders.h"
 #include "path.h"
 #include "report.h"
 #include "text.h"
@@ -27,13 +28,13 @@ static void prepare_outputs(const batch *b, batch_job *job)
         while (job->words[word] != output->path)
             word++;
         if (!explains)
-            path_make_folders(output->path);
+            folders_make(output->path);
         output->when = explains && access(path_folder(output->path).text, F_OK) != 0 ? WRITTEN_NEVER
                        : batch_gathers(b->words[word])                               ? WRITTEN_LAST
                                                                                      : WRITTEN_NOW;
     }
     if (job->trace && !explains)
-        path_make_folders(job->trace);
+        folders_make(job->trace);
 }
 
 static exit_status explain(batch_job *job, voxcl_request *request)
@@ -142,6 +143,7 @@ exit_status batch_command(const arguments *args)
         status = open_engine(args, &b.engine);
     if (status == SUCCESS)
         status = run_jobs(&b);
+    folders_remove_empty();
     free_batch(&b);
     return status;
 }

@@ -75,44 +75,83 @@ typedef struct claim {
 
 typedef struct claims {
     claim *items;
-    size_t count;
+    size_t count, capacity;
     bool failed;
+    bool replaces; /* some output exists already */
+    claim next;    /* has the path and writer of what is being added */
 } claims;
 
-static void add_claim(claims *all, const char *file, const char *path, const char *writer)
+static void add_claim(void *user, const char *file)
 {
-    all->items[all->count] = (claim){strdup(path_identity(file).text), path, writer, all->count};
-    all->failed |= !all->items[all->count++].identity;
+    claims *all = user;
+    if (all->count == all->capacity) {
+        claim *items = realloc(all->items, (2 * all->count + 64) * sizeof *items);
+        all->failed |= !items;
+        if (!items)
+            return;
+        all->items = items;
+        all->capacity = 2 * all->count + 64;
+    }
+    all->next.identity = strdup(path_identity(file).text);
+    all->next.order = all->count;
+    all->items[all->count++] = all->next;
+    all->failed |= !all->next.identity;
+    all->replaces |= all->next.writer && access(file, F_OK) == 0;
 }
 
-/* A detached header has its data beside it, by custom under the same stem. */
-static void claim_file(claims *all, const char *path, const char *writer)
+/* With a header go all the names that its data may get, in capitals if its own ending is. */
+static void claim_output(claims *all, const char *path, const char *writer)
 {
-    static const char *const pairs[][3] = {
-        {".hdr", "img", "IMG"}, {".mhd", "raw", "RAW"}, {".nhdr", "raw", "RAW"}};
-    add_claim(all, path, path, writer);
-    for (size_t i = 0; i < COUNT(pairs); i++) {
-        if (!path_ends_with(path, pairs[i][0]))
+    static const char *const data[][3] = {
+        {".hdr", "img", "IMG"},
+        {".mhd", "raw", "RAW"},
+        {".mhd", "zraw", "ZRAW"},
+        {".mhd", "mhd.raw", "MHD.raw"},
+        {".mhd", "mhd.zraw", "MHD.zraw"},
+        {".nhdr", "nhdr.raw", "NHDR.raw"},
+        {".nhdr", "nhdr.raw.gz", "NHDR.raw.gz"},
+    };
+    all->next = (claim){.path = path, .writer = writer};
+    add_claim(all, path);
+    for (size_t i = 0; i < COUNT(data); i++) {
+        if (!path_ends_with(path, data[i][0]))
             continue;
-        path_text data;
-        const int stem = (int)(strlen(path) - strlen(pairs[i][0])) + 1;
-        snprintf(data.text, sizeof data.text, "%.*s%s", stem, path,
-                 pairs[i][1 + (path[stem] < 'a')]);
-        add_claim(all, data.text, path, writer);
+        path_text file;
+        const int stem = (int)(strlen(path) - strlen(data[i][0])) + 1;
+        snprintf(file.text, sizeof file.text, "%.*s%s", stem, path,
+                 data[i][1 + (path[stem] < 'a')]);
+        add_claim(all, file.text);
     }
 }
 
-static void claim_job(claims *all, const batch *b, const batch_job *job)
+static void claim_outputs(claims *all, const batch *b, const batch_job *job)
 {
-    claim_file(all, job->input, NULL);
     if (job->trace)
-        claim_file(all, job->trace, job->input);
+        claim_output(all, job->trace, job->input);
+    for (size_t i = 0; i < b->word_count; i++)
+        if (is_output(b, i) && (job == b->jobs || !batch_gathers(b->words[i])))
+            claim_output(all, job->words[i], job->input);
+}
+
+/* Finding an input's other files means opening it, which can wait unless one may be replaced. Its
+ * job will report any failure. */
+static void claim_input(claims *all, const char *path, const voxcl_read_options *options)
+{
+    all->next = (claim){.path = path};
+    if (all->replaces)
+        voxcl_list_files(path, options, add_claim, all);
+    else
+        add_claim(all, path);
+}
+
+static void claim_inputs(claims *all, const batch *b, const batch_job *job)
+{
+    const voxcl_read_options options = read_options(b->args);
+    claim_input(all, job->input, &options);
     for (size_t i = 0; i < b->word_count; i++) {
         const char *equals = strchr(job->words[i], '=');
         if (!is_output(b, i) && equals && access(equals + 1, F_OK) == 0)
-            claim_file(all, equals + 1, NULL);
-        if (is_output(b, i) && (job == b->jobs || !batch_gathers(b->words[i])))
-            claim_file(all, job->words[i], job->input);
+            claim_input(all, equals + 1, NULL);
     }
 }
 
@@ -158,6 +197,8 @@ static exit_status check_folders(const claims *all, const claim *output)
 
 static exit_status find_clash(const claims *all)
 {
+    if (!all->items)
+        return SUCCESS;
     qsort(all->items, all->count, sizeof(claim), compare_claims);
     for (const claim *c = all->items; c < all->items + all->count; c++) {
         if (c > all->items && (c[-1].writer || c->writer) && compare_identities(c - 1, c) == 0)
@@ -173,13 +214,16 @@ exit_status batch_name_files(batch *b)
     for (size_t i = 0; i < b->word_count; i++)
         if (is_output(b, i) && check_pattern(b->words[i]) != SUCCESS)
             return WRONG_COMMAND;
-    claims all = {.items = calloc(b->count, 2 * (b->word_count + 2) * sizeof(claim))};
-    all.failed = !all.items;
+    claims all = {0};
     for (batch_job *job = b->jobs; !all.failed && job < b->jobs + b->count; job++) {
         all.failed = !name_job(b, job);
         if (!all.failed)
-            claim_job(&all, b, job);
+            claim_outputs(&all, b, job);
     }
+    console_show_log(false); /* each input's notes will come with its job */
+    for (const batch_job *job = b->jobs; !all.failed && job < b->jobs + b->count; job++)
+        claim_inputs(&all, b, job);
+    console_show_log(true);
     const exit_status status = all.failed ? failure("out of memory") : find_clash(&all);
     for (size_t i = 0; i < all.count; i++)
         free(all.items[i].identity);

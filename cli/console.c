@@ -113,10 +113,15 @@ static void show_log(void *user, voxcl_log_level level, const char *message)
         note("%s", message);
 }
 
+void console_show_log(bool shown)
+{
+    voxcl_set_log(shown ? show_log : NULL, NULL);
+}
+
 void console_open(bool quiet)
 {
     const char *terminal = getenv("TERM");
     is_quiet = quiet;
     may_draw = !quiet && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
-    voxcl_set_log(show_log, NULL);
+    console_show_log(true);
 }

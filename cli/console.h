@@ -15,6 +15,7 @@ typedef enum exit_status {
 
 /* Starts showing the library's log. `quiet` drops notes and the bar, but not warnings. */
 void console_open(bool quiet);
+void console_show_log(bool shown);
 
 void note(const char *format, ...) PRINTF_LIKE(1, 2);
 void complain(const char *format, ...) PRINTF_LIKE(1, 2);

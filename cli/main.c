@@ -1,9 +1,11 @@
 /* Finds the command, and prints how to use each. */
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "commands.h"
 
@@ -177,17 +179,33 @@ static exit_status dispatch(arguments *args)
     return c->run(args);
 }
 
-static exit_status flush_output(void)
+/* A file system may report a failure only on closing. The cause of one that came earlier is gone,
+ * so another write asks for it again. */
+static exit_status close_output(void)
 {
-    if (fflush(stdout) == 0 && !ferror(stdout))
+    const bool had_failed = ferror(stdout);
+    if (had_failed)
+        putchar('\n');
+    errno = EIO;
+    if (fflush(stdout) == 0 && !had_failed && close(dup(STDOUT_FILENO)) == 0)
         return SUCCESS;
     /* A reader that has seen enough, such as head, needs no message. */
     return errno == EPIPE ? FAILURE
                           : failure("cannot write to standard output: %s", strerror(errno));
 }
 
+/* If the caller has closed a standard stream, the next file to be opened would take its place, and
+ * get its text. This takes the place, and fails every write. */
+static void plug_standard_streams(void)
+{
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fcntl(number, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
+    plug_standard_streams();
     /* Let such writes fail, so that they are reported and their temporary files removed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
@@ -200,5 +218,5 @@ int main(int argc, char **argv)
     exit_status status = arguments_parse(argv + (argc > 0), &args);
     if (status == SUCCESS)
         status = dispatch(&args);
-    return (int)(status == SUCCESS ? flush_output() : status);
+    return (int)(status == SUCCESS ? close_output() : status);
 }

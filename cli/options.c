@@ -72,15 +72,20 @@ exit_status arguments_check(const arguments *args, const char *command, unsigned
     return SUCCESS;
 }
 
-voxcl_image *read_input(const arguments *args, const char *path)
+voxcl_read_options read_options(const arguments *args)
 {
-    const voxcl_read_options options = {
-        .size = sizeof options,
+    return (voxcl_read_options){
+        .size = sizeof(voxcl_read_options),
         .axes = args->options[OPTION_AXES],
         .spacing = args->options[OPTION_SPACING],
         .role = args->options[OPTION_ROLE],
         .series = args->options[OPTION_SERIES],
     };
+}
+
+voxcl_image *read_input(const arguments *args, const char *path)
+{
+    const voxcl_read_options options = read_options(args);
     return voxcl_read(path, &options);
 }
 

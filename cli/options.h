@@ -45,6 +45,7 @@ exit_status arguments_check(const arguments *args, const char *command, unsigned
 
 /* Opens a file as --spacing, --axes, --role and --series describe it. */
 voxcl_image *read_input(const arguments *args, const char *path);
+voxcl_read_options read_options(const arguments *args);
 
 void print_options(unsigned set);
 

@@ -128,12 +128,3 @@ path_text path_name(const char *path, bool as_stem)
     }
     return name;
 }
-
-void path_make_folders(const char *path)
-{
-    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-        path_text folder;
-        snprintf(folder.text, sizeof folder.text, "%.*s", (int)(slash - path), path);
-        mkdir(folder.text, 0777);
-    }
-}

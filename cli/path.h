@@ -29,7 +29,4 @@ path_text path_folder(const char *path);
 /* The last part of `path`; with `as_stem`, less a file's ending, such as .nii.gz. */
 path_text path_name(const char *path, bool as_stem);
 
-/* Makes the folders that lead to `path`. Writing to it says why, if they cannot be made. */
-void path_make_folders(const char *path);
-
 #endif

@@ -63,6 +63,15 @@ typedef struct voxcl_read_options {
  * open until its pixels are read, which fails if it has changed. `options` may be NULL. */
 VOXCL_API voxcl_image *voxcl_read(const char *path, const voxcl_read_options *options);
 
+/* It must not call voxcl. */
+typedef void voxcl_file_fn(void *user, const char *path);
+
+/* Calls `each`, once or more, for `path` and for every other file that reading it takes, such as a
+ * header's data. A folder stands for all that is in it. If reading fails, the list is as far as
+ * that got. */
+VOXCL_API voxcl_status voxcl_list_files(const char *path, const voxcl_read_options *options,
+                                        voxcl_file_fn *each, void *user);
+
 /* A format or codec, which a build may lack if it needs another library. */
 typedef struct voxcl_feature {
     size_t size;

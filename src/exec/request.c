@@ -282,6 +282,22 @@ static voxcl_status write_trace(const vx_work *work, delivery *trace)
     return trace->output ? VOXCL_OK : vx_failed();
 }
 
+static voxcl_status name_files(const voxcl_request *request)
+{
+    VX_LIST(vx_output *) outputs = {0};
+    voxcl_status status = VOXCL_OK;
+    for (size_t i = 0; status == VOXCL_OK && i <= request->wants.count; i++) {
+        const delivery *where =
+            i < request->wants.count ? &request->deliveries.items[i] : &request->trace;
+        if (where->output)
+            status = VX_PUSH(outputs, where->output);
+    }
+    if (status == VOXCL_OK && outputs.count > 0)
+        status = vx_outputs_commit(outputs.items, outputs.count);
+    free(outputs.items);
+    return status;
+}
+
 /* No file takes its name until all are written. */
 static voxcl_status commit_files(voxcl_request *request, vx_work *work)
 {
@@ -295,10 +311,7 @@ static voxcl_status commit_files(voxcl_request *request, vx_work *work)
     work->total = 0;
     if (work->plan->tasks.count > 0 || work->deliveries.count > 0)
         VX_TRY(vx_work_check(work));
-    for (size_t i = 0; i < request->wants.count; i++)
-        if (deliveries[i].output)
-            VX_TRY(vx_output_commit(deliveries[i].output));
-    return request->trace.path ? vx_output_commit(request->trace.output) : VOXCL_OK;
+    return name_files(request);
 }
 
 static void close_files(delivery *where)

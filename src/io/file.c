@@ -11,6 +11,17 @@
 #define st_mtim st_mtimespec
 #endif
 
+static _Thread_local struct {
+    void (*tell)(void *user, const char *path);
+    void *user;
+} watcher;
+
+void vx_file_watch(void (*tell)(void *user, const char *path), void *user)
+{
+    watcher.tell = tell;
+    watcher.user = user;
+}
+
 static voxcl_status read_file(vx_stream *stream, int64_t offset, void *bytes, size_t count)
 {
     const vx_file *file = (vx_file *)stream;
@@ -42,6 +53,8 @@ static voxcl_status open_file(vx_file *file, const char *path)
         return vx_fail_errno(errno, "cannot open it");
     if (!S_ISREG(file->opened.st_mode))
         return vx_fail(VOXCL_ERROR_FILE, "it is not a regular file");
+    if (watcher.tell)
+        watcher.tell(watcher.user, path);
     file->stream.most = file->opened.st_size;
     file->path = vx_strdup(path);
     return file->path ? VOXCL_OK : VOXCL_ERROR_MEMORY;

@@ -61,6 +61,9 @@ void vx_writer_free(vx_writer *writer);
 
 /* Gives the file its name. Freeing an output that was not committed removes it. */
 voxcl_status vx_output_commit(vx_output *output);
+
+/* The same for several. If one fails, the files that the others replaced are put back. */
+voxcl_status vx_outputs_commit(vx_output *const *outputs, size_t count);
 void vx_output_free(vx_output *output);
 
 /* Tables one under another, with every column that any has. */

@@ -1,5 +1,8 @@
 /* Files that appear whole or not at all. Where the system allows, one has no name at all until it
- * is committed, so that not even a kill leaves anything behind. */
+ * is committed, so that not even a kill leaves anything behind.
+ *
+ * No system call renames two files at once. So a pair's old header leaves its name first and the
+ * new one comes last: in between there is no header, rather than one with the wrong data. */
 #define _GNU_SOURCE /* NOLINT: for O_TMPFILE and fallocate */
 
 #include <errno.h>
@@ -12,11 +15,17 @@
 
 #include "io/sink.h"
 
+enum {
+    LONGEST_HINT = 100, /* of a file's own name, within a hidden one */
+};
+
 struct vx_output {
     vx_sink sink;
     char *path;      /* as the user gave it */
     char *final;     /* with links followed */
     char *temporary; /* its name meanwhile, if it has one */
+    char *kept;      /* the hidden name of the file that it replaces, while that may be put back */
+    bool is_new;     /* it has its final name, and the file that it replaced, if any, is `kept` */
     int descriptor;
     vx_output *data; /* the other file of a pair */
     vx_output *older, *newer;
@@ -77,12 +86,30 @@ static bool link_existing(vx_output *output, const char *name)
     return link(output->final, name) == 0;
 }
 
+/* The empty file makes sure that the rename replaces nobody else's. */
+static bool move_existing(vx_output *output, const char *name)
+{
+    const int placeholder = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (placeholder < 0)
+        return false;
+    close(placeholder);
+    if (rename(output->final, name) == 0)
+        return true;
+    const int why = errno;
+    unlink(name);
+    errno = why;
+    return false;
+}
+
+/* `taken` is the output's `temporary` or its `kept`. */
 static voxcl_status take_hidden_name(vx_output *output, naming_fn *make, char **taken)
 {
     static atomic_uint serial;
+    const char *own = vx_base_name(output->final);
     for (;;) {
-        char name[48];
-        snprintf(name, sizeof name, ".voxcl-%ld-%u.part", (long)getpid(), serial++);
+        char name[LONGEST_HINT + 64];
+        snprintf(name, sizeof name, ".voxcl-%ld-%u-%s.%s", (long)getpid(), serial++,
+                 strlen(own) <= LONGEST_HINT ? own : "", taken == &output->kept ? "old" : "part");
         char *path = vx_path_beside(output->final, name);
         if (!path)
             return VOXCL_ERROR_MEMORY;
@@ -97,15 +124,19 @@ static voxcl_status take_hidden_name(vx_output *output, naming_fn *make, char **
     }
 }
 
+static int open_folder(const vx_output *output, int flags)
+{
+    char *folder = vx_path_beside(output->final, ".");
+    const int descriptor = folder ? open(folder, flags | O_CLOEXEC, 0666) : -1;
+    free(folder);
+    return descriptor;
+}
+
 static voxcl_status open_temporary(vx_output *output)
 {
 #ifdef O_TMPFILE
-    char *folder = vx_path_beside(output->final, ".");
-    if (!folder)
-        return VOXCL_ERROR_MEMORY;
     if (access("/proc/self/fd", X_OK) == 0)
-        output->descriptor = open(folder, O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
-    free(folder);
+        output->descriptor = open_folder(output, O_RDWR | O_TMPFILE);
     if (output->descriptor >= 0)
         return VOXCL_OK;
 #endif
@@ -174,65 +205,139 @@ static void drop_name(char **name)
     *name = NULL;
 }
 
-/* Does all that a full disk can make fail. A network file system reports one only on closing. */
-static voxcl_status seal(vx_output *output)
+static bool wants_sync(void)
 {
-    if (!output->temporary)
-        VX_TRY(take_hidden_name(output, link_nameless, &output->temporary));
-    const int result = close(output->descriptor);
-    output->descriptor = -1;
-    return result == 0 ? VOXCL_OK : fail_write();
+    const char *setting = getenv("VOXCL_SYNC");
+    return setting && *setting && strcmp(setting, "0") != 0;
 }
 
-static voxcl_status publish(vx_output *output)
+/* A network file system reports a full disk only on closing, and does so for any copy of the
+ * descriptor. A nameless file must stay open. */
+static voxcl_status seal(vx_output *file)
 {
-    if (rename(output->temporary, output->final) != 0)
-        return fail_write();
-    free(output->temporary);
-    output->temporary = NULL;
-    return VOXCL_OK;
+    const int closing =
+        file->temporary ? file->descriptor : fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0);
+    if (file->temporary)
+        file->descriptor = -1;
+    return closing >= 0 && close(closing) == 0 ? VOXCL_OK : fail_write();
 }
 
-/* The data go first, and the old data come back if the header cannot follow. */
-static voxcl_status publish_pair(vx_output *header, vx_output *data)
+/* Puts the names so far on the disk before any more change. EINVAL: the file system cannot. */
+static voxcl_status sync_folder(const vx_output *file)
 {
-    char *old = NULL;
-    const bool existed = access(data->final, F_OK) == 0;
-    if (existed) /* without hard links, there is no way back */
-        take_hidden_name(data, link_existing, &old);
-    voxcl_status status = publish(data);
-    if (status == VOXCL_OK) {
-        status = publish(header);
-        if (status != VOXCL_OK && old)
-            rename(old, data->final);
-        else if (status != VOXCL_OK && !existed)
-            unlink(data->final);
-    }
-    drop_name(&old);
+    const int folder = wants_sync() ? open_folder(file, O_RDONLY) : -1;
+    if (folder < 0)
+        return VOXCL_OK;
+    const voxcl_status status = fsync(folder) == 0 || errno == EINVAL ? VOXCL_OK : fail_write();
+    close(folder);
     return status;
 }
 
-static voxcl_status commit(vx_output *output)
+static bool has_predecessor(const vx_output *file)
 {
-    VX_TRY(seal(output));
-    if (!output->data)
-        return publish(output);
-    VX_TRY(seal(output->data));
-    return publish_pair(output, output->data);
+    struct stat found;
+    return lstat(file->final, &found) == 0 && !S_ISDIR(found.st_mode);
 }
 
-voxcl_status vx_output_commit(vx_output *output)
+/* A link cannot replace a file, so for that a nameless one needs a hidden name for a moment. */
+static voxcl_status take_final_name(vx_output *file)
 {
-    if (!output)
-        return vx_failed();
+    const bool is_recoverable = file->kept || !has_predecessor(file);
+    if (file->temporary || !link_nameless(file, file->final)) {
+        if (!file->temporary && errno != EEXIST)
+            return fail_write();
+        if (!file->temporary)
+            VX_TRY(take_hidden_name(file, link_nameless, &file->temporary));
+        if (rename(file->temporary, file->final) != 0)
+            return fail_write();
+        free(file->temporary);
+        file->temporary = NULL;
+    }
+    file->is_new = is_recoverable;
+    return sync_folder(file);
+}
+
+static voxcl_status set_aside(vx_output *file)
+{
+    if (has_predecessor(file))
+        VX_TRY(take_hidden_name(file, move_existing, &file->kept));
+    return sync_folder(file);
+}
+
+/* `is_last` if nothing can fail after it. */
+static voxcl_status publish(vx_output *output, bool is_last)
+{
+    if (output->data) {
+        VX_TRY(set_aside(output));
+        VX_TRY(set_aside(output->data));
+        VX_TRY(take_final_name(output->data));
+    } else if (!is_last && has_predecessor(output)) {
+        /* Without hard links there is no way back, which is no reason to refuse. */
+        take_hidden_name(output, link_existing, &output->kept);
+    }
+    return take_final_name(output);
+}
+
+/* Renaming one link of a file onto another does nothing, so the hidden name may still be there. */
+static bool put_back(vx_output *file)
+{
+    if (file->kept ? rename(file->kept, file->final) != 0 : file->is_new && unlink(file->final))
+        return false;
+    drop_name(&file->kept);
+    return true;
+}
+
+/* Undoes `publish`, in the opposite order. What cannot go back is named in the latest message. */
+static void withdraw(vx_output *output)
+{
+    const bool may_mix = output->data && output->is_new && unlink(output->final) != 0;
+    output->is_new &= !output->data;
+    if (!may_mix && (!output->data || put_back(output->data)))
+        put_back(output);
+    for (const vx_output *file = output; file; file = file->data)
+        if (file->kept)
+            vx_set_error(voxcl_last_status(), "%s; the old %s is in %s", voxcl_last_error(),
+                         file->path, file->kept);
+}
+
+static voxcl_status commit(vx_output *const *outputs, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        for (vx_output *file = outputs[i]; file; file = file->data)
+            VX_TRY(vx_blame(seal(file), outputs[i]->path));
+    voxcl_status status = VOXCL_OK;
+    size_t begun = 0;
+    for (; status == VOXCL_OK && begun < count; begun++)
+        status = vx_blame(publish(outputs[begun], begun + 1 == count && !wants_sync()),
+                          outputs[begun]->path);
+    while (begun-- > 0) {
+        if (status != VOXCL_OK)
+            withdraw(outputs[begun]);
+        for (vx_output *file = outputs[begun]; file && status == VOXCL_OK; file = file->data)
+            drop_name(&file->kept);
+    }
+    return status;
+}
+
+voxcl_status vx_outputs_commit(vx_output *const *outputs, size_t count)
+{
+    for (size_t i = 0; i < count && wants_sync(); i++)
+        for (const vx_output *file = outputs[i]; file; file = file->data)
+            if (fsync(file->descriptor) != 0)
+                return vx_blame(fail_write(), outputs[i]->path);
     sigset_t every, before;
     sigfillset(&every);
     pthread_sigmask(SIG_BLOCK, &every, &before);
     pthread_mutex_lock(&all.lock);
-    const voxcl_status status = all.abandoned ? fail_abandoned() : commit(output);
+    const voxcl_status status = all.abandoned ? fail_abandoned() : commit(outputs, count);
     pthread_mutex_unlock(&all.lock);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return vx_blame(status, output->path);
+    return status;
+}
+
+voxcl_status vx_output_commit(vx_output *output)
+{
+    return output ? vx_outputs_commit(&output, 1) : vx_failed();
 }
 
 void voxcl_abandon_files(void)
@@ -261,6 +366,7 @@ void vx_output_free(vx_output *output)
         if (output->descriptor >= 0)
             close(output->descriptor);
         forget(output);
+        free(output->kept);
         free(output->final);
         free(output->path);
         free(output);

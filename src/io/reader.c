@@ -127,6 +127,23 @@ vx_reader *vx_reader_open(const char *path, const voxcl_read_options *options)
     return NULL;
 }
 
+voxcl_status voxcl_list_files(const char *path, const voxcl_read_options *options,
+                              voxcl_file_fn *each, void *user)
+{
+    if (!path || !each)
+        return vx_fail(VOXCL_ERROR_ARGUMENT, "the path or the function is NULL");
+    each(user, path);
+    struct stat found;
+    if (stat(path, &found) == 0 && S_ISDIR(found.st_mode))
+        return VOXCL_OK;
+    vx_file_watch(each, user);
+    vx_reader *reader = vx_reader_open(path, options);
+    vx_file_watch(NULL, NULL);
+    const voxcl_status status = reader ? VOXCL_OK : vx_failed();
+    vx_reader_close(reader);
+    return status;
+}
+
 const voxcl_info *vx_reader_info(const vx_reader *reader)
 {
     return &reader->info;

@@ -27,7 +27,12 @@ voxcl_status vx_source_use_data_file(vx_source *source, const char *path)
         return vx_fail(voxcl_last_status(), "its data file %s: %s", path, voxcl_last_error());
     VX_TRY(vx_source_use(source, &file->stream));
     source->data_file = file;
-    return VOXCL_OK;
+    /* A writer takes the header away before it touches the data, so these are its own if it stays.
+     */
+    vx_file *header = vx_file_resume(source->file);
+    const voxcl_status status = header ? VOXCL_OK : vx_failed();
+    vx_file_close(header);
+    return status;
 }
 
 static voxcl_status read_head(vx_stream *stream, size_t count, vx_head *head)

@@ -85,6 +85,9 @@ vx_file *vx_file_open(const char *path);
 void vx_file_close(vx_file *file);
 voxcl_status vx_file_check_unchanged(const vx_file *file);
 
+/* Has `tell`, unless it is NULL, told of each file that this thread opens from now on. */
+void vx_file_watch(void (*tell)(void *user, const char *path), void *user);
+
 /* A series has more files than a process may keep open. A suspended file remembers only what it
  * was; resuming gives a new one, and fails if it has changed. */
 voxcl_status vx_file_suspend(vx_file *file);

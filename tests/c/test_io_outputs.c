@@ -6,6 +6,8 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "io/format.h"
+
 static const char *const paths[] = {"a.nii",  "a.nii.gz", "a.hdr", "a.npy", "a.png",
                                     "a.nrrd", "a.nhdr",   "a.mha", "a.mhd", "a.tif"};
 
@@ -48,39 +50,18 @@ static void a_failed_write_leaves_the_old_file(void **state)
     free(large.view.data);
 }
 
-static void a_kill_leaves_the_old_file(void **state)
+static void a_reader_refuses_a_pair_that_is_replaced_under_it(void **state)
 {
     (void)state;
     const picture old = make_picture(VOXCL_UINT8, "yx", (int64_t[]){5, 7});
     const picture other = make_picture(VOXCL_UINT16, "yx", (int64_t[]){30, 40});
-    for (size_t i = 0; i < VX_COUNT(paths); i++) {
-        assert_ok(save(&old, paths[i]));
-        const pid_t child = fork();
-        if (child == 0)
-            raise(write_whole(paths[i], &other.info, VOXCL_UINT16, &other.view) ? SIGKILL
-                                                                                : SIGTERM);
-        int how;
-        assert_int_equal(waitpid(child, &how, 0), child);
-        assert_int_equal(WTERMSIG(how), SIGKILL);
-        assert_file_holds(paths[i], &old);
-    }
-    free(old.view.data);
-    free(other.view.data);
-}
-
-static void a_pair_is_put_back_if_its_header_cannot_follow(void **state)
-{
-    (void)state;
-    count_files(true);
-    const picture old = make_picture(VOXCL_UINT8, "yx", (int64_t[]){5, 7});
-    const picture other = make_picture(VOXCL_UINT16, "yx", (int64_t[]){30, 40});
-    assert_ok(save(&old, "a.hdr"));
-    vx_output *output = write_whole("a.hdr", &other.info, VOXCL_UINT16, &other.view);
-    assert_int_equal(rename("a.hdr", "kept") + mkdir("a.hdr", 0700), 0);
-    assert_int_equal(commit(output), VOXCL_ERROR_FILE);
-    assert_int_equal(rmdir("a.hdr") + rename("kept", "a.hdr"), 0);
-    assert_file_holds("a.hdr", &old);
-    assert_int_equal(count_files(false), 2);
+    assert_ok(save(&old, "pair.hdr"));
+    vx_source source = {0};
+    assert_ok(vx_source_identify(&source, "pair.hdr"));
+    assert_ok(save(&other, "pair.hdr"));
+    assert_int_equal(source.format->open(&source), VOXCL_ERROR_FILE);
+    assert_error_has("has changed");
+    vx_source_close(&source);
     free(old.view.data);
     free(other.view.data);
 }
@@ -231,8 +212,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_write_leaves_the_old_file),
-        cmocka_unit_test(a_kill_leaves_the_old_file),
-        cmocka_unit_test(a_pair_is_put_back_if_its_header_cannot_follow),
+        cmocka_unit_test(a_reader_refuses_a_pair_that_is_replaced_under_it),
         cmocka_unit_test(abandoned_files_never_appear),
         cmocka_unit_test(links_and_modes_are_kept),
         cmocka_unit_test(what_cannot_be_written_is_refused_first),

@@ -137,7 +137,12 @@ def test_bad_files_are_listed_last_and_the_rest_go_on(voxcl, tmp_path, inputs):
         ("sub/a.npy -- -o link/{stem}.npy", "would replace the input sub/a.npy"),
         ("a.npy -- -o hard.npy", "would replace the input a.npy"),
         ("x.img -- -o {stem}.hdr", "would replace the input x.img"),
-        ("x.mhd -- -o {stem}.nhdr", "would replace the input x.mhd"),
+        ("x.raw -- -o {stem}.mhd", "would replace the input x.raw"),
+        ("head.nhdr -- -o b.npy", "would replace the input head.nhdr"),
+        ("a.npy -- stats mask=head.nhdr -o b.npy", "would replace the input head.nhdr"),
+        ("list.nhdr -- -o d.npy", "would replace the input list.nhdr"),
+        ("head.nhdr -- -o sub/b.hdr", "would replace the input head.nhdr"),
+        ("a.npy -- -o new/deeper/{stem}.bmp", "names no image format"),
         ("a.npy -- stats mask=b.npy -o b.npy", "would replace the input b.npy"),
         ("link -- -o sub/a.npy", "would replace a file of the input link"),
         ("a.npy -- -o {name}.nii", "unknown placeholder {name}"),
@@ -154,6 +159,10 @@ def test_a_wrong_command_is_refused_before_any_work(voxcl, tmp_path, inputs, wor
     (tmp_path / "link").symlink_to("sub")
     (tmp_path / "dangling.nii").symlink_to("sub/a.nii")
     (tmp_path / "hard.npy").hardlink_to(tmp_path / "a.npy")
+    (tmp_path / "sub/b.img").hardlink_to(tmp_path / "b.npy")
+    header = "NRRD0004\ntype: uint8\ndimension: 2\nsizes: 9 2\nencoding: raw\ndata file: "
+    (tmp_path / "head.nhdr").write_text(header + "b.npy\n")
+    (tmp_path / "list.nhdr").write_text(header + "LIST\nb.npy\nd.npy\n")
     before = sorted(tmp_path.rglob("*"))
     (line,) = voxcl("batch", *words.split(), status=2).stderr.splitlines()
     assert message in line

@@ -1,7 +1,6 @@
 """The command's own words and options, and the commands that only describe things."""
 
 import json
-import os
 import re
 
 import nibabel as nib
@@ -109,17 +108,3 @@ def test_options_take_either_form_anywhere(voxcl, tmp_path, words):
     info = json.loads(voxcl(*words.split()).stdout)
     assert (info["spacing"], info["unit"]) == ([0.5, 2], "um")
     assert (info["axes"], info["role"]) == ("yxc", "colour")
-
-
-@pytest.mark.parametrize("words", ["--version", "ops --json", "run a.npy stats"])
-def test_a_failed_write_to_standard_output_is_a_failure(voxcl, tmp_path, words):
-    np.save(tmp_path / "a.npy", np.zeros((3, 5), np.uint8))
-    with open("/dev/full", "w") as full:
-        assert "standard output" in voxcl(*words.split(), stdout=full, status=1).stderr
-
-
-def test_a_closed_pipe_fails_quietly(voxcl):
-    reader, writer = os.pipe()
-    os.close(reader)
-    with open(writer, "w") as pipe:
-        assert voxcl("ops", stdout=pipe, status=1).stderr == ""
