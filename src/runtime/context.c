@@ -40,6 +40,7 @@ static void set_limits(voxcl_context *context, const voxcl_context_options *opti
     for (size_t i = 0; i < context->queue_count; i++) {
         const voxcl_device_info *info = &context->queues[i].device->info;
         pool->shared &= info->shares_host_memory;
+        pool->exact |= info->type == VOXCL_SIMULATOR;
         pool->largest = tighten(pool->largest, info->max_allocation);
         pool->room = tighten(pool->room, info->global_memory / 4 * 3);
         context->alignment = (size_t)vx_max((int64_t)context->alignment, info->alignment);

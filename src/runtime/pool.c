@@ -86,7 +86,7 @@ static void make_room(vx_pool *pool, size_t bytes)
 
 static voxcl_status take(vx_pool *pool, size_t bytes, vx_block *block)
 {
-    const size_t rounded = size_class(bytes);
+    const size_t rounded = pool->exact ? bytes : size_class(bytes);
     for (size_t i = pool->idle_count; i-- > 0;) /* the newest is likeliest to be in the cache */
         if (pool->idle[i].bytes >= bytes && pool->idle[i].bytes <= rounded) {
             *block = remove_idle(pool, i);
@@ -131,6 +131,8 @@ void vx_pool_give(vx_pool *pool, vx_block *block)
     pool->idle[pool->idle_count++] = *block;
     pool->used_bytes -= block->bytes;
     pool->idle_bytes += block->bytes;
+    if (pool->exact)
+        free_idle(pool);
     pthread_mutex_unlock(&pool->lock);
     *block = (vx_block){0};
 }

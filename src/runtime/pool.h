@@ -19,6 +19,7 @@ typedef struct vx_block {
 typedef struct vx_pool {
     cl_context context; /* NULL for a pool of host memory */
     bool shared;
+    bool exact;       /* no block is rounded up or reused, which would blind a simulator's checks */
     uint64_t largest; /* block */
     uint64_t limit;   /* on all blocks together, if the user set one */
     uint64_t room;    /* beyond which no block is kept idle */
