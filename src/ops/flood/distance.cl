@@ -125,7 +125,8 @@ INLINE vec(SQUARE) rescaled(const Ports *io, vec(IN) square)
     return choose(SQUARE, square == FAR(IN), FAR(SQUARE), convert(SQUARE, square) * io->scale);
 }
 
-/* Set for a strip of lines that search_near leaves to the envelope. */
+/* Set for a strip of lines that search_near leaves to the envelope. Any work-item may set it, and
+ * one that sees that too late only does work that the envelope will do again. */
 INLINE global uchar *unfinished(const Ports *io, idx x, idx other)
 {
     const idx strips = blocks_along(io->start.x, io->stop.x, STRIP);
@@ -160,7 +161,7 @@ KERNEL(probe)
         const idx i = io->start.ALONG + (ALONG - io->start.ALONG) * PROBE_GAP;
         vec(SQUARE) best;
         if (holds(src, x, y, z, LANES, 1, 1) && !search(io, x, i, OTHER, true, &best))
-            *unfinished(io, x, OTHER) = 1;
+            *unfinished(io, x, OTHER) = 1; /* benign race */
     }
 }
 
@@ -168,13 +169,13 @@ KERNEL(search_near)
 {
     for_each_vector (x, y, z) {
         vec(SQUARE) best;
-        if (*unfinished(io, x, OTHER))
+        if (*unfinished(io, x, OTHER)) /* benign race */
             continue;
         if (holds(src, x, y, z, LANES, 1, 1) ? search(io, x, ALONG, OTHER, true, &best)
                                              : search(io, x, ALONG, OTHER, false, &best))
             finish(io, x, y, z, best);
         else
-            *unfinished(io, x, OTHER) = 1;
+            *unfinished(io, x, OTHER) = 1; /* benign race */
     }
 }
 

@@ -35,7 +35,8 @@ INLINE vec(VALUE) offer(const Ports *io, vec(VALUE) value, idx j, int k)
 }
 
 /* Each cell takes its best offer, in raster order or its reverse. A few such sweeps, in vectors,
- * leave far less for the queues (Vincent 1993). */
+ * leave far less for the queues (Vincent 1993). A neighbour's old value is as sound an offer as its
+ * new one. */
 KERNEL(sweep)
 {
     for_each_item (item) {
@@ -48,11 +49,11 @@ KERNEL(sweep)
 #endif
             continue;
         for_each_neighbour (k) {
-            const vec(VALUE) theirs = cells(VALUE, values, i + neighbour(io, k));
+            const vec(VALUE) theirs = cells(VALUE, values, i + neighbour(io, k)); /* benign race */
             const vec(VALUE) offered = offer(io, theirs, i, opposite(k));
             value = lesser(value, offered);
         }
-        own_cells(VALUE, values, i) = value;
+        own_cells(VALUE, values, i) = value; /* benign race */
     }
 }
 
@@ -105,23 +106,23 @@ INLINE void push(const Ports *io, Queue queue, idx i)
     } else {
         atomic_or(io->next_front + i / 32, 1U << i % 32);
         if (place == queue.room)
-            *io->needed = io->round + 1;
+            *io->needed = io->round + 1; /* benign race */
     }
 }
 
 /* A neighbour's value may be read stale, and so too high, which only costs an atomic. */
 INLINE void visit(const Ports *io, Queue next, idx i)
 {
-    const VALUE value = ((volatile global VALUE *)io->values)[i];
+    const VALUE value = ((volatile global VALUE *)io->values)[i]; /* benign race */
     uint takers = 0;
     for_each_neighbour (k) {
         const idx j = i + neighbour(io, k);
-        takers |= (uint)(offer(io, value, j, k) < io->values[j]) << k;
+        takers |= (uint)(offer(io, value, j, k) < io->values[j]) << k; /* benign race */
     }
     for (; takers != 0; takers &= takers - 1) {
         const idx j = i + neighbour(io, first_bit(takers));
         const VALUE offered = offer(io, value, j, first_bit(takers));
-        if (lower(io->values + j, offered) > offered)
+        if (lower(io->values + j, offered) > offered) /* benign race */
             push(io, next, j);
     }
 }

@@ -67,7 +67,7 @@ kernel GROUP_OF(GROUP) void tally(PORTS)
     local uint counts[LOCAL_BINS + MOST_COPIES];
     const int item = get_local_id(0), local_bins = lesser(LOCAL_BINS, io->last_bin + 1);
     const int shift = io->copy_bits, copies = 1 << shift;
-    for (int i = item; i < local_bins << shift; i += GROUP)
+    for (int i = item; i < (local_bins + 1) << shift; i += GROUP)
         counts[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -13,11 +13,11 @@
  * old root fails the exchange in unite(). */
 INLINE uint find(global uint *parents, uint run)
 {
-    for (uint parent; (parent = parents[run]) != run;) {
-        const uint grandparent = parents[parent];
+    for (uint parent; (parent = parents[run]) != run;) { /* benign race */
+        const uint grandparent = parents[parent];        /* benign race */
         if (grandparent == parent)
             return parent;
-        parents[run] = grandparent;
+        parents[run] = grandparent; /* benign race */
         run = grandparent;
     }
     return run;
@@ -28,7 +28,7 @@ INLINE void unite(global uint *parents, uint a, uint b)
     while ((a = find(parents, a)) != (b = find(parents, b))) {
         const uint high = greater(a, b);
         b = lesser(a, b);
-        a = atomic_cmpxchg(&parents[high], high, b);
+        a = atomic_cmpxchg(&parents[high], high, b); /* benign race */
         if (a == high)
             return;
     }
@@ -75,9 +75,11 @@ KERNEL(separate)
 KERNEL(sow)
 {
     for_each_item (i) {
-        /* The carry clears the rest of the seed's run. */
-        for (uint seeds = io->marks[i]; seeds != 0; seeds &= io->bits[i] + lowest_bit(seeds))
-            io->parents[rank_at(io->before[i], run_starts(io->bits, i), lowest_bit(seeds))] = 0;
+        /* The carry clears the rest of the seed's run. Several words may sow one run. */
+        for (uint seeds = io->marks[i]; seeds != 0; seeds &= io->bits[i] + lowest_bit(seeds)) {
+            const uint run = rank_at(io->before[i], run_starts(io->bits, i), lowest_bit(seeds));
+            io->parents[run] = 0; /* benign race */
+        }
     }
 }
 
@@ -110,8 +112,8 @@ KERNEL(flatten)
 {
     volatile global uint *latest = io->parents;
     for_each_item (run)
-        for (uint parent = io->parents[run]; io->parents[parent] != parent;)
-            latest[run] = parent = latest[parent];
+        for (uint parent = io->parents[run]; io->parents[parent] != parent;) /* benign race */
+            latest[run] = parent = latest[parent];                           /* benign race */
 }
 
 KERNEL(mark_roots)

@@ -26,9 +26,9 @@ GROUP_KERNEL(list_labels)
             if (!fresh.at[lane] || (lane > 0 && own.at[lane] == own.at[greater(lane - 1, 0)]))
                 continue;
             /* The count stops soon after the list is full, so that it cannot wrap. */
-            if (*(volatile global uint *)io->records > io->listed)
+            if (*(volatile global uint *)io->records > io->listed) /* benign race */
                 return;
-            const uint place = atomic_inc(io->records);
+            const uint place = atomic_inc(io->records); /* benign race */
             if (place < io->listed)
                 io->list[place] = own.at[lane];
         }
@@ -74,8 +74,8 @@ INLINE global Record *record_of(const Ports *io, L label)
  * work-items, and harmlessly: a stale value is only ever too low. */
 INLINE void raise_to(volatile global uint *word, uint value)
 {
-    if (value > *word)
-        atomic_max(word, value);
+    if (value > *word)           /* benign race */
+        atomic_max(word, value); /* benign race */
 }
 
 #ifdef PORT_intensity
