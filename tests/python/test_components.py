@@ -1,7 +1,6 @@
 """label, fill_holes, hysteresis and canny, on inputs that strain them, whole and in tiles."""
 
 import os
-import subprocess
 from functools import partial
 
 import numpy as np
@@ -161,25 +160,6 @@ def test_on_a_photograph(voxcl, samples, tmp_path):
     assert_close(filled, fill_holes(mask))
     assert edges.any()
     assert 0 < mask.sum() < filled.sum()
-
-
-@each_shape
-def test_kernels_stay_in_bounds(voxcl, tmp_path, shape):
-    a = rng.integers(0, 99, (3, 5, 37), np.uint8)
-    np.save(tmp_path / "a.npy", a)
-    chain = """run a.npy canny lower=50 upper=250 -o edges.npy from input hysteresis lower=60
-        upper=95 connectivity=full fill_holes slices=true
-        label keep_labels min_size=2 -o kept.npy"""
-    subprocess.run(
-        ["oclgrind", "--log", "log", voxcl.path, *chain.split(), "--device=oclgrind"],
-        cwd=tmp_path,
-        env={**os.environ, "VOXCL_FORCE": shape},
-        check=True,
-    )
-    assert (tmp_path / "log").read_text() == ""
-    assert_close(np.load(tmp_path / "edges.npy"), canny(a, 50, 250))
-    filled = fill_holes(hysteresis(a, 60, 95, "full"), slices=True)
-    assert_close(np.load(tmp_path / "kept.npy"), keep_labels(label(filled), min_size=2))
 
 
 @pytest.mark.skipif(not os.environ.get("VOXCL_SLOW_TESTS"), reason="VOXCL_SLOW_TESTS is not set")

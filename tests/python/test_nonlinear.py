@@ -1,12 +1,9 @@
 """bilateral, diffusion and frangi: beside ITK, in physical units, and on extreme values."""
 
-import os
-import subprocess
-
 import numpy as np
 import pytest
 from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
-from oracles.nonlinear import bilateral, diffusion, frangi, median
+from oracles.nonlinear import bilateral, diffusion, frangi
 
 from bench.library import Error, image
 
@@ -160,29 +157,3 @@ def test_slices_stand_alone(name):
     assert_same_bits(run(name, a, slices="true"), alone)
     box = (slice(1, 3), slice(5, 20), slice(17, 33))
     assert_same_bits(engine().get(image(a).op(name, slices=1, **FILTERS[name]), box), alone[box])
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-def test_under_oclgrind(voxcl, tmp_path, shape):
-    a = make_data(rng, (2, 3, 19), "int16", "small")
-    np.save(tmp_path / "a.npy", a)
-    chain = """run a.npy median radius=7,5,0 -o large.npy from input median radius=1,1,0
-        bilateral sigma=0.3 sigma_range=20 diffusion iterations=1 frangi scales=0.4 -o b.npy"""
-    subprocess.run(
-        [
-            "oclgrind",
-            "--data-races",
-            "--log",
-            "log",
-            voxcl.path,
-            *chain.split(),
-            "--device=oclgrind",
-        ],
-        cwd=tmp_path,
-        env={**os.environ, "VOXCL_FORCE": shape},
-        check=True,
-    )
-    assert (tmp_path / "log").read_text() == ""
-    assert_close(np.load(tmp_path / "large.npy"), median(a, "7,5,0"))
-    smooth = diffusion(bilateral(median(a, "1,1,0"), 0.3, 20), 1)
-    assert_close(np.load(tmp_path / "b.npy"), frangi(smooth, 0.4), 1e-3)

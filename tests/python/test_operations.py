@@ -6,46 +6,30 @@ types and borders come up in turn. 55 covers every pair of type and border. Size
 so each case runs on several, and each operation's first also on a piece of a real scan.
 """
 
-import json
 import os
 import subprocess
 import tempfile
-import zlib
 from functools import cache
 
 import numpy as np
 import pytest
+from cases import REGISTRY, Case, case_count
 from engines import (
     SHAPES,
     assert_close,
     assert_same_bits,
     engine,
     least_memory,
-    make_data,
     planned_memory,
     within,
 )
 from oracles import ORACLES
-from oracles.common import PAD_MODES
 
-from bench.library import BUILD, TYPES, Error, Request, image
-
-SEED = int(os.environ.get("VOXCL_TEST_SEED", 0))
-REGISTRY = {
-    op["name"]: op for op in json.loads(subprocess.check_output([BUILD / "voxcl", "ops", "--json"]))
-}
+from bench.library import BUILD, Error, Request, image
 
 # These need a time point whole, and these an input or an output.
 WHOLE = {"watershed", "voronoi_otsu", "local_maxima", "demons"}
 SOMETIMES_WHOLE = {"crop", "slice", "preview"}
-
-# In array order. All lengths differ, so that a swap shows, and they straddle vectors and blocks.
-SIZES = {
-    1: [(1,), (37,), (1031,)],
-    2: [(1, 1), (1, 19), (23, 1), (15, 21), (70, 261)],
-    3: [(1, 1, 1), (7, 1, 2), (5, 11, 33), (13, 10, 67)],
-}
-SAMPLE_SIZE = (11, 40, 75)
 
 
 @cache
@@ -56,82 +40,6 @@ def read_scan(samples):
             [BUILD / "voxcl", "run", samples / "metaimage/3DCT_lung.mha", "-o", copy], check=True
         )
         return np.load(copy)
-
-
-def has_param(name, param):
-    return any(p["name"] == param for p in REGISTRY[name]["params"])
-
-
-def case_count(name):
-    """For each kernel shape. Between them, the two shapes meet all five borders."""
-    return int(os.environ.get("VOXCL_TEST_CASES", 3 if has_param(name, "border") else 2))
-
-
-class Case:
-    def __init__(self, name, shape, number):
-        self.name, self.oracle = name, ORACLES[name]
-        first = zlib.crc32(name.encode()) + SEED
-        turn = first + number + SHAPES.index(shape) * case_count(name)
-        self.rng = rng = np.random.default_rng([first, turn])
-        types = self.oracle.types or TYPES
-        self.dtype = types[turn % len(types)]
-        self.spatial = str(rng.choice(["x", "yx", "zyx"], p=[0.1, 0.35, 0.55]))
-        self.frames = int(rng.choice([0, 2], p=[0.75, 0.25]))
-        self.channels = 0 if self.oracle.one_channel else int(rng.choice([0, 0, 0, 2, 3]))
-        if self.oracle.needs == "t":
-            self.frames = 3
-        if self.oracle.needs == "c":
-            self.channels = int(rng.choice([3, 4]))
-        self.axes = "t" * bool(self.frames) + self.spatial + "c" * bool(self.channels)
-        self.params = self.oracle.draw(rng, len(self.spatial), self.dtype)
-        if has_param(name, "border"):
-            self.params["border"] = list(PAD_MODES)[turn % len(PAD_MODES)]
-            self.params |= {"fill": 3} if self.params["border"] == "constant" else {}
-        if rng.random() < 0.25:  # the rarer pairings: an integrated GPU, and 64-bit indices
-            shape = str(rng.choice([shape.removesuffix(",copy"), f"{shape},wide-index"]))
-        self.force = shape
-
-    def array(self, size):
-        shape = [n for n in (self.frames, *size, self.channels) if n]
-        return make_data(self.rng, shape, self.dtype, self.oracle.data)
-
-    def arrays(self):
-        return map(self.array, SIZES[len(self.spatial)])
-
-    def cut_from(self, scan):
-        """A real scan's structure, ties included, in the values that this case takes."""
-        noise = self.array(SAMPLE_SIZE[-len(self.spatial) :])
-        index = dict(zip(self.axes, np.indices(noise.shape), strict=True))
-        t, z, y, x, c = (index.get(axis, 0) for axis in "tzyxc")
-        piece = scan[50 + 20 * t + 5 * c + z, 60 + y, 20 + x]
-        return np.sort(noise, None)[np.searchsorted(np.sort(piece, None), piece)]
-
-    def params_for(self, size):
-        return {key: v(tuple(size)) if callable(v) else v for key, v in self.params.items()}
-
-    def apply(self, source):
-        step = source.table if REGISTRY[self.name]["gives_table"] else source.op
-        params = self.params_for(source.info.shape[bool(self.frames) :][: len(self.spatial)])
-        for key, value in params.items():
-            if np.ndim(value) > len(self.spatial):
-                params[key] = image(value, self.spatial + "c")
-        return step(self.name, **params)
-
-    def expect(self, a):
-        params = self.params_for(a.shape[bool(self.frames) :][: len(self.spatial)])
-        if self.oracle.whole:
-            told = {"axes": self.axes} if self.oracle.told_axes else {}
-            return self.oracle.expect(a, **told, **params)
-        frames = a if self.frames else a[None]
-        parts = [
-            [self.oracle.expect(part, **params) for part in np.moveaxis(frame, -1, 0)]
-            for frame in (frames if self.channels else frames[..., None])
-        ]
-        if REGISTRY[self.name]["gives_table"]:
-            rows = [part for frame in parts for part in frame]
-            return {key: np.concatenate([row[key] for row in rows]) for key in rows[0]}
-        result = np.stack([np.stack(frame, -1) if self.channels else frame[0] for frame in parts])
-        return result if self.frames else result[0]
 
 
 def check_poisoned(case, a, box, expected):

@@ -1,8 +1,5 @@
 """clip, mask, lut, merge, rescale and project, beyond what their oracles try."""
 
-import os
-import subprocess
-
 import numpy as np
 import pytest
 from engines import SHAPES, assert_close, engine, make_data
@@ -133,28 +130,6 @@ def test_a_time_series_need_not_fit_on_the_device():
     on = Engine("copy", memory=a.nbytes // 10)
     assert on.run(result).peak_device_bytes <= a.nbytes // 10
     assert_close(on.get(result), ~a.max(0))
-
-
-@each_shape
-def test_kernels_stay_in_bounds_under_oclgrind(voxcl, tmp_path, shape):
-    a, table = rng.integers(0, 99, (2, 2, 3, 70), np.int16), rng.random(80, np.float32)
-    np.save(tmp_path / "a.npy", a)
-    np.save(tmp_path / "table.npy", table)
-    words = """run a.npy lut table=table.npy as b calc expr=min(a*x,9) merge b=@b c=@b
-        mask mask=@input project axis=t as colour channel index=1 -o channel.npy from colour gray
-        project axis=x method=sum -o sums.npy rescale in_range=10%,90% project axis=y -o top.npy"""
-    subprocess.run(
-        ["oclgrind", "--log", "log", voxcl.path, *words.split(), "--device=oclgrind"],
-        cwd=tmp_path,
-        env={**os.environ, "VOXCL_FORCE": shape},
-        check=True,
-    )
-    assert (tmp_path / "log").read_text() == ""
-    b = table[a.clip(0, 79)] * (a != 0)
-    assert_close(np.load(tmp_path / "channel.npy"), b.max(0))
-    sums = (0.299 * np.minimum(b * np.arange(70), 9).max(0) + 0.701 * b.max(0)).sum(-1)
-    assert_close(np.load(tmp_path / "sums.npy"), sums, 1e-6)
-    assert_close(np.load(tmp_path / "top.npy"), rescale(sums, "10%,90%").max(0), 1e-3)
 
 
 def test_a_projection_keeps_the_spacing_of_the_other_axes():

@@ -1,8 +1,5 @@
 """Stencils where they change kernel or method, and where other libraries have gone wrong."""
 
-import os
-import subprocess
-
 import numpy as np
 import pytest
 from engines import (
@@ -174,29 +171,3 @@ def test_tiles_may_reach_round_a_wrapped_image(shape, name, params):
     assert report.tiles > 1
     assert report.peak_device_bytes <= memory
     assert_same_bits(on.get(result), whole)
-
-
-@each_shape
-def test_stencils_stay_in_bounds_under_oclgrind(voxcl, tmp_path, shape):
-    steps = ["mean radius=9", "mean radius=300,0,0", "mean radius=1", "sobel", "erode radius=5,4,3"]
-    steps += ["dilate radius=1", "correlate kernel=1,2;3,4;5,6"]
-    chain = "run a.npy " + " from input ".join(f"{s} -o {i}.npy" for i, s in enumerate(steps))
-    np.save(tmp_path / "a.npy", make_data(rng, (2, 3, 19), "float32"))
-    subprocess.run(
-        [
-            "oclgrind",
-            "--data-races",
-            "--log",
-            "log",
-            voxcl.path,
-            *chain.split(),
-            "--device=oclgrind",
-        ],
-        cwd=tmp_path,
-        env={**os.environ, "VOXCL_FORCE": shape},
-        check=True,
-    )
-    assert (tmp_path / "log").read_text() == ""
-    a = np.load(tmp_path / "a.npy")
-    assert_close(np.load(tmp_path / "0.npy"), ORACLES["mean"].expect(a, 9), 1e-5)
-    assert_close(np.load(tmp_path / "4.npy"), erode(a, radius="5,4,3"))

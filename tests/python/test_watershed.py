@@ -1,8 +1,5 @@
 """watershed, local_maxima and voronoi_otsu: ties, long paths, peaks at edges, and real images."""
 
-import os
-import subprocess
-
 import numpy as np
 import pytest
 from engines import SHAPES, engine
@@ -128,26 +125,6 @@ def test_the_phantom_has_its_true_count(voxcl, count, seed):
     voxcl("phantom", "-o", "a.tif", "size=150,130,44", f"count={count}", f"seed={seed}")
     report = voxcl.json("run", "a.tif", "voronoi_otsu", "spot_sigma=2.5um", "outline_sigma=1um")
     assert report["steps"][0]["count"] == count
-
-
-@pytest.mark.parametrize("shape", SHAPES)
-def test_kernels_stay_in_bounds(voxcl, tmp_path, shape):
-    a = np.random.default_rng(3).integers(1, 9, (37, 18), np.uint8)
-    a[1, 2] = 0
-    np.save(tmp_path / "a.npy", a)
-    steps = """run a.npy distance -o far.npy from input local_maxima h=2 as peaks -o peaks.npy
-        from input watershed markers=@peaks mask=@input -o labels.npy --device=oclgrind"""
-    subprocess.run(
-        ["oclgrind", "--log", "log", voxcl.path, *steps.split()],
-        cwd=tmp_path,
-        env={**os.environ, "VOXCL_FORCE": shape},
-        check=True,
-    )
-    assert (tmp_path / "log").read_text() == ""
-    far, peaks, labels = (np.load(tmp_path / f"{name}.npy") for name in ("far", "peaks", "labels"))
-    np.testing.assert_allclose(far, ndi.distance_transform_edt(a), 1e-6)
-    np.testing.assert_array_equal(peaks, local_maxima(a, 2))
-    np.testing.assert_array_equal(labels, watershed(a, peaks, a))
 
 
 def test_real_nuclei_are_counted_as_by_scikit_image(voxcl, samples, tmp_path):

@@ -52,7 +52,7 @@ def histogram(a, bins=256, range=None):
     return {"lower": edges[:-1], "upper": edges[1:], "count": counts}
 
 
-def measure(a):
+def measure(a, intensity=None):
     columns = {"label": np.unique(a[a != 0])}
     places = [np.nonzero(a == value) for value in columns["label"]]
     columns["count"] = columns["volume"] = [len(place[0]) for place in places]
@@ -60,6 +60,9 @@ def measure(a):
         columns[f"centroid_{name}"] = columns[f"world_{name}"] = [p[axis].mean() for p in places]
         columns[f"start_{name}"] = [p[axis].min() for p in places]
         columns[f"stop_{name}"] = [p[axis].max() + 1 for p in places]
+    if intensity is not None:
+        rows = [describe(intensity[place]) for place in places]
+        columns |= {name: [row[name] for row in rows] for name in ("min", "max", "mean", "sum")}
     return columns
 
 
