@@ -195,6 +195,12 @@ typedef struct {
 /* A sample for each lane of `x`, all of which the port holds. */
 #define pluck(port, x, y, z) port##_pluck(io, x, y, z)
 
+/* The parts of load(), for a loop that applies the border rule once and then peeks or plucks. The
+ * source of an index is the one that the port holds in its place; where the two differ, a constant
+ * border replaces what was read. */
+#define source(port, axis, i) PASTE(port##_source_, axis)(io, i)
+#define or_fill(port, inside, value) port##_or_fill(io, inside, value)
+
 /* Says that a vector will soon be loaded. It need not exist. */
 #define expect(port, x, y, z) port##_expect(io, x, y, z)
 

@@ -42,16 +42,39 @@ INLINE vec(T) OWN(_pluck)(const Ports *io, vec(idx) x, idx y, idx z)
     return LAST;
 }
 
-/* A vector that crosses the end of its row. The border rule moves voxels, and keeps channels. */
+/* The border rule moves voxels, and keeps channels. */
+INLINE idx OWN(_source_x)(const Ports *io, idx x)
+{
+    const idx voxels = (STOP.x - START.x) / PER_VOXEL, i = x - START.x;
+    const idx voxel = (i < 0 ? i - (PER_VOXEL - 1) : i) / PER_VOXEL;
+    return x + (apply_border(voxel, voxels, BORDER) - voxel) * PER_VOXEL;
+}
+
+INLINE idx OWN(_source_y)(const Ports *io, idx y)
+{
+    return START.y + apply_border(y - START.y, STOP.y - START.y, BORDER);
+}
+
+INLINE idx OWN(_source_z)(const Ports *io, idx z)
+{
+    return START.z + apply_border(z - START.z, STOP.z - START.z, BORDER);
+}
+
+INLINE vec(T) OWN(_or_fill)(const Ports *io, bool inside, vec(T) value)
+{
+#if BORDER == CONSTANT
+    return inside ? value : (vec(T))io->OWN(_fill);
+#else
+    return value;
+#endif
+}
+
+/* A vector that crosses the end of its row. */
 INLINE vec(T) OWN(_gather)(const Ports *io, idx x, idx y, idx z)
 {
-    const idx voxels = (STOP.x - START.x) / PER_VOXEL;
     lanes_of(idx) inside;
-    for_each_lane (lane) {
-        const idx i = x + lane - START.x;
-        const idx voxel = (i < 0 ? i - (PER_VOXEL - 1) : i) / PER_VOXEL;
-        inside.at[lane] = x + lane + (apply_border(voxel, voxels, BORDER) - voxel) * PER_VOXEL;
-    }
+    for_each_lane (lane)
+        inside.at[lane] = OWN(_source_x)(io, x + lane);
     const Place at = {SAMPLE(inside.all), y, z};
     CHAIN(READ_LANES)
 #if BORDER == CONSTANT
@@ -68,8 +91,8 @@ INLINE vec(T) OWN(_load)(const Ports *io, idx x, idx y, idx z)
         (x >= STOP.x))
         return io->OWN(_fill);
 #else
-    y = START.y + apply_border(y - START.y, STOP.y - START.y, BORDER);
-    z = START.z + apply_border(z - START.z, STOP.z - START.z, BORDER);
+    y = OWN(_source_y)(io, y);
+    z = OWN(_source_z)(io, z);
 #endif
     if ((x >= START.x) & (x + LANES <= STOP.x) & (!PADDED || x % LANES == 0))
         return OWN(_peek)(io, x, y, z);
