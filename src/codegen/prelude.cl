@@ -199,6 +199,7 @@ typedef struct {
  * source of an index is the one that the port holds in its place; where the two differ, a constant
  * border replaces what was read. */
 #define source(port, axis, i) PASTE(port##_source_, axis)(io, i)
+#define gather(port, x, y, z) port##_gather(io, x, y, z) /* at any x of a row that is held */
 #define or_fill(port, inside, value) port##_or_fill(io, inside, value)
 
 /* Says that a vector will soon be loaded. It need not exist. */
@@ -207,14 +208,23 @@ typedef struct {
 /* Stores at a multiple of LANES inside the launch's box. Lanes past its end are dropped. */
 #define store(port, x, y, z, value) port##_store(io, x, y, z, value)
 
+/* The same with no test and no prefetch, for a vector that ends inside the box. */
+#define poke(port, x, y, z, value) port##_poke(io, x, y, z, value)
+
 /* For CHAIN in reader.cl and writer.cl. A layout holds the offset and the two pitches. */
-#define ROW(array)                                                                                 \
-    (io->PASTE(array, _layout).x + at.y * io->PASTE(array, _layout).y +                            \
-     at.z * io->PASTE(array, _layout).z)
-#define READ_RUN(type, array) read_run_##type(io->array + (ROW(array) + x))
+#define ROW_IN(I, array)                                                                           \
+    ((I)io->PASTE(array, _layout).x + (I)at.y * io->PASTE(array, _layout).y +                      \
+     (I)at.z * io->PASTE(array, _layout).z)
+#define ROW(array) ROW_IN(idx, array)
+#if CPU_SHAPE /* a sum as wide as an address lets loops step pointers */
+#define ADDRESS(array) (io->array + (ROW_IN(long, array) + x))
+#else
+#define ADDRESS(array) (io->array + (ROW(array) + x))
+#endif
+#define READ_RUN(type, array) read_run_##type(ADDRESS(array))
 #define READ_LANES(type, array) read_lanes_##type(io->array, ROW(array) + at.x)
 
-#define READ_AHEAD(type, array) (PREFETCH(io->array + (ROW(array) + x)), 0)
+#define READ_AHEAD(type, array) (PREFETCH(ADDRESS(array)), 0)
 
 /* OpenCL's own prefetch() does nothing on PoCL. */
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -229,15 +239,33 @@ typedef struct {
 #define MIRROR 3
 #define WRAP 4
 
+INLINE idx period_of(idx n, int border)
+{
+    return border == WRAP ? n : border == REFLECT ? 2 * n : greater(2 * n - 2, 1);
+}
+
 /* The index in [0, n) that stands for `i`. A constant border reads the nearest and replaces it. */
 INLINE idx apply_border(idx i, idx n, int border)
 {
     if (border == NEAREST || border == CONSTANT)
         return lesser(greater(i, 0), n - 1);
-    const idx period = border == WRAP ? n : border == REFLECT ? 2 * n : greater(2 * n - 2, 1);
+    const idx period = period_of(n, border);
     if (i < -period || i >= 2 * period)
         i %= period;
     i += i < 0 ? period : i >= period ? -period : 0;
+    return i < n ? i : period - i - (border == REFLECT);
+}
+
+/* The same for `first` plus each of `steps`, which are below LANES, in vector arithmetic. */
+INLINE vec(idx) apply_border_to_run(idx first, vec(idx) steps, idx n, int border)
+{
+    if (border == NEAREST || border == CONSTANT)
+        return lesser(greater(first + steps, (vec(idx))0), (vec(idx))(n - 1));
+    const idx period = period_of(n, border);
+    vec(idx) i = apply_border(first, period, WRAP) + steps;
+    KEEP_LOOP
+    for (idx excess = LANES - 1; excess > 0; excess -= period)
+        i = i < period ? i : i - period;
     return i < n ? i : period - i - (border == REFLECT);
 }
 

@@ -69,16 +69,38 @@ INLINE vec(T) OWN(_or_fill)(const Ports *io, bool inside, vec(T) value)
 #endif
 }
 
-/* A vector that crosses the end of its row. */
-INLINE vec(T) OWN(_gather)(const Ports *io, idx x, idx y, idx z)
+/* source_x() of each lane. */
+INLINE vec(idx) OWN(_sources)(const Ports *io, idx x)
 {
+#if CPU_SHAPE
+    const idx voxels = (STOP.x - START.x) / PER_VOXEL, i = x - START.x;
+    const idx voxel = (i < 0 ? i - (PER_VOXEL - 1) : i) / PER_VOXEL;
+    const vec(idx) samples = i - voxel * PER_VOXEL + lane_numbers(), steps = samples / PER_VOXEL;
+    return START.x + samples +
+           (apply_border_to_run(voxel, steps, voxels, BORDER) - steps) * PER_VOXEL;
+#else
     lanes_of(idx) inside;
     for_each_lane (lane)
         inside.at[lane] = OWN(_source_x)(io, x + lane);
-    const Place at = {SAMPLE(inside.all), y, z};
+    return inside.all;
+#endif
+}
+
+/* A vector that crosses the end of its row. */
+INLINE vec(T) OWN(_gather)(const Ports *io, idx x, idx y, idx z)
+{
+#if CPU_SHAPE && BORDER == CONSTANT
+    if ((x + LANES <= START.x) | (x >= STOP.x))
+        return io->OWN(_fill);
+#elif CPU_SHAPE && BORDER == NEAREST && PER_VOXEL == 1
+    if ((x + LANES <= START.x) | (x >= STOP.x))
+        return OWN(_pluck)(io, x < START.x ? START.x : STOP.x - 1, y, z);
+#endif
+    const vec(idx) inside = OWN(_sources)(io, x);
+    const Place at = {SAMPLE(inside), y, z};
     CHAIN(READ_LANES)
 #if BORDER == CONSTANT
-    return choose(T, inside.all == x + lane_numbers(), LAST, io->OWN(_fill));
+    return choose(T, inside == x + lane_numbers(), LAST, io->OWN(_fill));
 #else
     return LAST;
 #endif

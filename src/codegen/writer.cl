@@ -7,23 +7,28 @@ INLINE void PASTE(PORT, _expect)(const Ports *io, idx x, idx y, idx z)
     const Place at = {0, y, z};
     const vec(T) value = 0;
     CHAIN(READ_AHEAD)
-    PREFETCH(io->TARGET + (ROW(TARGET) + x));
+    PREFETCH(ADDRESS(TARGET));
+}
+
+INLINE void PASTE(PORT, _poke)(const Ports *io, idx x, idx y, idx z, vec(T) value)
+{
+    const Place at = {x + lane_numbers(), y, z};
+    CHAIN(READ_RUN)
+    PASTE(write_run_, TARGET_TYPE)(ADDRESS(TARGET), LAST);
 }
 
 INLINE void PASTE(PORT, _store)(const Ports *io, idx x, idx y, idx z, vec(T) value)
 {
     /* Padded rows have room for a whole last vector. */
     if (PADDED || x + LANES <= io->stop.x) {
-        const Place at = {x + lane_numbers(), y, z};
-        CHAIN(READ_RUN)
 #if CPU_SHAPE
         PASTE(PORT, _expect)(io, x + 1024, y, z);
 #endif
-        PASTE(write_run_, TARGET_TYPE)(io->TARGET + (ROW(TARGET) + x), LAST);
+        PASTE(PORT, _poke)(io, x, y, z, value);
     } else {
         const Place at = {lesser(x + lane_numbers(), (vec(idx))(io->stop.x - 1)), y, z};
         CHAIN(READ_LANES)
-        PASTE(write_some_, TARGET_TYPE)(io->TARGET + (ROW(TARGET) + x), LAST, io->stop.x - x);
+        PASTE(write_some_, TARGET_TYPE)(ADDRESS(TARGET), LAST, io->stop.x - x);
     }
 }
 

@@ -1,25 +1,34 @@
 /* Bringing samples into a CPU work-item's own scratch memory, which cpu.c lays out. */
 
-#define QUAD (4 * LANES)
+#define PAIR (2 * LANES)
 #define at(pointer) (*(global loose(T) *)(pointer))
 
-/* The samples of a row from `x` up to `stop`. The rest of its last quad is cleared: stray bits
- * there could be subnormal numbers, which are very slow on some processors. */
+/* The samples of a row from `x` up to `stop`. The rest of its `room` is cleared: stray bits there
+ * could be subnormal numbers, which are very slow on some processors. Up to a vector past the room
+ * is written too. */
 INLINE void load_row(const Ports *io, global T *to, idx x, idx stop, idx y, idx z, int room)
 {
+    const idx row = source(src, y, y), plane = source(src, z, z);
+    const idx whole_stop = lesser(stop, io->src_stop.x - LANES + 1);
+    const bool inside = row == y && plane == z;
     global const T *end = to + room;
     while (x < stop) {
-        if (holds(src, x, y, z, LANES, 1, 1)) {
-            for (; x < stop && holds(src, x, y, z, LANES, 1, 1); x += LANES, to += LANES) {
-                at(to) = peek(src, x, y, z);
-                expect(src, x, y + 2, z);
+        if (x >= io->src_start.x && x < whole_stop) {
+            KEEP_LOOP
+            for (; x < whole_stop; x += LANES, to += LANES)
+                at(to) = or_fill(src, inside, peek(src, x, row, plane));
+            /* Steps back to end a vector with the row, since one that crosses its end is slow. */
+            if (!PADDED && x < lesser(stop, io->src_stop.x)) {
+                to -= x + LANES - io->src_stop.x;
+                x = io->src_stop.x - LANES;
             }
         } else {
-            at(to) = load(src, x, y, z);
+            at(to) = or_fill(src, inside, gather(src, x, row, plane));
             x += LANES;
             to += LANES;
         }
     }
+    KEEP_LOOP
     for (; to < end; to += LANES)
         at(to) = 0;
 }
@@ -27,7 +36,7 @@ INLINE void load_row(const Ports *io, global T *to, idx x, idx stop, idx y, idx 
 /* All of `box` with its halo, so that each tap is a fixed offset from its output. */
 INLINE void load_block(const Ports *io, global T *block, Box box)
 {
-    const int room = (box.stop.x - box.start.x + QUAD - 1) / QUAD * QUAD + 2 * io->halo;
+    const int room = (box.stop.x - box.start.x + PAIR - 1) / PAIR * PAIR + 2 * io->halo;
     for (int z = 0; z < box.stop.z - box.start.z + io->nz - 1; z++)
         for (int y = 0; y < box.stop.y - box.start.y + io->ny - 1; y++)
             load_row(io, block + z * io->plane_pitch + y * io->pitch, box.start.x - io->halo,

@@ -23,193 +23,248 @@ INLINE Four four_identities(void)
     return (Four){{IDENTITY, IDENTITY, IDENTITY, IDENTITY}};
 }
 
-#if SEPARABLE
-
-/* Rows or planes, in a ring of `slots` that lie `pitch` apart. */
+/* Where the second and the third of four outputs lie from the first. The fourth takes both steps.
+ */
 typedef struct {
-    global T *first;
-    int pitch, slots;
-} Ring;
+    Triple second, third;
+} Steps;
 
-INLINE global T *slot_of(Ring ring, int n)
-{
-    return ring.first + n % ring.slots * ring.pitch;
-}
+#define STEPPED(axis, j) (axis + (j) % 2 * steps.second.axis + (j) / 2 * steps.third.axis)
+#define IN_BOX(j) ((STEPPED(y, j) < box.stop.y) & (STEPPED(z, j) < box.stop.z))
 
-INLINE void fold_row(global T *to, global const T *line, int width, global const T *weights, int n)
+/* Stores those that are in `box`. */
+INLINE void store_four(const Ports *io, Box box, idx x, idx y, idx z, Steps steps, Four sums)
 {
-    for (int x = 0; x < width; x += QUAD) {
-        Four sums = four_identities();
-        global const T *from = line + x;
-        for (int k = 0; k < n; k++, from += CHANNELS)
-            for_each_of_four (j)
-                sums.of[j] = fold(sums.of[j], weights[k], at(from + j * LANES));
+    if (IN_BOX(3) & (STEPPED(x, 3) + LANES <= box.stop.x)) {
         for_each_of_four (j)
-            at(to + x + j * LANES) = sums.of[j];
+            poke(dst, STEPPED(x, j), STEPPED(y, j), STEPPED(z, j), sums.of[j]);
+        return;
+    }
+    KEEP_LOOP
+    for (int j = 0; j < 4; j++) {
+        if (IN_BOX(j) & (STEPPED(x, j) < box.stop.x))
+            store(dst, STEPPED(x, j), STEPPED(y, j), STEPPED(z, j), sums.of[0]);
+        sums = (Four){{sums.of[1], sums.of[2], sums.of[3]}}; /* an index would put them in memory */
     }
 }
 
-/* Four outputs in a row along the ring, the first of which starts at `from`. Each of the n + 3
- * vectors that they cover is loaded once. `n` is 1, or at least 3. The weights are
- * volatile because loading one again is free, and keeping it costs a shuffle. */
-INLINE Four fold_ring(Ring ring, global const T *from, volatile global const T *weights, int n)
+#if SEPARABLE
+
+/* The same place in four lines that lie `pitch` apart. */
+INLINE Four fold_lines(global const T *from, long pitch, global const T *weights, int n)
 {
-    const size_t size = (size_t)ring.slots * ring.pitch;
-    global const T *end = ring.first + size;
     Four sums = four_identities();
-#define NEXT(i, first_output, last_output)                                                         \
+    global const T *end = weights + n;
+    KEEP_LOOP
+    do {
+        for_each_of_four (j)
+            sums.of[j] = fold(sums.of[j], *weights, at(from + j * pitch));
+        from += CHANNELS;
+    } while (++weights != end);
+    return sums;
+}
+
+/* The last `slots` vectors that one place had along y or z, which is a multiple of four. */
+typedef struct {
+    global T *first;
+    long slots;
+} Ring;
+
+/* Four outputs in a row along a ring, from a `slot` that is a multiple of four. Each of the n + 3
+ * vectors that they cover is loaded once. `n` is 1, or at least 3. The weights are volatile because
+ * loading one again is free, and keeping it costs a shuffle. */
+INLINE Four fold_ring(Ring ring, long slot, volatile global const T *weights, int n)
+{
+    global const T *from = ring.first + slot * LANES, *end = ring.first + ring.slots * LANES;
+    volatile global const T *last = weights + n;
+    Four sums = four_identities();
+#define FOLD_IN(from, i, first_output, last_output)                                                \
     do {                                                                                           \
-        const vec(T) value = at(from >= end ? from - size : from);                                 \
+        const vec(T) value = at(from);                                                             \
         for_each_of_four (j)                                                                       \
             if (j >= (first_output) && j <= (last_output))                                         \
                 sums.of[j] = fold(sums.of[j], weights[(i)-j], value);                              \
-        from += ring.pitch;                                                                        \
     } while (0)
+#define NEXT (from = from + LANES == end ? ring.first : from + LANES)
 
     if (n == 1) {
         for_each_of_four (i)
-            NEXT(i, i, i);
+            FOLD_IN(from + i * LANES, i, i, i);
         return sums;
     }
     UNROLL
     for (int i = 0; i < 3; i++)
-        NEXT(i, 0, i);
-    for (int i = 3; i < n; i++)
-        NEXT(i, 0, 3);
+        FOLD_IN(from + i * LANES, i, 0, i);
+    from += 3 * LANES;
+    KEEP_LOOP
+    for (weights += 3; weights != last; weights++, NEXT)
+        FOLD_IN(from, 0, 0, 3);
     UNROLL
-    for (int i = 0; i < 3; i++)
-        NEXT(n + i, i + 1, 3);
+    for (int i = 0; i < 3; i++, NEXT)
+        FOLD_IN(from, i, i + 1, 3);
     return sums;
 }
 
-/* Folds plane `z` of the block along x and y: into `plane`, or if the stencil is flat, the output.
- */
-INLINE void fold_plane(const Ports *io, Box box, idx z, global T *line, Ring rows, global T *plane)
+/* Folds plane `z` of the block along x and y, four rows at a time, into the output. If the stencil
+ * is deep they go instead to the rings along z, one for each vector of a plane, at `folded`. */
+INLINE void fold_plane(const Ports *io, Box box, idx z, global T *lines, global T *folded)
 {
-    const int width = box.stop.x - box.start.x, height = box.stop.y - box.start.y;
-    const int radius = io->ny / 2;
-    for (int y = 0, loaded = 0; y < height; y += 4) {
-        for (; loaded < y + io->ny + 3; loaded++) {
-            load_row(io, line, box.start.x - io->halo, box.stop.x + io->halo,
-                     box.start.y - radius + loaded, z,
-                     (width + QUAD - 1) / QUAD * QUAD + 2 * io->halo);
-            fold_row(slot_of(rows, loaded), line + io->halo - io->nx / 2 * CHANNELS, width, WEIGHTS,
-                     io->nx);
-        }
-        global const T *first = slot_of(rows, y);
-        for (int x = 0; x < width; x += LANES) {
-            const Four sums = fold_ring(rows, first + x, WEIGHTS + io->nx, io->ny);
-            for_each_of_four (j) {
+    const int width = (box.stop.x - box.start.x + LANES - 1) / LANES * LANES;
+    const int reach = io->nx / 2 * CHANNELS, lead = io->row_slots - 4;
+    global const T *first_tap = lines + io->halo - reach;
+    for (idx y = box.start.y - lead, slot = 0; y < box.stop.y; y += 4) {
+        const idx top = y + lead - io->up;
+        KEEP_LOOP
+        for (int j = 0; j < 4; j++)
+            load_row(io, lines + j * io->pitch, box.start.x - io->halo, box.stop.x + reach, top + j,
+                     z, width + 2 * io->halo);
+
+        const bool ends = y + 4 >= box.stop.y;
+        const idx next_y = ends ? box.start.y - io->up : top + 4, next_z = z + ends;
+        const idx oldest = slot == lead ? 0 : slot + 4;
+        Ring ring = {lines + 4 * io->pitch, io->row_slots};
+        for (long x = 0; x < width; x += LANES, ring.first += ring.slots * LANES) {
+            for_each_of_four (j)
+                expect(src, box.start.x + x, next_y + j, next_z);
+            const Four rows = fold_lines(first_tap + x, io->pitch, WEIGHTS, io->nx);
+            for_each_of_four (j)
+                at(ring.first + slot * LANES + j * LANES) = rows.of[j];
+            if (y < box.start.y)
+                continue;
+            const Four sums = fold_ring(ring, oldest, WEIGHTS + io->nx, io->ny);
 #if DEEP
-                at(plane + (y + j) * io->pitch + x) = sums.of[j];
+            for_each_of_four (j)
+                at(folded + ((y - box.start.y + j) * (long)width + x) * io->ring_pitch) =
+                    sums.of[j];
 #else
-                if (y + j < height)
-                    store(dst, box.start.x + x, box.start.y + y + j, z, sums.of[j]);
+            store_four(io, box, box.start.x + x, y, z, (Steps){{0, 1, 0}, {0, 2, 0}}, sums);
 #endif
-            }
         }
+        slot = oldest;
     }
 }
+
+#if DEEP
+
+INLINE void fold_block(const Ports *io, Box box, global T *lines)
+{
+    global T *rings = lines + 4 * io->pitch + io->block.x * io->row_slots;
+    for (idx z = box.start.z, loaded = 0; z < box.stop.z; z += 4) {
+        for (; loaded < lesser(z + 4, box.stop.z) - box.start.z + io->nz - 1; loaded++)
+            fold_plane(io, box, box.start.z - io->front + loaded, lines,
+                       rings + loaded % io->plane_slots * LANES);
+        const long oldest = (z - box.start.z) % io->plane_slots;
+        Ring ring = {rings, io->plane_slots};
+        for (idx y = box.start.y; y < box.stop.y; y++)
+            for (idx x = box.start.x; x < box.stop.x;
+                 x += LANES, ring.first += io->ring_pitch * LANES)
+                store_four(io, box, x, y, z, (Steps){{0, 0, 1}, {0, 0, 2}},
+                           fold_ring(ring, oldest, WEIGHTS + io->nx + io->ny, io->nz));
+    }
+}
+
+#else
+
+INLINE void fold_block(const Ports *io, Box box, global T *lines)
+{
+    for (idx z = box.start.z; z < box.stop.z; z++)
+        fold_plane(io, box, z, lines, 0);
+}
+
+#endif
 
 KERNEL(separable)
 {
-    global T *line = io->scratch + io->worker.group * io->share;
-    const Ring rows = {line + io->pitch + 2 * io->halo, io->pitch, io->ny + 3};
-    for_each_block (box) {
-#if DEEP
-        const Ring planes = {rows.first + rows.slots * rows.pitch, io->plane_pitch, io->nz + 3};
-        const int depth = box.stop.z - box.start.z;
-        for (int z = 0, loaded = 0; z < depth; z += 4) {
-            for (; loaded < z + io->nz + 3; loaded++)
-                fold_plane(io, box, box.start.z - io->nz / 2 + loaded, line, rows,
-                           slot_of(planes, loaded));
-            global const T *row = slot_of(planes, z);
-            for (idx y = box.start.y; y < box.stop.y; y++, row += io->pitch) {
-                for (idx x = box.start.x; x < box.stop.x; x += LANES) {
-                    const Four sums = fold_ring(planes, row + (x - box.start.x),
-                                                WEIGHTS + io->nx + io->ny, io->nz);
-                    for_each_of_four (j)
-                        if (z + j < depth)
-                            store(dst, x, y, box.start.z + z + j, sums.of[j]);
-                }
-            }
-        }
-#else
-        for (idx z = box.start.z; z < box.stop.z; z++)
-            fold_plane(io, box, z, line, rows, 0);
-#endif
-    }
+    for_each_block (box)
+        fold_block(io, box, io->scratch + io->worker.group * io->share);
 }
 
 #else
 
+/* The four outputs are two vectors in each of two rows. */
+INLINE Four fold_run(const Ports *io, global const T *corner, int first)
+{
+    global const T *below = corner + io->pitch;
+    Four run = four_identities();
+    KEEP_LOOP
+    for (int i = first, stop = lesser(first + io->run, io->count); i < stop; i++)
+        for_each_of_four (j)
+            run.of[j] = fold(run.of[j], WEIGHTS[i],
+                             at((j < 2 ? corner : below) + io->offsets[i] + j % 2 * LANES));
+    return run;
+}
+
+/* Earlier runs wait in memory, since the registers hold only four vectors well. */
 INLINE Four fold_taps(const Ports *io, global const T *corner)
 {
-    Four sums = four_identities();
-    for (int first = 0; first < io->count; first += io->run) {
-        Four run = four_identities();
-        for (int i = first, stop = lesser(first + io->run, io->count); i < stop; i++)
-            for_each_of_four (j)
-                run.of[j] = fold(run.of[j], WEIGHTS[i], at(corner + io->offsets[i] + j * LANES));
+    volatile Four earlier;
+    for (int first = 0;; first += io->run) {
+        Four sums = fold_run(io, corner, first);
         for_each_of_four (j)
-            sums.of[j] = merge(sums.of[j], run.of[j]);
-    }
-    return sums;
-}
-
-/* Row `i` of the n + 3 that four outputs in a column cover, folded into some of them. */
-INLINE void fold_shared_row(const Ports *io, Four *sums, global const T *plane,
-                            global const T *weights, int i, int first_output, int last_output)
-{
-    global const T *from = plane + i * io->pitch;
-    for (int k = 0; k < io->nx; k++, from += CHANNELS) {
-        const vec(T) value = at(from);
+            sums.of[j] = merge(first == 0 ? IDENTITY : earlier.of[j], sums.of[j]);
+        if (FOLD != SUM || first + io->run >= io->count)
+            return sums;
         for_each_of_four (j)
-            if (j >= first_output && j <= last_output)
-                sums->of[j] = fold(sums->of[j], weights[(i - j) * io->nx + k], value);
+            earlier.of[j] = sums.of[j];
     }
 }
 
-/* Four outputs in a column of a window without holes, and at least 3 high. They share their loads,
- * which otherwise cost more than the arithmetic. */
-INLINE Four fold_column(const Ports *io, global const T *corner)
+/* A row of samples, into the upper outputs, the lower ones or both. `weights` are the upper's. */
+INLINE void fold_shared_row(const Ports *io, Four *sums, global const T *from,
+                            global const T *weights, bool upper, bool lower)
+{
+    KEEP_LOOP
+    for (long k = 0; k < io->nx; k++, from += CHANNELS)
+        for_each_of_four (j)
+            if (j < 2 ? upper : lower)
+                sums->of[j] =
+                    fold(sums->of[j], weights[j < 2 ? k : k - io->nx], at(from + j % 2 * LANES));
+}
+
+/* The same for a window without holes. The two rows share their loads, which otherwise cost more
+ * than the arithmetic. */
+INLINE Four fold_full(const Ports *io, global const T *corner)
 {
     Four sums = four_identities();
+    global const T *weights = WEIGHTS;
     for (int z = 0; z < io->nz; z++) {
-        global const T *plane = corner + io->offsets[0] + z * io->plane_pitch;
-        global const T *weights = WEIGHTS + z * io->ny * io->nx;
-        UNROLL
-        for (int i = 0; i < 3; i++)
-            fold_shared_row(io, &sums, plane, weights, i, 0, i);
-        for (int i = 3; i < io->ny; i++)
-            fold_shared_row(io, &sums, plane, weights, i, 0, 3);
-        UNROLL
-        for (int i = 0; i < 3; i++)
-            fold_shared_row(io, &sums, plane, weights, io->ny + i, i + 1, 3);
+        global const T *row = corner + io->offsets[0] + z * io->plane_pitch;
+        fold_shared_row(io, &sums, row, weights, true, false);
+        KEEP_LOOP
+        for (int y = 1; y < io->ny; y++)
+            fold_shared_row(io, &sums, row += io->pitch, weights += io->nx, true, true);
+        fold_shared_row(io, &sums, row + io->pitch, weights += io->nx, false, true);
     }
     return sums;
 }
 
+INLINE void fold_block(const Ports *io, Box box, global const T *block, Triple next)
+{
+    const bool full = WEIGHTED && io->run == io->nx * io->ny * io->nz && io->ny > 1;
+    const Steps steps = {{LANES, 0, 0}, {0, 1, 0}};
+    const Triple on = {next.x - box.start.x, next.y - box.start.y, next.z - box.start.z};
+    for (idx z = box.start.z; z < box.stop.z; z++, block += io->plane_pitch) {
+        for (idx y = box.start.y; y < box.stop.y; y += 2) {
+            global const T *corner = block + (y - box.start.y) * io->pitch;
+            for (idx x = box.start.x; x < box.stop.x; x += PAIR, corner += PAIR) {
+                for_each_of_four (j) {
+                    expect(src, STEPPED(x, j) + on.x, STEPPED(y, j) + on.y, z + on.z);
+                    expect(dst, STEPPED(x, j), STEPPED(y, j) + 4, z);
+                }
+                store_four(io, box, x, y, z, steps,
+                           full ? fold_full(io, corner) : fold_taps(io, corner));
+            }
+        }
+    }
+}
+
+/* The next block is fetched while this one is folded. */
 KERNEL(window)
 {
     global T *block = io->scratch + io->worker.group * io->share;
-    const bool in_columns = WEIGHTED && io->run == io->nx * io->ny * io->nz && io->ny >= 3;
-    const int across = in_columns ? 0 : LANES, down = in_columns; /* between the four outputs */
     for_each_block (box) {
-        const int width = box.stop.x - box.start.x, height = box.stop.y - box.start.y;
         load_block(io, block, box);
-        for (int z = 0; z < box.stop.z - box.start.z; z++) {
-            for (int y = 0; y < height; y += 1 + 3 * down) {
-                for (int x = 0; x < width; x += LANES + 3 * across) {
-                    global const T *corner = block + z * io->plane_pitch + y * io->pitch + x;
-                    const Four sums = in_columns ? fold_column(io, corner) : fold_taps(io, corner);
-                    for_each_of_four (j)
-                        if (x + j * across < width && y + j * down < height)
-                            store(dst, box.start.x + x + j * across, box.start.y + y + j * down,
-                                  box.start.z + z, sums.of[j]);
-                }
-            }
-        }
+        fold_block(io, box, block, nth_block(io, box_n + io->worker.groups).start);
     }
 }
 

@@ -3,7 +3,8 @@
 
 enum {
     LANES = 16,
-    QUAD = 4 * LANES,
+    PAIR = 2 * LANES,
+    MOST_JOINED_DEPTH = 12, /* past this radius, a pass for z costs less than the halos do */
     MOST_RADIUS = 64, /* of axes that go together: beyond it their rings are far out of cache */
 };
 
@@ -11,6 +12,7 @@ enum {
 typedef struct blocking {
     vx_cover cover;
     int64_t halo, pitch, plane_pitch, share; /* in samples */
+    int64_t ring_pitch;                      /* in vectors, between the rings along z */
 } blocking;
 
 static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
@@ -22,6 +24,8 @@ static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
     while (end < 3 && stencil->before[end] <= MOST_RADIUS &&
            stencil->before[end - 1] <= MOST_RADIUS)
         end++;
+    if (first < VOXCL_Z && end > VOXCL_Z && stencil->before[VOXCL_Z] > MOST_JOINED_DEPTH)
+        end--;
     return end - first;
 }
 
@@ -41,38 +45,53 @@ static void spread(vx_cover *cover, const vx_stencil *stencil, int64_t cores)
     cover->most_groups = cores;
 }
 
+/* A ring holds what four outputs in a row need, and takes four vectors at a time. */
+static int64_t ring_slots(const vx_stencil *stencil, int axis)
+{
+    return vx_round_up(vx_stencil_size(stencil, axis) + 3, 4);
+}
+
+/* Long rows suit the prefetcher, and tall blocks repeat less of their halo. But what a block keeps
+ * must stay in cache, and be small beside the image. */
+static vx_cover cut_blocks(const vx_pass *pass, const vx_target *target, int64_t halo)
+{
+    const vx_stencil *s = &pass->stencil;
+    const int64_t ny = vx_stencil_size(s, VOXCL_Y), nz = vx_stencil_size(s, VOXCL_Z);
+    int64_t rows = vx_max(256, 8 * ny), planes = 1024;
+    if (!s->separable) {
+        rows = vx_max(nz > 1 ? 16 : 32, 2 * ny);
+        planes = vx_max(8, 2 * nz);
+    } else if (nz > 1) {
+        const bool tall = ny > 9 && vx_box_size(&pass->box, VOXCL_Z) >= 8 * nz;
+        rows = ny == 1 ? 4 : vx_max(tall ? 128 : 64, 2 * ny);
+    }
+    /* A quarter over a power of two, so that a few more samples do not halve the blocks. */
+    const int64_t width = (nz > 1 ? 1280 : 5120) / (int64_t)voxcl_type_size(pass->type);
+
+    vx_cover cover = vx_cover_of(&pass->box, pass->channels);
+    cover.block[VOXCL_X] =
+        vx_even_piece(&cover, VOXCL_X, vx_max(width, 2 * halo), s->separable ? LANES : PAIR);
+    cover.block[VOXCL_Y] = vx_even_piece(&cover, VOXCL_Y, rows, 4);
+    cover.block[VOXCL_Z] = vx_even_piece(&cover, VOXCL_Z, nz > 1 ? planes : 1, 1);
+    spread(&cover, s, target->compute_units);
+    return cover;
+}
+
 static blocking choose_blocks(const vx_pass *pass, const vx_target *target)
 {
     const vx_stencil *s = &pass->stencil;
-    const int64_t size = (int64_t)voxcl_type_size(pass->type);
     const int64_t ny = vx_stencil_size(s, VOXCL_Y), nz = vx_stencil_size(s, VOXCL_Z);
-    blocking b = {
-        .cover = vx_cover_of(&pass->box, pass->channels),
-        .halo = vx_round_up(vx_max(s->before[VOXCL_X], s->after[VOXCL_X]) * pass->channels, LANES),
-    };
-    /* Long rows suit the prefetcher, and tall blocks repeat less of their halo; but a ring of
-     * planes must stay in cache. */
-    const int64_t row_bytes = nz == 1 ? 4096 : nz <= 33 ? 1024 : 512;
-    int64_t rows = nz > 1 ? vx_max(64, 2 * (ny - 1)) : vx_max(256, 8 * ny), planes = 1024;
-    if (ny == 1 && nz > 1)
-        rows = 4;
-    if (!s->separable) {
-        rows = vx_max(32, ny);
-        planes = nz > 1 ? vx_max(16, nz) : 1;
-    }
-    b.cover.block[VOXCL_X] =
-        vx_even_piece(&b.cover, VOXCL_X, vx_max(row_bytes / size, 2 * b.halo), QUAD);
-    b.cover.block[VOXCL_Y] = vx_even_piece(&b.cover, VOXCL_Y, rows, 4);
-    b.cover.block[VOXCL_Z] = vx_even_piece(&b.cover, VOXCL_Z, nz > 1 ? planes : 1, 1);
-    spread(&b.cover, s, target->compute_units);
+    const int64_t halo =
+        vx_round_up(vx_max(s->before[VOXCL_X], s->after[VOXCL_X]) * pass->channels, LANES);
+    blocking b = {.cover = cut_blocks(pass, target, halo), .halo = halo};
 
     /* An odd number of cache lines between rows keeps them out of each other's cache sets. */
-    const int64_t *block = b.cover.block, line = 64 / size;
-    b.pitch = (vx_divide_up(block[VOXCL_X] + (s->separable ? 0 : 2 * b.halo), line) | 1) * line;
+    const int64_t *block = b.cover.block, line = 64 / (int64_t)voxcl_type_size(pass->type);
+    b.pitch = (vx_divide_up(block[VOXCL_X] + 2 * halo + LANES, line) | 1) * line;
     if (s->separable) {
-        b.plane_pitch = b.pitch * block[VOXCL_Y] + line;
+        b.ring_pitch = nz > 1 ? ring_slots(s, VOXCL_Z) | 1 : 0;
         b.share =
-            b.pitch + 2 * b.halo + b.pitch * (ny + 3) + (nz > 1 ? b.plane_pitch * (nz + 3) : 0);
+            4 * b.pitch + block[VOXCL_X] * (ring_slots(s, VOXCL_Y) + block[VOXCL_Y] * b.ring_pitch);
     } else {
         b.plane_pitch = b.pitch * (block[VOXCL_Y] + ny - 1);
         b.share = b.plane_pitch * (block[VOXCL_Z] + nz - 1);
@@ -125,9 +144,12 @@ static vx_code block_code(vx_job *job, const vx_pass *pass, int lanes, blocking 
         {"nz", vx_stencil_size(s, VOXCL_Z)},
         {"up", s->before[VOXCL_Y]},
         {"front", s->before[VOXCL_Z]},
+        {"row_slots", ring_slots(s, VOXCL_Y)},
+        {"plane_slots", ring_slots(s, VOXCL_Z)},
         {"halo", b->halo},
         {"pitch", b->pitch},
         {"plane_pitch", b->plane_pitch},
+        {"ring_pitch", b->ring_pitch},
         {"share", b->share},
     };
     for (size_t i = 0; i < VX_COUNT(sizes); i++)
