@@ -35,6 +35,22 @@ def test_radii_past_the_unrolled_kernels_and_the_image(shape, sigma, border):
         assert_close(found, gaussian(a, **params), 1e-5)
 
 
+@pytest.mark.parametrize(
+    ("border", "channels"),
+    [("nearest", 1), ("constant", 1), ("reflect", 1), ("mirror", 3), ("wrap", 1)],
+)
+def test_every_way_that_a_row_meets_the_vectors(border, channels):
+    """And that the rows and planes meet the fours in which a CPU takes them."""
+    for width in [*range(1, 51), 321]:
+        size = (2 + width % 7, 2 + width % 9, width)
+        a = make_data(rng, (*size, channels), "float32")
+        sigma = ",".join(str((1 + width // n % most) / 4) for n, most in [(1, 19), (2, 6), (3, 5)])
+        params = {"sigma": sigma, "border": border} | ({"fill": 50} if border == "constant" else {})
+        found = engine(SHAPES[0]).get(image(a, "zyxc").op("gaussian", **params))
+        for c in range(channels):
+            assert_close(found[..., c], gaussian(a[..., c], **params), 1e-5, name=str(size))
+
+
 @each_shape
 def test_large_windows(shape):
     a, kernel = make_data(rng, (50, 300), "float32"), rng.normal(size=(22, 25))

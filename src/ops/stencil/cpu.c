@@ -59,8 +59,8 @@ static vx_cover cut_blocks(const vx_pass *pass, const vx_target *target, int64_t
     const int64_t ny = vx_stencil_size(s, VOXCL_Y), nz = vx_stencil_size(s, VOXCL_Z);
     int64_t rows = vx_max(256, 8 * ny), planes = 1024;
     if (!s->separable) {
-        rows = vx_max(nz > 1 ? 16 : 32, 2 * ny);
-        planes = vx_max(8, 2 * nz);
+        rows = vx_max(nz > 1 ? 16 : 32, ny);
+        planes = vx_max(8, nz);
     } else if (nz > 1) {
         const bool tall = ny > 9 && vx_box_size(&pass->box, VOXCL_Z) >= 8 * nz;
         rows = ny == 1 ? 4 : vx_max(tall ? 128 : 64, 2 * ny);
