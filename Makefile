@@ -52,7 +52,6 @@ bench:
 	@$(setup) build bench
 	@$(configure) && $(build)
 	$(PYTHON) -m bench $(ARGS)
-	@echo && $(BUILD)/bench/bench_runtime
 
 lint:
 	@$(setup) build test lint

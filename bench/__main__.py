@@ -1,98 +1,147 @@
-"""Runs the benchmark on the device that VOXCL_DEVICE names, or on the best, and prints a table."""
+"""The benchmark, on the device that VOXCL_DEVICE names, or on the best."""
 
 import argparse
 import statistics
+import subprocess
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
-from bench import python, sweep, tiling
-from bench.bandwidth import Copier
-from bench.case import Mismatch, make_data
+from bench import BUILD, ROOT, overheads, processes, publish, python, sweep, tables, tiling, warm
+from bench.case import Case
 from bench.cases import CASES
-from bench.library import Engine
-from bench.machine import default_device
-from bench.operations import Row, measure
-from bench.peers import installed
+from bench.ceilings import Ceilings
+from bench.data import make_data
+from bench.machine import empty_results
+from bench.operations import Bench, rehearse
+from bench.peers import PEERS, installed
+from bench.results import Results, Row
 
-HEADER = ["case", "voxcl ms", "peers, ms", "ahead", "target", "times a copy"]
+PEER_NAMES = list(dict.fromkeys([*(peer.name for peer in PEERS), *processes.PROGRAMS]))
 
 
-def cells(row: Row, kind: str) -> list[str]:
-    ahead = min(row.peers.values()) / row.seconds if row.peers else None
-    copies = sum(row.kernels.values()) / row.copy_seconds
-    target = ""
-    if goal := row.case.copy_share.get(kind):
-        target = f"{1 / copies:.0%} of copy; {goal:.0%} {'met' if copies * goal <= 1 else 'missed'}"
-    elif (goal := row.case.targets.get(kind)) and ahead:
-        target = f"{goal:g}x {'met' if ahead >= goal else 'missed'}"
-    peers = sorted(row.peers.items(), key=lambda peer: peer[1])
-    return [
-        row.case.title,
-        f"{row.seconds * 1e3:.3g}",
-        ", ".join(f"{name} {seconds * 1e3:.4g}" for name, seconds in peers),
-        f"{ahead:.1f}x" if ahead else "",
-        target,
-        f"{copies:.1f}",
+def parser(
+    command: str, description: str | None, words: str, repeats: int
+) -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(f"python -m bench {command}".strip(), description=description)
+    made.add_argument("words", nargs="*", help=words)
+    made.add_argument("--repeats", type=int, default=repeats)
+    made.add_argument("--kernels", action="store_true", help="also show each kernel's time")
+    made.add_argument(
+        "--out", type=Path, default=BUILD / "results", help="the folder for JSON, table and chart"
+    )
+    return made
+
+
+def named(title: str, words: list[str]) -> bool:
+    return not words or any(word in title for word in words)
+
+
+def show(row: Row, kernels: bool) -> None:
+    print(tables.line(tables.cells(row)), flush=True)
+    if kernels and row.kernels:
+        print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
+
+
+def run_cases(options: argparse.Namespace, results: Results) -> None:
+    def wanted(case: Case) -> bool:
+        return named(case.title, options.words) and (case.has_target(kind) or not options.targets)
+
+    kind, gpu, device = results.kind, results.kind == "gpu", str(results.machine["name"])
+    cases = list(filter(wanted, CASES))
+    jobs = [job for job in processes.JOBS if wanted(job.case) and not gpu]
+    dialects = {key.split()[0] for case in cases for key in case.theirs}
+    kinds = [
+        p for p in PEERS if p.name in options.peers and kind in p.kinds and dialects & {*p.dialects}
     ]
+    if warm.SHARE:
+        peers = installed([peer for peer in kinds if peer.caches_programs], device)
+        for case in warm.share(cases):
+            rehearse(case, peers, gpu)
+        sys.exit()
+    if not cases and not jobs:
+        return
+
+    with warm.rehearsals(len(cases)):
+        peers, data = installed(kinds, device), make_data("volume", gpu)
+    ceilings = Ceilings(data, gpu, int(results.machine["compute_units"]), options.repeats)
+    results.bandwidth = statistics.median(ceilings.bandwidth() for _ in range(options.repeats))
+    results.multiply_adds = ceilings.multiply_adds
+    results.versions = {peer.name: peer.version() for peer in peers}
+    results.versions |= processes.versions([n for j in jobs for n in j.words if n in options.peers])
+    print(tables.caption(results), tables.rows_table([]), sep="\n\n")
+    bench = Bench(kind, ceilings, peers, options.repeats)
+    for each in [*cases, *jobs]:
+        is_case = isinstance(each, Case)
+        row = bench.measure(each) if is_case else processes.measure(each, results, options.repeats)
+        results.rows.append(row)
+        show(row, options.kernels)
+        publish.save(results, options.out)
 
 
-def print_row(row: list[str]) -> None:
-    widths = [29, 8, 42, 6, 24, 12]
-    print(
-        "|", " | ".join(cell.ljust(w) for cell, w in zip(row, widths, strict=True)), "|", flush=True
-    )
-
-
-def main() -> None:
-    if sys.argv[1:2] == ["sweep"]:
-        return sweep.main(sys.argv[2:])
-    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
-    parser.add_argument(
-        "words", nargs="*", help="run only the cases with one of these in the title"
-    )
-    parser.add_argument("--repeats", type=int, default=15)
-    parser.add_argument("--targets", action="store_true", help="run only the cases with a target")
-    parser.add_argument("--no-peers", action="store_true")
-    parser.add_argument("--kernels", action="store_true", help="also show each kernel's time")
-    options = parser.parse_args()
-
-    device = default_device()
-    gpu = "gpu" in device["type"].lower()
-    kind = "gpu" if gpu else "cpu"
-    peers = [] if options.no_peers else installed(gpu)
-    copier = Copier(make_data("volume", gpu).nbytes, gpu)
-    bandwidth = statistics.median(copier.bandwidth() for _ in range(options.repeats))
-    print(f"{device['name']}: a copy moves {bandwidth / 1e9:.1f} GB/s")
-    print(
-        "peers:", ", ".join(f"{peer.name} {peer.version()}".strip() for peer in peers), end="\n\n"
-    )
-    print_row(HEADER)
-    print_row(["---"] * len(HEADER))
-    engines = [Engine(), Engine(profile=True)]
-    mismatches = []
-    for case in CASES:
-        if options.words and not any(word in case.title for word in options.words):
-            continue
-        if options.targets and kind not in case.targets | case.copy_share:
-            continue
-        try:
-            row = measure(case, engines, copier, peers, gpu, options.repeats)
-        except Mismatch as error:
-            mismatches.append(str(error))
-            print(error, file=sys.stderr)
-            continue
-        print_row(cells(row, kind))
-        if options.kernels:
-            print("   ", ", ".join(f"{name} {t * 1e3:.3f}" for name, t in row.kernels.items()))
+def run_the_rest(options: argparse.Namespace, gpu: bool) -> None:
+    """The reports whose figures stand beside their subjects, on other pages of the manual."""
     tiling.report(options.words, gpu, options.repeats)
-    if not options.words or "python" in options.words:
+    if named("python", options.words):
         python.report()
-    if not options.no_peers and find_spec("SimpleITK"):
+    if "SimpleITK" in options.peers and find_spec("SimpleITK"):
         import_module("bench.formats").report(options.words)
-    if mismatches:
-        sys.exit("\n".join(mismatches))
+    if named("runtime", options.words):
+        print(flush=True)
+        subprocess.check_call(BUILD / "bench/bench_runtime")
+
+
+def run(arguments: list[str]) -> None:
+    words = (
+        "run only the cases with one of these in the title, or overheads, tiling, python, runtime"
+    )
+    reader = parser("", f"{__doc__} See also `sweep --help` and `publish --help`.", words, 15)
+    reader.add_argument("--targets", action="store_true", help="run only what has a target")
+    reader.add_argument("--peers", nargs="+", default=PEER_NAMES, choices=PEER_NAMES)
+    reader.add_argument("--no-peers", dest="peers", action="store_const", const=[])
+    options, results = reader.parse_args(arguments), empty_results()
+    run_cases(options, results)
+    if not options.words or "overheads" in options.words:
+        results.overheads = overheads.measure(results.kind == "gpu", options.repeats)
+        print("", tables.overheads_table(results.overheads), sep="\n", flush=True)
+        publish.save(results, options.out)
+    if not options.targets:
+        run_the_rest(options, results.kind == "gpu")
+    failures = [
+        f"{r.title}: {name}: {why}" for r in results.rows for name, why in r.failures.items()
+    ]
+    sys.exit("\n".join(failures) or None)
+
+
+def run_sweep(arguments: list[str]) -> None:
+    words = f"parts of operations' titles, and any of: {', '.join(sweep.GROUPS)}"
+    options, results = (
+        parser("sweep", sweep.__doc__, words, 5).parse_args(arguments),
+        empty_results(),
+    )
+    results.sweep = sweep.sweep(
+        options.words, results.kind == "gpu", options.repeats, options.kernels
+    )
+    if results.sweep:
+        publish.save(results, options.out)
+
+
+def run_publish(arguments: list[str]) -> None:
+    description = "Writes results into the manual, as its tables and charts."
+    reader = argparse.ArgumentParser("python -m bench publish", description=description)
+    reader.add_argument("files", nargs="+", type=Path, help="JSON that the benchmark wrote")
+    reader.add_argument("--page", type=Path, default=ROOT / "docs/performance.md")
+    options = reader.parse_args(arguments)
+    for path in options.files:
+        try:
+            print(f"{path}: {', '.join(publish.publish(Results.load(path), options.page))}")
+        except (OSError, ValueError) as error:
+            sys.exit(f"{path}: {error}")
 
 
 if __name__ == "__main__":
-    main()
+    if command := {"sweep": run_sweep, "publish": run_publish}.get("".join(sys.argv[1:2])):
+        command(sys.argv[2:])
+    else:
+        run(sys.argv[1:])

@@ -2,20 +2,9 @@
  * median seconds of CALLS Gaussians, each from a cube in host memory to pixels there. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <voxcl/voxcl.h>
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
+#include "timing.h"
 
 static bool blur(const voxcl_info *info, const float *pixels)
 {
@@ -36,8 +25,7 @@ static bool serve(const voxcl_info *info, const float *pixels, double *times, si
                 return false;
             times[i] = now() - start;
         }
-        qsort(times, calls, sizeof *times, compare);
-        printf("%.9f\n", times[calls / 2]);
+        printf("%.9f\n", median(times, calls));
         fflush(stdout);
     }
     return true;

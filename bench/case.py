@@ -4,28 +4,21 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
-from bench.data import make_data as make_data
-from bench.data import sizes as sizes
+from bench.data import make_data
+from bench.errors import Error, largest_error
 from bench.library import Array, Image, Table
-from bench.peers import Peer
 
 # A kind of data by name, or a function that makes it, given whether the device is a GPU. Several
 # arrays become several arguments.
 Data = str | Callable[[bool], Array | tuple[Array, ...]]
 
+# Each takes the peer, and then the data where the peer wants it. A key starts with a dialect;
+# further words tell several ways apart, of which the fastest counts.
+Ways = dict[str, Callable[..., Any]]
+
 
 class Mismatch(Exception):
     """A peer's result is not voxcl's."""
-
-
-def largest_error(ours: Array, theirs: Array) -> float:
-    return float(np.abs(ours.astype(float) - theirs).max() / np.abs(theirs).max())
-
-
-def foreground_error(ours: Array, theirs: Array) -> float:
-    return float(np.mean((ours > 0) != (theirs > 0)))
 
 
 @dataclass
@@ -33,22 +26,33 @@ class Case:
     title: str
     data: Data
     ours: Callable[..., Image | Table]
-    # By the peer's dialect. Each takes the peer, and then the data where the peer wants it.
-    theirs: dict[str, Callable[..., Any]] = field(default_factory=dict)
+    theirs: Ways = field(default_factory=dict)
     tolerance: float = 0
-    looser: dict[str, float] = field(default_factory=dict)  # for peers that only approach it
-    error: Callable[[Array, Array], float] = largest_error
+    # For peers that only approach the result: another tolerance, perhaps of another error.
+    looser: dict[str, float | tuple[Error, float]] = field(default_factory=dict)
+    error: Error = largest_error
     axes: str = ""  # of the first array, and of the others, unless they are the usual ones
     other_axes: str = ""
     column: str = ""  # to compare, of a table
+    on_host: bool = False  # the time includes bringing the data from an array, and back to one
+    multiply_adds: int = 0  # for each sample of the result, for the floor
+    share_read: float = 1  # of the input, for the floor
+    # The targets, by "gpu" and "cpu".
     targets: dict[str, float] = field(default_factory=dict)  # times the fastest peer
     copy_share: dict[str, float] = field(default_factory=dict)  # of the copy's bandwidth
+    launches: dict[str, int] = field(default_factory=dict)  # at most
+
+    def has_target(self, kind: str) -> bool:
+        return kind in self.targets or kind in self.copy_share
 
     def arrays(self, gpu: bool) -> tuple[Array, ...]:
         made = make_data(self.data, gpu) if isinstance(self.data, str) else self.data(gpu)
         return made if isinstance(made, tuple) else (made,)
 
-    def check(self, peer: Peer, ours: Array, theirs: Array) -> None:
-        error = self.error(ours, theirs)
-        if not error <= self.looser.get(peer.name, self.tolerance):
-            raise Mismatch(f"{self.title}: {peer.name} differs by {error:.3g}")
+    def check(self, peer: str, ours: Array, theirs: Array) -> None:
+        if ours.size != theirs.size:
+            raise Mismatch(f"it has the shape {theirs.shape}, not {ours.shape}")
+        limit = self.looser.get(peer, self.tolerance)
+        measure, tolerance = limit if isinstance(limit, tuple) else (self.error, limit)
+        if not (error := measure(ours, theirs)) <= tolerance:
+            raise Mismatch(f"it differs by {error:.3g}")

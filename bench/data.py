@@ -48,12 +48,18 @@ def blobs(uniform: Image, type: str = "uint8") -> Image:
 
 
 @cache
+def shared_engine() -> Engine:
+    """Opening a GPU takes half a second."""
+    return Engine()
+
+
+@cache
 def make_data(kind: str, gpu: bool) -> Array:
     volume, picture = sizes(gpu)
     if kind == "int16":
         return shaped_noise("int16", volume, gpu)
     if kind == "mask":
-        return Engine().get(blobs(image(make_data("volume", gpu))))
+        return shared_engine().get(blobs(image(make_data("volume", gpu))))
     if kind == "labels":
-        return Engine().get(image(make_data("mask", gpu)).op("label"))
+        return shared_engine().get(image(make_data("mask", gpu)).op("label"))
     return shaped_noise("float32", {"picture": picture, "volume": volume}[kind], gpu)

@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include <voxcl/runtime.h>
+
+#include "timing.h"
 
 enum {
     ROUNDS = 41,
@@ -25,24 +26,6 @@ static void require(bool good)
         fprintf(stderr, "the benchmark failed: %s\n", voxcl_last_error());
         exit(1);
     }
-}
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *times, size_t count)
-{
-    qsort(times, count, sizeof *times, ascending);
-    return times[count / 2];
 }
 
 /* The host's time for each launch, with all four arguments set. The queue is held back meanwhile,

@@ -1,7 +1,6 @@
 """Looks for cliffs: changes one thing at a time about each main operation, and compares the cost of
 a sample with that in the plain case."""
 
-import argparse
 import statistics
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -15,10 +14,9 @@ from bench.cases.geometry import TILTED, about_centre
 from bench.cases.whole_chain import chain
 from bench.data import blobs, shaped_noise, sizes
 from bench.library import Engine, Image, Table, image
-from bench.machine import default_device
+from bench.results import LIMITS, Cost
 
 GROUPS = ("odd", "border", "thin", "small", "type", "channels", "radius")
-LIMITS = {"odd": 1.3, "border": 1.3}
 RADII = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
 LONGEST = 0.3  # seconds to spend on repeating one variant
 
@@ -146,21 +144,6 @@ def chosen(words: list[str], gpu: bool) -> list[tuple[Subject, Variant]]:
     ]
 
 
-@dataclass
-class Cost:
-    operation: str
-    group: str
-    variant: str
-    seconds: float  # on the wall clock
-    kernels: dict[str, float]  # seconds of each, on the device's clock
-    ratio: float  # of the kernels' time for each sample, to that of the plain case
-
-    @property
-    def verdict(self) -> str:
-        limit = LIMITS.get(self.group)
-        return f"{limit}x {'met' if self.ratio <= limit else 'missed'}" if limit else ""
-
-
 class Trial:
     """The runs of one variant, whose input stays on the device."""
 
@@ -205,9 +188,10 @@ def compare(plain: Trial, other: Trial, repeats: int) -> Cost:
 
 def show(cost: Cost, kernels: bool) -> None:
     each = ", ".join(f"{name} {seconds * 1e3:.3f}" for name, seconds in cost.kernels.items())
+    verdict = "" if cost.met is None else f"{LIMITS[cost.group]}x {'met' if cost.met else 'missed'}"
     print(
         f"{cost.operation:12} {f'{cost.group} {cost.variant}'.strip():20} {cost.seconds * 1e3:9.3f}"
-        f" {sum(cost.kernels.values()) * 1e3:10.3f} {cost.ratio:8.2f}x  {cost.verdict:11}"
+        f" {sum(cost.kernels.values()) * 1e3:10.3f} {cost.ratio:8.2f}x  {verdict:11}"
         f" {each if kernels else ''}".rstrip(),
         flush=True,
     )
@@ -230,15 +214,3 @@ def sweep(words: list[str], gpu: bool, repeats: int, kernels: bool) -> list[Cost
             costs.append(compare(plain, Trial(engine, subject, variant, gpu), repeats))
             show(costs[-1], kernels)
     return costs
-
-
-def main(arguments: list[str]) -> None:
-    parser = argparse.ArgumentParser(prog="python -m bench sweep", description=__doc__)
-    parser.add_argument(
-        "words", nargs="*", help=f"parts of operations' titles, and any of: {', '.join(GROUPS)}"
-    )
-    parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--kernels", action="store_true", help="also show each kernel's time")
-    options = parser.parse_args(arguments)
-    gpu = "gpu" in default_device()["type"].lower()
-    sweep(options.words, gpu, options.repeats, options.kernels)

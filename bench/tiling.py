@@ -11,8 +11,8 @@ from pathlib import Path
 
 import numpy as np
 
-from bench.case import make_data
 from bench.cases.whole_chain import chain
+from bench.data import make_data
 from bench.library import BUILD, Array, Engine, image
 from bench.operations import median_time
 

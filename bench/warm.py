@@ -32,7 +32,7 @@ def rehearsals(pieces: int) -> Iterator[None]:
                 "VOXCL_BENCH_SHARE": f"{index}/{count}",
                 "VOXCL_BENCH_SHRINK": str(max(SHRINK, 4)),
             }
-            command = [sys.executable, "-m", "bench", *sys.argv[1:], "--repeats", "1"]
+            command = [sys.executable, "-m", "bench", *sys.argv[1:]]
             processes.enter_context(
                 subprocess.Popen(
                     command, cwd=ROOT, env=os.environ | settings, stdout=subprocess.DEVNULL

@@ -5,19 +5,26 @@ from typing import Any
 
 import numpy as np
 
-from bench.case import Case, foreground_error, make_data
-from bench.library import Array, Engine, image
+from bench.case import Case
+from bench.data import make_data, shared_engine
+from bench.errors import foreground_error, objects_error
+from bench.library import Array, image
 from bench.peers import Peer, SciPy
 
 
 def blurred_volume(gpu: bool) -> Array:
-    return Engine().get(image(make_data("volume", gpu)).op("gaussian", sigma=3))
+    return shared_engine().get(image(make_data("volume", gpu)).op("gaussian", sigma=3))
 
 
 def blurred_picture(gpu: bool) -> Array:
     """One pixel in nine is an edge."""
-    blurred = Engine().get(image(make_data("picture", gpu)).op("gaussian", sigma=3))
+    blurred = shared_engine().get(image(make_data("picture", gpu)).op("gaussian", sigma=3))
     return np.clip((blurred - 0.5) * 1000 + 128, 0, 255).astype(np.uint8)
+
+
+def ndimage_label(peer: SciPy, a: Any) -> Any:
+    peer.ndi.label(a, output=peer.out(np.int32))
+    return peer.out(np.int32)
 
 
 def ndimage_hysteresis(peer: SciPy, a: Any) -> Any:
@@ -44,10 +51,12 @@ CASES = [
         "mask",
         lambda x: x.op("label"),
         {
-            "ndimage": lambda p, a: p.ndi.label(a)[0],
+            "ndimage": ndimage_label,
             "itk": lambda p, a: p.lib.ConnectedComponent(a),
             "cc3d": lambda p, a: p.lib.connected_components(a, connectivity=6, binary_image=True),
+            "cle": lambda p, a: p.lib.connected_component_labeling(a, p.out(), "sphere"),
         },
+        looser={"pyclesperanto": (objects_error, 0)},
         targets={"gpu": 3, "cpu": 3},
     ),
     Case(
@@ -72,7 +81,7 @@ CASES = [
         "canny, uint8",
         blurred_picture,
         lambda x: x.op("canny", lower=40, upper=100),
-        {"cv": lambda p, a: p.lib.Canny(a, 40, 100, L2gradient=True)},
+        {"cv": lambda p, a: p.lib.Canny(a, 40, 100, p.out(), L2gradient=True)},
         error=foreground_error,
     ),
     # SimpleITK numbers by size, so only what is kept is compared.

@@ -1,16 +1,14 @@
 """Distances, and what floods an image from its markers or its peaks."""
 
-import os
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from bench.case import Case, Data, make_data, sizes
-from bench.library import Array, Engine, image
+from bench.case import Case, Data
+from bench.data import THREADS, make_data, shared_engine, sizes
+from bench.library import Array, image
 from bench.peers import Peer
-
-THREADS = len(os.sched_getaffinity(0))
 
 
 def one_ball(gpu: bool) -> Array:
@@ -25,20 +23,26 @@ def one_ball(gpu: bool) -> Array:
 def depths(gpu: bool) -> Array:
     """The mask's distances, on a CPU for an eighth of it, since scikit-image takes seconds."""
     mask = make_data("mask", gpu)
-    return Engine().get(image(mask if gpu else mask[:128, :128, :128]).op("distance"))
+    return shared_engine().get(image(mask if gpu else mask[:128, :128, :128]).op("distance"))
 
 
 def touching_objects(gpu: bool) -> tuple[Array, ...]:
     """A slight blur takes away most ties, which each library settles in its own way."""
     heights = image(depths(gpu)).op("gaussian", sigma=1)
     markers = heights.op("local_maxima").op("label", connectivity="full")
-    return -Engine().get(heights), Engine().get(markers), np.asarray(depths(gpu) > 0, np.uint8)
+    return (
+        -shared_engine().get(heights),
+        shared_engine().get(markers),
+        np.asarray(depths(gpu) > 0, np.uint8),
+    )
 
 
 def landscape(gpu: bool) -> tuple[Array, ...]:
     """Few markers, so that most of it is reached over long chains of passes."""
     picture = make_data("picture", gpu)
-    heights = Engine().get(image(picture if gpu else picture[:2048, :2048]).op("gaussian", sigma=4))
+    heights = shared_engine().get(
+        image(picture if gpu else picture[:2048, :2048]).op("gaussian", sigma=4)
+    )
     markers = np.zeros(heights.shape, np.uint32)
     markers.flat[np.random.default_rng(0).integers(0, markers.size, 100)] = np.arange(1, 101)
     return heights, markers
@@ -62,14 +66,14 @@ def distance_case(title: str, data: Data, **targets: float) -> Case:
         data,
         lambda x: x.op("distance"),
         {
-            "ndimage": lambda p, a: p.ndi.distance_transform_edt(
-                a, **({"float64_distances": False} if p.on_gpu else {})
-            ),
+            "scipy": lambda p, a: p.ndi.distance_transform_edt(a),
+            "cupy": lambda p, a: p.ndi.distance_transform_edt(a, float64_distances=False),
             # It measures from the objects, so it is given the background.
             "itk": lambda p, a: p.lib.Clamp(
                 p.lib.SignedMaurerDistanceMap(a == 0, squaredDistance=False), lowerBound=0
             ),
             "edt": lambda p, a: p.lib.edt(a, parallel=THREADS),
+            "edt bool": lambda p, a: p.lib.edt(a.view(bool), parallel=THREADS),
         },
         1e-6,
         targets=targets,

@@ -1,26 +1,25 @@
 """Selections, interpolation and registration."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
 from scipy import ndimage as ndi
 from scipy.spatial.transform import Rotation
 
-from bench.case import Case, make_data, sizes
+from bench.case import Case, Ways
+from bench.data import make_data, sizes
+from bench.errors import typical_error
 from bench.library import Array, Image
 from bench.peers import Peer
 
 TILTED = Rotation.from_rotvec(np.radians(30) * np.array([1, 2, 3]) / 14**0.5).as_matrix()
 TURNED = Rotation.from_euler("z", 30, degrees=True).as_matrix()
 
-# OpenCV rounds positions to 1/32 of a pixel, and CuPy to float32.
-LOOSER = {"OpenCV": 0.05, "OpenCV UMat": 0.05, "CuPy": 1e-3}
-
-
-def typical_error(ours: Array, theirs: Array) -> float:
-    """The libraries differ within half a voxel of the image's edge."""
-    return float(np.quantile(np.abs(ours.ravel()[::101] - theirs.ravel()[::101]), 0.95))
+# OpenCV rounds positions to 1/32 of a pixel, a texture to 1/256, and CuPy and PyTorch to float32.
+LOOSER: dict[str, Any] = {"OpenCV": 0.05, "OpenCV UMat": 0.05, "pyclesperanto": 5e-3}
+LOOSER |= {"CuPy": 1e-3, "PyTorch": 1e-3}
 
 
 def about_centre(turn: Array, shape: tuple[int, ...]) -> Array:
@@ -29,34 +28,62 @@ def about_centre(turn: Array, shape: tuple[int, ...]) -> Array:
     return np.column_stack([linear, centre - linear @ centre])
 
 
+def torch_grid(p: Any, matrix: Array, side: int) -> Any:
+    """Where each voxel of a cube comes from, between -1 and 1."""
+    linear, shift = matrix[:, :-1], matrix[:, -1]
+    theta = np.column_stack([linear, linear.sum(1) + shift * 2 / (side - 1) - 1])
+    return p.nn.affine_grid(p.put(theta[None].astype(np.float32)), (1, 1, *(side,) * 3), True)
+
+
+def cle_matrix(matrix: Array) -> list[float]:
+    """It maps the input to the output, and counts from the first voxel's corner."""
+    whole = np.vstack([matrix, [0, 0, 0, 1]])
+    whole[:3, 3] += (1 - matrix[:, :3].sum(1)) / 2
+    return [*map(float, np.linalg.inv(whole).flat)]
+
+
 def rotated(title: str, data: str, turn: Array, order: int = 1, **targets: float) -> Case:
     interpolation = {0: "nearest", 1: "linear", 3: "cubic"}[order]
 
+    @cache
+    def matrix(side: int) -> Array:
+        return about_centre(turn, (side,) * (3 if data == "volume" else 2))
+
     def ours(x: Image) -> Image:
-        transform = about_centre(turn, x.info.shape)
-        return x.op("resample", transform=transform, interpolation=interpolation)
+        return x.op("resample", transform=matrix(x.info.shape[0]), interpolation=interpolation)
 
     def ndimage(p: Any, a: Any) -> Any:
-        matrix = about_centre(turn, a.shape)[::-1]
-        linear = p.xp.asarray(matrix[:, -2::-1].copy())
-        return p.ndi.affine_transform(a, linear, list(matrix[:, -1]), order=order)
+        flipped = matrix(len(a))[::-1]
+        whole = p.once("matrix", lambda: p.put(np.c_[flipped[:, -2::-1], flipped[:, -1]]))
+        p.ndi.affine_transform(a, whole, output=p.out(), order=order)
+        return p.out()
 
     def itk(p: Peer, a: Any) -> Any:
-        matrix = about_centre(turn, a.GetSize()[::-1])
-        transform = p.lib.AffineTransform(matrix[:, :-1].ravel(), matrix[:, -1])
+        whole = matrix(a.GetWidth())
+        transform = p.lib.AffineTransform(whole[:, :-1].ravel(), whole[:, -1])
         kind = {0: "NearestNeighbor", 1: "Linear", 3: "BSpline"}[order]
         return p.lib.Resample(a, transform, getattr(p.lib, f"sitk{kind}"))
 
     def cv(p: Peer, a: Any) -> Any:
-        shape = sizes(p.on_gpu)[1]
         flags = p.lib.INTER_LINEAR | p.lib.WARP_INVERSE_MAP
-        return p.lib.warpAffine(a, about_centre(turn, shape), shape, flags=flags)
+        return p.lib.warpAffine(a, matrix(len(p.wanted)), p.wanted.shape, p.out(), flags)
 
+    def torch(p: Any, a: Any) -> Any:
+        grid = p.once("grid", lambda: torch_grid(p, matrix(len(a)), len(a)))
+        return p.nn.grid_sample(a[None, None], grid, align_corners=True)
+
+    def cle(p: Peer, a: Any) -> Any:
+        whole = p.once("matrix", lambda: cle_matrix(matrix(a.shape[0])))
+        return p.lib.transform.affine_transform(a, p.out(), whole, interpolate=True)
+
+    theirs: Ways = {"ndimage": ndimage, "itk": itk}
+    if order == 1:
+        theirs |= {"cv": cv} if data == "picture" else {"torch": torch, "cle": cle}
     return Case(
         f"resample, {title}, {interpolation}",
         data if order < 3 else lambda gpu: smaller(make_data(data, gpu), gpu),
         ours,
-        {"ndimage": ndimage, "itk": itk} | ({"cv": cv} if data == "picture" else {}),
+        theirs,
         1e-4,
         LOOSER,
         typical_error,
@@ -133,7 +160,7 @@ CASES = [
             "ndimage": lambda p, a, at: p.ndi.map_coordinates(
                 a, at.transpose(2, 0, 1)[::-1], order=1
             ),
-            "cv": lambda p, a, at: p.lib.remap(a, at, None, p.lib.INTER_LINEAR),
+            "cv": lambda p, a, at: p.lib.remap(a, at, None, p.lib.INTER_LINEAR, p.out()),
         },
         1e-4,
         LOOSER,

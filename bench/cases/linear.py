@@ -1,10 +1,13 @@
 """Linear filters."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from bench.case import Case
+from bench.case import Case, Ways
+from bench.data import shaped_noise, sizes
+from bench.library import Array
 
 KERNEL = np.random.default_rng(1).random((9, 9), np.float32)
 CUBE = np.random.default_rng(1).random((3, 3, 3), np.float32)
@@ -15,48 +18,107 @@ def blur(p: Any, a: Any, sigma: float) -> Any:
     return p.ndi.gaussian_filter(a, sigma, mode="nearest")
 
 
-def cv_blur(p: Any, a: Any, sigma: int) -> Any:
-    return p.lib.GaussianBlur(a, (8 * sigma + 1,) * 2, sigma, borderType=p.lib.BORDER_REPLICATE)
+def cv_border(p: Any, border: str = "nearest") -> dict[str, int]:
+    return {
+        "borderType": {"nearest": p.lib.BORDER_REPLICATE, "reflect": p.lib.BORDER_REFLECT}[border]
+    }
+
+
+def cv_blur(p: Any, a: Any, sigma: int, border: str = "nearest") -> Any:
+    size = (8 * sigma + 1,) * 2
+    return p.lib.GaussianBlur(a, size, sigma, dst=p.out(), **cv_border(p, border))
+
+
+def cv_correlate(p: Any, a: Any, kernel: Array) -> Any:
+    return p.lib.filter2D(a, -1, kernel, p.out(), **cv_border(p))
+
+
+def torch_correlate(p: Any, planes: Any, kernel: Array) -> Any:
+    """Each plane of a 4D tensor on its own."""
+    count, (y, x) = planes.shape[1], (n // 2 for n in kernel.shape)
+    weights = p.once((count, y, x), lambda: p.put(kernel).to(planes.dtype).repeat(count, 1, 1, 1))
+    return p.nn.conv2d(p.nn.pad(planes, (x, x, y, y), "replicate"), weights, groups=count)
+
+
+def torch_separable(p: Any, a: Any, taps: Array) -> Any:
+    rows = torch_correlate(p, a.view(1, -1, *a.shape[-2:]), taps[None])
+    planes = torch_correlate(p, rows, taps[:, None])
+    if a.ndim == 2:
+        return planes
+    return torch_correlate(p, planes.reshape(1, 1, len(a), -1), taps[:, None])
+
+
+def titled(title: str, border: str) -> str:
+    return title if border == "nearest" else f"{title}, {border}"
 
 
 def gaussian(data: str, sigma: int, border: str = "nearest", **targets: float) -> Case:
     """SimpleITK's fastest Gaussian is recursive, and so a little off."""
-    title = f"gaussian {'3D' if data == 'volume' else '2D'}, sigma {sigma}"
-    case = Case(
-        title if border == "nearest" else f"{title}, {border}",
+    ndim, bell = (
+        3 if data == "volume" else 2,
+        np.exp(-((np.r_[-4 * sigma : 4 * sigma + 1] / sigma) ** 2) / 2),
+    )
+    taps = (bell / bell.sum()).astype(np.float32)
+    theirs: Ways = {
+        "ndimage": lambda p, a: p.ndi.gaussian_filter(a, sigma, output=p.out(), mode=border)
+    }
+    if border == "nearest":
+        theirs["itk"] = lambda p, a: p.lib.SmoothingRecursiveGaussian(a, sigma)
+        theirs["cle"] = lambda p, a: p.lib.gaussian_blur(a, p.out(), *[sigma] * ndim)
+        theirs["torch"] = lambda p, a: torch_separable(p, a, taps)
+    if ndim == 2:
+        theirs["cv"] = lambda p, a: cv_blur(p, a, sigma, border)
+        theirs["cv separable"] = lambda p, a: p.lib.sepFilter2D(
+            a, -1, taps, taps, p.out(), **cv_border(p, border)
+        )
+    if ndim == 2 and border == "nearest":
+        theirs["npp"] = lambda p, a: p.gaussian(a, taps)
+        theirs["npp separable"] = lambda p, a: p.separable(a, taps)
+    return Case(
+        titled(f"gaussian {ndim}D, sigma {sigma}", border),
         data,
         lambda x: x.op("gaussian", sigma=sigma, border=border),
-        {"ndimage": lambda p, a: p.ndi.gaussian_filter(a, sigma, mode=border, output=np.float32)},
+        theirs,
         1e-5,
         {"SimpleITK": 0.05},
+        multiply_adds=ndim * len(taps),
         targets=targets,
     )
-    if border == "nearest":
-        case.theirs["itk"] = lambda p, a: p.lib.SmoothingRecursiveGaussian(a, sigma)
-    if data == "picture":
-        case.theirs["cv"] = lambda p, a: cv_blur(p, a, sigma)
-    return case
 
 
-def mean(data: str, radius: int, **targets: float) -> Case:
+def cupy_from_host(p: Any, a: Array, staged: bool) -> Any:
+    """`asarray` goes through CuPy's pool of pinned memory, and `set` through the driver's."""
+    if not staged:
+        p.out(slot=1).set(a)
+    source = p.xp.asarray(a) if staged else p.out(slot=1)
+    smooth = p.ndi.gaussian_filter(source, 2, output=p.out(), mode="nearest")
+    return smooth.get(out=p.once("host", lambda: np.empty_like(a)))
+
+
+def mean(data: str, radius: int, border: str = "nearest", **targets: float) -> Case:
     size, ndim = 2 * radius + 1, 3 if data == "volume" else 2
-    case = Case(
-        f"mean {ndim}D, radius {radius}",
+    theirs: Ways = {"ndimage": lambda p, a: p.ndi.uniform_filter(a, size, p.out(), border)}
+    if ndim == 2:
+        theirs["cv"] = lambda p, a: p.lib.blur(a, (size, size), p.out(), **cv_border(p, border))
+    if radius < 10 and border == "nearest":  # these take every tap
+        theirs["cle"] = lambda p, a: p.lib.mean_filter(a, p.out(), *[radius] * ndim)
+        theirs["torch"] = lambda p, a: torch_separable(p, a, np.full(size, 1 / size, np.float32))
+    return Case(
+        titled(f"mean {ndim}D, radius {radius}", border),
         data,
-        lambda x: x.op("mean", radius=radius),
-        {"ndimage": lambda p, a: p.ndi.uniform_filter(a, size, mode="nearest")},
+        lambda x: x.op("mean", radius=radius, border=border),
+        theirs,
         1e-5,
         targets=targets,
     )
-    if data == "picture":
-        case.theirs["cv"] = lambda p, a: p.lib.blur(
-            a, (size, size), borderType=p.lib.BORDER_REPLICATE
-        )
-    return case
+
+
+def half_colours(gpu: bool) -> Array:
+    return shaped_noise("float16", (sizes(gpu)[1][0] // 2,) * 2 + (4,), gpu)
 
 
 def central_gradient(p: Any, a: Any) -> Any:
-    weights = p.xp.asarray([-0.5, 0, 0.5], np.float32)
+    weights = p.constant(np.array([-0.5, 0, 0.5], np.float32))
     return p.ndi.generic_gradient_magnitude(
         a,
         lambda a, axis, output, mode, cval: p.ndi.correlate1d(a, weights, axis, output, mode),
@@ -65,8 +127,10 @@ def central_gradient(p: Any, a: Any) -> Any:
 
 
 def cv_sobel(p: Any, a: Any) -> Any:
-    options = {"scale": 1 / 8, "borderType": p.lib.BORDER_REPLICATE}
-    return p.lib.magnitude(p.lib.Sobel(a, -1, 1, 0, **options), p.lib.Sobel(a, -1, 0, 1, **options))
+    x, y = (
+        p.lib.Sobel(a, -1, 1 - i, i, p.out(slot=i + 1), scale=1 / 8, **cv_border(p)) for i in (0, 1)
+    )
+    return p.lib.magnitude(x, y, p.out())
 
 
 def sobel(data: str) -> Case:
@@ -87,31 +151,67 @@ def sobel(data: str) -> Case:
     return case
 
 
+# SciPy and CuPy take `reflect` by default, and CuPy is far slower with it.
+BORDERS = ("nearest", "reflect")
+
 CASES = [
-    gaussian("volume", 1, gpu=12),
+    *(gaussian("volume", 1, border, gpu=12) for border in BORDERS),
     gaussian("volume", 2, gpu=15, cpu=25),
-    gaussian("volume", 2, "reflect", gpu=15),  # the default border of SciPy and CuPy
-    gaussian("volume", 8, gpu=15),
+    gaussian("volume", 2, "reflect", gpu=15),
+    *(gaussian("volume", 8, border, gpu=15) for border in BORDERS),
     gaussian("picture", 2, gpu=12, cpu=3),
+    gaussian("picture", 2, "reflect", gpu=12),
+    replace(
+        gaussian("volume", 2, gpu=2),
+        title="gaussian 3D, sigma 2, host to host",
+        theirs={
+            "cupy": lambda p, a: cupy_from_host(p, a, False),
+            "cupy staged": lambda p, a: cupy_from_host(p, a, True),
+        },
+        on_host=True,
+    ),
     Case(
         "correlate 9x9",
         "picture",
         lambda x: x.op("correlate", kernel=KERNEL),
         {
-            "ndimage": lambda p, a: p.ndi.correlate(a, p.xp.asarray(KERNEL), mode="nearest"),
-            "cv": lambda p, a: p.lib.filter2D(a, -1, KERNEL, borderType=p.lib.BORDER_REPLICATE),
+            "ndimage": lambda p, a: p.ndi.correlate(a, p.constant(KERNEL), p.out(), "nearest"),
+            "cv": lambda p, a: cv_correlate(p, a, KERNEL),
+            "cle": lambda p, a: p.lib.convolve(a, p.constant(KERNEL), p.out()),
+            "npp": lambda p, a: p.correlate("FilterBorder_32f_C1R", a, KERNEL),
+            "torch": lambda p, a: torch_correlate(p, a[None, None], KERNEL),
         },
         1e-5,
+        multiply_adds=KERNEL.size,
         targets={"gpu": 3, "cpu": 2},
+    ),
+    Case(
+        "correlate 9x9, RGBA float16, half side",
+        half_colours,
+        lambda x: x.op("correlate", kernel=KERNEL, type="float16"),
+        {
+            "cupy": lambda p, a: p.ndi.correlate(
+                a, p.constant(KERNEL[..., None]), p.out(), "nearest"
+            ),
+            "npp": lambda p, a: p.correlate("FilterBorder32f_16f_C4R", a, KERNEL),
+            "torch": lambda p, a: torch_correlate(p, a[None].permute(0, 3, 1, 2), KERNEL).permute(
+                0, 2, 3, 1
+            ),
+        },
+        1e-3,  # one step of float16
+        axes="yxc",
+        multiply_adds=KERNEL.size,
+        targets={"gpu": 2},
     ),
     Case(
         "convolve 3x3x3",
         "volume",
         lambda x: x.op("convolve", kernel=CUBE),
-        {"ndimage": lambda p, a: p.ndi.convolve(a, p.xp.asarray(CUBE), mode="nearest")},
+        {"ndimage": lambda p, a: p.ndi.convolve(a, p.constant(CUBE), p.out(), "nearest")},
         1e-5,
+        multiply_adds=CUBE.size,
     ),
-    mean("volume", 2, gpu=8),
+    *(mean("volume", 2, border, gpu=8) for border in BORDERS),
     mean("volume", 25),
     mean("picture", 50),
     Case(
@@ -146,7 +246,7 @@ CASES = [
         lambda x: x.op("unsharp", sigma=2),
         {
             "ndimage": lambda p, a: 2 * a - blur(p, a, 2),
-            "cv": lambda p, a: p.lib.addWeighted(a, 2, cv_blur(p, a, 2), -1, 0),
+            "cv": lambda p, a: p.lib.addWeighted(a, 2, cv_blur(p, a, 2), -1, 0, p.out(slot=1)),
         },
         1e-5,
     ),
@@ -157,8 +257,8 @@ CASES = [
             "custom", code="at(-1, 0, 0) + at(1, 0, 0) + at(0, -1, 0) + at(0, 1, 0)", radius=1
         ),
         {
-            "ndimage": lambda p, a: p.ndi.correlate(a, p.xp.asarray(CROSS), mode="nearest"),
-            "cv": lambda p, a: p.lib.filter2D(a, -1, CROSS, borderType=p.lib.BORDER_REPLICATE),
+            "ndimage": lambda p, a: p.ndi.correlate(a, p.constant(CROSS), p.out(), "nearest"),
+            "cv": lambda p, a: cv_correlate(p, a, CROSS),
         },
         1e-5,
     ),

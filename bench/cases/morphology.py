@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bench.case import Case, Data, make_data
+from bench.case import Case, Data
+from bench.data import make_data
+from bench.errors import foreground_error
 from bench.library import Array
 
 # Each operation's names in SciPy and in OpenCV.
@@ -20,6 +22,9 @@ NAMES = {
 def ball(radius: int, ndim: int = 3) -> Array:
     offsets = np.indices((2 * radius + 1,) * ndim) - radius
     return np.asarray((offsets**2).sum(0) <= radius * radius)
+
+
+BALL = ball(3)
 
 
 def corner(side: int) -> Callable[[bool], Array]:
@@ -47,11 +52,11 @@ def grey(name: str, shape: str, radius: int, ndim: int, data: Data, note: str) -
         )
     elif ndim == 3 or radius < 10:
         case.theirs["ndimage"] = lambda p, a: getattr(p.ndi, in_scipy)(
-            a, footprint=p.xp.asarray(footprint), mode="nearest"
+            a, footprint=p.constant(footprint), mode="nearest"
         )
     if ndim == 2:
         case.theirs["cv"] = lambda p, a: p.lib.morphologyEx(
-            a, getattr(p.lib, in_cv), footprint.astype(np.uint8)
+            a, getattr(p.lib, in_cv), footprint.astype(np.uint8), p.out()
         )
     return case
 
@@ -62,7 +67,10 @@ CASES = [
         "int16",
         lambda x: x.op("dilate", radius=2, shape="box"),
         {
-            "ndimage": lambda p, a: p.ndi.maximum_filter(a, 5, mode="nearest"),
+            "ndimage": lambda p, a: p.ndi.maximum_filter(a, 5, output=p.out(), mode="nearest"),
+            "cle": lambda p, a: p.lib.maximum_filter(a, p.out(), 2, 2, 2),
+            # It pools only floats.
+            "torch": lambda p, a: p.nn.max_pool3d(a[None].float(), 5, 1, 2).short(),
             "itk": lambda p, a: p.lib.GrayscaleDilate(a, [2] * 3, p.lib.sitkBox),
         },
         targets={"gpu": 8},
@@ -71,7 +79,12 @@ CASES = [
         "dilate ball radius 3, mask",
         "mask",
         lambda x: x.op("dilate", radius=3),
-        {"ndimage": lambda p, a: p.ndi.binary_dilation(a, p.xp.asarray(ball(3)))},
+        {
+            "ndimage": lambda p, a: p.ndi.binary_dilation(a, p.constant(BALL), output=p.out(bool)),
+            "itk": lambda p, a: p.lib.BinaryDilate(a, [3] * 3),
+            "cle": lambda p, a: p.lib.binary_dilate(a, p.out(), 3, 3, 3, "sphere"),
+        },
+        looser={"SimpleITK": (foreground_error, 0.05)},  # its ball is half a voxel wider
         targets={"gpu": 20, "cpu": 30},
     ),
     grey("erode", "ball", 1, 3, "int16", "int16"),

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
 
 import numpy as np
 
-from bench.case import Case, Data, make_data
+from bench.case import Case, Data, Ways
+from bench.data import make_data
 from bench.library import Array
 
 
@@ -22,12 +22,16 @@ def corner(kind: str, on_gpu: int, on_cpu: int, type: str = "") -> Callable[[boo
 
 
 def median(title: str, data: Data, radius: int, peers: str, **targets: float) -> Case:
+    """SciPy takes over five seconds on a whole volume or picture, so it gets only corners."""
     size = 2 * radius + 1
-    theirs: dict[str, Callable[..., Any]] = {
-        "ndimage": lambda p, a: p.ndi.median_filter(a, size, mode="nearest"),
+    theirs: Ways = {
+        "scipy": lambda p, a: p.ndi.median_filter(a, size, output=p.out(), mode="nearest"),
         "itk": lambda p, a: p.lib.Median(a, [radius] * 3),
-        "cv": lambda p, a: p.lib.medianBlur(a, size),
+        "cv": lambda p, a: p.lib.medianBlur(a, size, p.out()),
+        "cle": lambda p, a: p.lib.median(a, p.out(), radius, radius, radius * (a.ndim == 3)),
+        "npp": lambda p, a: p.median(a, size),
     }
+    theirs["cupy"] = theirs["scipy"]
     return Case(
         f"median {title}",
         data,
@@ -45,11 +49,11 @@ def vessels(gpu: bool) -> Array:
 
 
 CASES = [
-    median("3x3x3", corner("volume", 512, 128), 1, "ndimage itk", gpu=6),
-    median("3x3x3, int16", "int16", 1, "itk", cpu=50),
-    median("5x5x5, int16", corner("int16", 512, 96), 2, "ndimage itk", gpu=10),
-    median("9x9x9, int16", corner("int16", 96, 64), 4, "ndimage itk"),
-    median("5x5", "picture", 2, "cv", gpu=1.5, cpu=1.2),
+    median("3x3x3", corner("volume", 512, 128), 1, "scipy cupy itk cle", gpu=6),
+    median("3x3x3, int16", "int16", 1, "cupy itk cle", cpu=50),
+    median("5x5x5, int16", corner("int16", 512, 96), 2, "scipy cupy itk cle", gpu=10),
+    median("9x9x9, int16", corner("int16", 96, 64), 4, "scipy cupy itk"),
+    median("5x5", "picture", 2, "cv cupy npp cle", gpu=1.5, cpu=1.2),
     median("31x31, uint8", corner("picture", 2048, 2048, "uint8"), 15, "cv"),
     Case(
         "bilateral 2D, sigma 2",

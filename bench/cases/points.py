@@ -1,13 +1,18 @@
 """Operations on each sample alone."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from bench.case import Case, make_data, sizes
+from bench.case import Case
+from bench.data import make_data, sizes
+from bench.errors import foreground_error
 from bench.library import Array, Image
+from bench.peers import Peer
 
 TABLE = np.random.default_rng(0).permutation(256).astype(np.uint8)
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def noise(*shape: int, seed: int = 0) -> Array:
@@ -48,6 +53,21 @@ def projection(axis: str, method: str) -> Case:
     )
 
 
+def between(a: Any) -> Any:
+    return (a >= 200) & (a <= 1500)
+
+
+def ten_steps(a: Any) -> Any:
+    """The casts change nothing, so a peer is spared them."""
+    for _ in range(5):
+        a = 1 - a
+    return (a > 0.5).astype(np.float32)
+
+
+def fused(function: Callable[[Any], Any]) -> Callable[[Peer, Any], Any]:
+    return lambda p, a: p.once(function, lambda: p.lib.fuse(function))(a)
+
+
 def ten_points(x: Image) -> Image:
     for _ in range(4):
         x = x.op("invert").op("cast", type="float32")
@@ -60,12 +80,28 @@ CASES = [
         "int16",
         lambda x: x.op("threshold", lower=200, upper=1500),
         {
-            "ndimage": lambda p, a: (a >= 200) & (a <= 1500),
+            "ndimage": lambda p, a: between(a),
+            "cupy fused": fused(between),
+            "torch": lambda p, a: between(a),
             "itk": lambda p, a: p.lib.BinaryThreshold(a, 200, 1500),
+            "mat": lambda p, a: p.lib.inRange(a.reshape(len(a), -1), 200, 1500),
+            "cle": lambda p, a: p.lib.binary_and(
+                p.lib.greater_or_equal_constant(a, p.out(slot=1), 200),
+                p.lib.smaller_or_equal_constant(a, p.out(slot=2), 1500),
+                p.out(),
+            ),
         },
+        looser={"OpenCV": (foreground_error, 0)},  # its masks hold 255
         copy_share={"gpu": 0.85, "cpu": 0.8},
     ),
-    Case("ten point operations", "volume", ten_points, copy_share={"gpu": 0.85}),
+    Case(
+        "ten point operations",
+        "volume",
+        ten_points,
+        {"ndimage": lambda p, a: ten_steps(a), "cupy fused": fused(ten_steps)},
+        copy_share={"gpu": 0.85},
+        launches={"gpu": 1},
+    ),
     Case(
         "cast to int16",
         lambda gpu: make_data("volume", gpu) * 1e5,
@@ -109,7 +145,10 @@ CASES = [
         "lut, uint8",
         lambda gpu: (grey(gpu), TABLE),
         lambda x, table: x.op("lut", table=table),
-        {"ndimage": lambda p, a, table: table[a], "cv": lambda p, a, table: p.lib.LUT(a, table)},
+        {
+            "ndimage": lambda p, a, table: table[a],
+            "cv": lambda p, a, table: p.lib.LUT(a, table, p.out()),
+        },
     ),
     Case(
         "merge, RGB",
@@ -117,7 +156,7 @@ CASES = [
         lambda x, b, c: x.op("merge", b=b, c=c),
         {
             "ndimage": lambda p, *planes: p.xp.stack(planes, -1),
-            "cv": lambda p, *planes: p.lib.merge(planes),
+            "cv": lambda p, *planes: p.lib.merge(planes, p.out()),
         },
     ),
     Case(
@@ -126,7 +165,7 @@ CASES = [
         lambda x: x.op("channel", index=1),
         {
             "ndimage": lambda p, a: a[..., 1].copy(),
-            "cv": lambda p, a: p.lib.extractChannel(a, 1),
+            "cv": lambda p, a: p.lib.extractChannel(a, 1, p.out()),
         },
         axes="yxc",
     ),
@@ -135,14 +174,15 @@ CASES = [
         two_frames,
         lambda x: x.op("frame", index=1),
         {"ndimage": lambda p, a: a[1].copy()},
+        share_read=0.5,
     ),
     Case(
         "gray, RGB",
         colour,
         lambda x: x.op("gray", type="uint8"),
         {
-            "ndimage": lambda p, a: a @ p.xp.asarray([0.299, 0.587, 0.114], "float32"),
-            "cv": lambda p, a: p.lib.cvtColor(a, p.lib.COLOR_RGB2GRAY),
+            "ndimage": lambda p, a: a @ p.constant(LUMA),
+            "cv": lambda p, a: p.lib.cvtColor(a, p.lib.COLOR_RGB2GRAY, p.out()),
         },
         0.004,
         axes="yxc",

@@ -2,10 +2,14 @@
 
 from typing import Any
 
-from bench.case import Case, foreground_error
+import numpy as np
+
+from bench.case import Case
+from bench.errors import foreground_error
 from bench.peers import Peer
 
 SHAPE = ["label", "area", "centroid", "bbox"]
+EDGES = np.linspace(0, 1, 257, dtype=np.float32)
 
 
 def itk_sizes(peer: Peer, labels: Any) -> Any:
@@ -20,7 +24,13 @@ CASES = [
         "histogram, 256 bins",
         "volume",
         lambda x: x.table("histogram", range="0,1"),
-        {"ndimage": lambda p, a: p.xp.histogram(a, 256, (0, 1))[0]},
+        {
+            "ndimage": lambda p, a: p.xp.histogram(a, 256, (0, 1))[0],
+            "mat": lambda p, a: p.lib.calcHist([a.reshape(len(a), -1)], [0], None, [256], [0, 1]),
+            "torch": lambda p, a: p.lib.histc(a, 256, 0, 1),
+            "npp": lambda p, a: p.histogram(a, EDGES),
+            "cle": lambda p, a: p.lib.histogram(a, p.out(np.uint32), 256, 0, 1),
+        },
         column="count",
         targets={"gpu": 6},
     ),

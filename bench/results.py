@@ -1,0 +1,96 @@
+"""What a run found, and its JSON. Times are in seconds."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+LIMITS = {"odd": 1.3, "border": 1.3}  # of a sample's cost, by the sweep's group
+
+
+@dataclass
+class Row:
+    title: str
+    seconds: float
+    floor: float
+    bound: str  # what sets the floor: "bytes" or "arithmetic"
+    peers: dict[str, float] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)  # why a peer has no time
+    kernels: dict[str, float] = field(default_factory=dict)  # each on the device's clock
+    launches: int | None = None
+    copy_share: float | None = None
+    target: float | None = None  # times the fastest peer
+    target_copy_share: float | None = None
+    target_launches: int | None = None
+
+    @property
+    def ranking(self) -> list[str]:
+        """The peers, fastest first."""
+        return sorted(self.peers, key=self.peers.__getitem__)
+
+    @property
+    def ahead(self) -> float | None:
+        return min(self.peers.values()) / self.seconds if self.peers else None
+
+    @property
+    def has_target(self) -> bool:
+        return bool(self.target or self.target_copy_share)
+
+    @property
+    def met(self) -> bool | None:
+        """None if there is no target, or no telling: the peer that failed may be the fastest."""
+        if self.target_copy_share and self.copy_share and self.launches:
+            few = self.launches <= (self.target_launches or self.launches)
+            return few and self.copy_share >= self.target_copy_share
+        if self.target and self.ahead:
+            return self.ahead >= self.target and (None if self.failures else True)
+        return None
+
+
+@dataclass
+class Overhead:
+    title: str
+    value: float
+    unit: str
+    limit: float | None = None
+
+
+@dataclass
+class Cost:
+    """Of one variant in the sweep."""
+
+    operation: str
+    group: str
+    variant: str
+    seconds: float
+    kernels: dict[str, float]
+    ratio: float  # of the kernels' time for each sample, to that of the plain case
+
+    @property
+    def met(self) -> bool | None:
+        return self.ratio <= LIMITS[self.group] if self.group in LIMITS else None
+
+
+@dataclass
+class Results:
+    command: str
+    kind: str  # "gpu" or "cpu"
+    machine: dict[str, str | int]
+    sides: list[int]  # of a volume and of a picture
+    versions: dict[str, str] = field(default_factory=dict)  # of the peers
+    bandwidth: float | None = None  # bytes for each second
+    multiply_adds: float | None = None  # for each second
+    rows: list[Row] = field(default_factory=list)
+    overheads: list[Overhead] = field(default_factory=list)
+    sweep: list[Cost] = field(default_factory=list)
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), indent=1) + "\n")
+
+    @staticmethod
+    def load(path: Path) -> Results:
+        found = json.loads(path.read_text())
+        for key, part in (("rows", Row), ("overheads", Overhead), ("sweep", Cost)):
+            found[key] = [part(**each) for each in found[key]]
+        return Results(**found)
