@@ -29,8 +29,10 @@ CASES = [
             "mat": lambda p, a: p.lib.calcHist([a.reshape(len(a), -1)], [0], None, [256], [0, 1]),
             "torch": lambda p, a: p.lib.histc(a, 256, 0, 1),
             "npp": lambda p, a: p.histogram(a, EDGES),
-            "cle": lambda p, a: p.lib.histogram(a, p.out(np.uint32), 256, 0, 1),
+            # It takes the outer bins' centres, and must not round a value past the last.
+            "cle": lambda p, a: p.lib.histogram(a, p.out(np.uint32), 256, 1 / 512, 511.0005 / 512),
         },
+        looser={"pyclesperanto": 1e-3},
         column="count",
         targets={"gpu": 6},
     ),
