@@ -18,6 +18,7 @@ from bench.operations import Bench, rehearse
 from bench.peers import PEERS, installed
 from bench.results import Results, Row
 
+CASES_IN_REHEARSAL = 3
 PEER_NAMES = list(dict.fromkeys([*(peer.name for peer in PEERS), *processes.PROGRAMS]))
 
 
@@ -56,14 +57,14 @@ def run_cases(options: argparse.Namespace, results: Results) -> None:
         p for p in PEERS if p.name in options.peers and kind in p.kinds and dialects & {*p.dialects}
     ]
     if warm.SHARE:
-        peers = installed([peer for peer in kinds if peer.caches_programs], device)
+        peers = installed([peer for peer in kinds if peer.rehearses], device)
         for case in warm.share(cases):
             rehearse(case, peers, gpu)
         sys.exit()
     if not cases and not jobs:
         return
 
-    with warm.rehearsals(len(cases)):
+    with warm.rehearsals(len(cases), CASES_IN_REHEARSAL):
         peers, data = installed(kinds, device), make_data("volume", gpu)
     ceilings = Ceilings(data, gpu, int(results.machine["compute_units"]), options.repeats)
     results.bandwidth = statistics.median(ceilings.bandwidth() for _ in range(options.repeats))

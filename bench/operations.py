@@ -16,7 +16,7 @@ from bench.peers import Peer
 from bench.peers.peer import reused_memory
 from bench.results import Row
 
-LONGEST = 1.5  # seconds to spend on repeating one thing
+SHORTEST, LONGEST = 0.05, 1.5  # seconds to spend on repeating one thing
 FAR_BEHIND = 3  # times the fastest peer so far
 
 
@@ -28,7 +28,9 @@ def seconds_of(work: Callable[[], Any]) -> float:
 
 def median_time(work: Callable[[], Any], repeats: int) -> float:
     times: list[float] = []
-    while len(times) < repeats and (len(times) < 3 or sum(times) < LONGEST):
+    while len(times) < min(repeats, 3) or sum(times) < (
+        LONGEST if len(times) < repeats else SHORTEST
+    ):
         times.append(seconds_of(work))
     return statistics.median(times)
 

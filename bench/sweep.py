@@ -18,6 +18,7 @@ from bench.results import LIMITS, Cost
 
 GROUPS = ("odd", "border", "thin", "small", "type", "channels", "radius")
 RADII = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
+VARIANTS_IN_REHEARSAL = 6
 LONGEST = 0.3  # seconds to spend on repeating one variant
 
 
@@ -199,7 +200,7 @@ def show(cost: Cost, kernels: bool) -> None:
 
 def sweep(words: list[str], gpu: bool, repeats: int, kernels: bool) -> list[Cost]:
     work = chosen(words, gpu)
-    with warm.rehearsals(len(work)):
+    with warm.rehearsals(len(work), VARIANTS_IN_REHEARSAL):
         engine = Engine(profile=True)
     print(f"{'operation':12} {'variant':20} {'wall ms':>9} {'kernels ms':>10} {'a sample':>9}")
     costs = []

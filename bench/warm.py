@@ -13,7 +13,7 @@ from bench.data import SHRINK, THREADS
 
 T = TypeVar("T")
 SHARE = os.environ.get("VOXCL_BENCH_SHARE")  # "I/N" in a rehearsal
-MOST_PROCESSES, FEWEST_PROCESSES = 16, 4
+FEWEST_CORES, MOST_PROCESSES = 4, 16
 
 
 def share(work: Sequence[T]) -> Sequence[T]:
@@ -23,11 +23,12 @@ def share(work: Sequence[T]) -> Sequence[T]:
 
 
 @contextmanager
-def rehearsals(pieces: int) -> Iterator[None]:
-    """They run beside the body, which therefore must time nothing."""
-    count = min(THREADS, MOST_PROCESSES, pieces)
+def rehearsals(pieces: int, at_least: int) -> Iterator[None]:
+    """They run beside the body, which therefore must time nothing. Each takes `at_least` pieces of
+    the work, since a GPU's driver opens their contexts one after another."""
+    count = min(THREADS, MOST_PROCESSES, pieces // at_least)
     with ExitStack() as processes:
-        for index in range(count if count >= FEWEST_PROCESSES and not SHARE else 0):
+        for index in range(count if count > 1 and THREADS >= FEWEST_CORES and not SHARE else 0):
             settings = {
                 "VOXCL_BENCH_SHARE": f"{index}/{count}",
                 "VOXCL_BENCH_SHRINK": str(max(SHRINK, 4)),

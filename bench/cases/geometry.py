@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from bench.case import Case, Ways
 from bench.data import make_data, sizes
 from bench.errors import typical_error
-from bench.library import Array, Image
+from bench.library import Array, Image, image
 from bench.peers import Peer
 
 TILTED = Rotation.from_rotvec(np.radians(30) * np.array([1, 2, 3]) / 14**0.5).as_matrix()
@@ -49,8 +49,10 @@ def rotated(title: str, data: str, turn: Array, order: int = 1, **targets: float
     def matrix(side: int) -> Array:
         return about_centre(turn, (side,) * (3 if data == "volume" else 2))
 
+    transform = cache(lambda side: image(matrix(side)))
+
     def ours(x: Image) -> Image:
-        return x.op("resample", transform=matrix(x.info.shape[0]), interpolation=interpolation)
+        return x.op("resample", transform=transform(x.info.shape[0]), interpolation=interpolation)
 
     def ndimage(p: Any, a: Any) -> Any:
         flipped = matrix(len(a))[::-1]

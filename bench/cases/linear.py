@@ -7,9 +7,10 @@ import numpy as np
 
 from bench.case import Case, Ways
 from bench.data import shaped_noise, sizes
-from bench.library import Array
+from bench.library import Array, image
 
 KERNEL = np.random.default_rng(1).random((9, 9), np.float32)
+WEIGHTS = image(KERNEL)  # made once, as a peer's are
 CUBE = np.random.default_rng(1).random((3, 3, 3), np.float32)
 CROSS = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.float32)
 
@@ -173,7 +174,7 @@ CASES = [
     Case(
         "correlate 9x9",
         "picture",
-        lambda x: x.op("correlate", kernel=KERNEL),
+        lambda x: x.op("correlate", kernel=WEIGHTS),
         {
             "ndimage": lambda p, a: p.ndi.correlate(a, p.constant(KERNEL), p.out(), "nearest"),
             "cv": lambda p, a: cv_correlate(p, a, KERNEL),
@@ -188,7 +189,7 @@ CASES = [
     Case(
         "correlate 9x9, RGBA float16, half side",
         half_colours,
-        lambda x: x.op("correlate", kernel=KERNEL, type="float16"),
+        lambda x: x.op("correlate", kernel=WEIGHTS, type="float16"),
         {
             "cupy": lambda p, a: p.ndi.correlate(
                 a, p.constant(KERNEL[..., None]), p.out(), "nearest"

@@ -32,7 +32,7 @@ class SciPy(Peer):
 class CuPy(SciPy):
     name, module, arrays, filters = "CuPy", "cupy", "cupy", "cupyx.scipy.ndimage"
     dialects, kinds = ("ndimage", "cupy"), ("gpu",)
-    compiles = caches_programs = True
+    compiles = rehearses = True
 
     def put(self, array: Array) -> Any:
         return self.xp.asarray(array)
@@ -89,7 +89,7 @@ class OpenCV(Peer):
 
 class OpenCVUMat(OpenCV):
     name, dialects, kinds = "OpenCV UMat", ("cv",), ("gpu",)
-    compiles = caches_programs = True
+    compiles = True
 
     def __init__(self, device: str) -> None:
         # By itself it opens libOpenCL.so, which may be another loader with other drivers.
@@ -125,7 +125,7 @@ class EDT(Peer):
 
 class Clesperanto(Peer):
     name, module, dialects, kinds = "pyclesperanto", "pyclesperanto", ("cle",), ("cpu", "gpu")
-    compiles = caches_programs = True
+    compiles = True
 
     def __init__(self, device: str) -> None:
         super().__init__(device)

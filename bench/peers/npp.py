@@ -33,7 +33,7 @@ class StreamContext(c.Structure):
 
 
 class NPP(CuPy):
-    name, dialects, caches_programs = "NPP", ("npp",), False
+    name, dialects, rehearses = "NPP", ("npp",), False
 
     def __init__(self, device: str) -> None:
         super().__init__(device)

@@ -39,7 +39,7 @@ class Peer:
     dialects: tuple[str, ...] = ()  # of the cases' code that it runs
     kinds: tuple[str, ...] = ("cpu",)  # of device
     compiles = False  # so that its first run is never timed
-    caches_programs = False  # on disk, so that it gains from a rehearsal
+    rehearses = False  # its compiles are cached on disk, and take longer than opening the device
 
     def __init__(self, device: str) -> None:
         """Raises ImportError if the library is absent, or cannot use `device`."""
