@@ -6,6 +6,7 @@ import subprocess
 import sys
 from importlib import import_module
 from importlib.util import find_spec
+from itertools import chain
 from pathlib import Path
 
 from bench import BUILD, ROOT, overheads, processes, publish, python, sweep, tables, tiling, warm
@@ -19,6 +20,7 @@ from bench.peers import PEERS, installed
 from bench.results import Results, Row
 
 CASES_IN_REHEARSAL = 3
+SELECTIONS = {True: "targets", False: "others", None: "all"}
 PEER_NAMES = list(dict.fromkeys([*(peer.name for peer in PEERS), *processes.PROGRAMS]))
 
 
@@ -47,7 +49,7 @@ def show(row: Row, kernels: bool) -> None:
 
 def run_cases(options: argparse.Namespace, results: Results) -> None:
     def wanted(case: Case) -> bool:
-        return named(case.title, options.words) and (case.has_target(kind) or not options.targets)
+        return named(case.title, options.words) and options.targets in (None, case.has_target(kind))
 
     kind, gpu, device = results.kind, results.kind == "gpu", str(results.machine["name"])
     cases = list(filter(wanted, CASES))
@@ -73,12 +75,11 @@ def run_cases(options: argparse.Namespace, results: Results) -> None:
     results.versions |= processes.versions([n for j in jobs for n in j.words if n in options.peers])
     print(tables.caption(results), tables.rows_table([]), sep="\n\n")
     bench = Bench(kind, ceilings, peers, options.repeats)
-    for each in [*cases, *jobs]:
-        is_case = isinstance(each, Case)
-        row = bench.measure(each) if is_case else processes.measure(each, results, options.repeats)
+    whole = (processes.measure(job, results, options.repeats) for job in jobs)
+    for row in chain(map(bench.measure, cases), whole):
         results.rows.append(row)
         show(row, options.kernels)
-        publish.save(results, options.out)
+        publish.save(results, options.out, SELECTIONS[options.targets])
 
 
 def run_the_rest(options: argparse.Namespace, gpu: bool) -> None:
@@ -98,16 +99,25 @@ def run(arguments: list[str]) -> None:
         "run only the cases with one of these in the title, or overheads, tiling, python, runtime"
     )
     reader = parser("", f"{__doc__} See also `sweep --help` and `publish --help`.", words, 15)
-    reader.add_argument("--targets", action="store_true", help="run only what has a target")
+    reader.add_argument(
+        "--targets", const=True, help="only what has a target", dest="targets", action="store_const"
+    )
+    reader.add_argument(
+        "--others",
+        const=False,
+        help="only the cases without one",
+        dest="targets",
+        action="store_const",
+    )
     reader.add_argument("--peers", nargs="+", default=PEER_NAMES, choices=PEER_NAMES)
     reader.add_argument("--no-peers", dest="peers", action="store_const", const=[])
     options, results = reader.parse_args(arguments), empty_results()
     run_cases(options, results)
-    if not options.words or "overheads" in options.words:
+    if "overheads" in options.words or (not options.words and options.targets is not False):
         results.overheads = overheads.measure(results.kind == "gpu", options.repeats)
         print("", tables.overheads_table(results.overheads), sep="\n", flush=True)
-        publish.save(results, options.out)
-    if not options.targets:
+        publish.save(results, options.out, SELECTIONS[options.targets])
+    if options.targets is None:
         run_the_rest(options, results.kind == "gpu")
     failures = [
         f"{r.title}: {name}: {why}" for r in results.rows for name, why in r.failures.items()
@@ -125,7 +135,7 @@ def run_sweep(arguments: list[str]) -> None:
         options.words, results.kind == "gpu", options.repeats, options.kernels
     )
     if results.sweep:
-        publish.save(results, options.out)
+        publish.save(results, options.out, "sweep")
 
 
 def run_publish(arguments: list[str]) -> None:

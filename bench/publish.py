@@ -17,9 +17,9 @@ def draw(results: Results, rows: list[Row], path: Path) -> None:
     path.write_text(chart(rows, str(machine["name"]) if results.kind == "gpu" else cores))
 
 
-def save(results: Results, folder: Path) -> None:
+def save(results: Results, folder: Path, name: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    stem = folder / (f"{results.kind}-sweep" if results.sweep else results.kind)
+    stem = folder / f"{results.kind}-{name}"
     results.save(stem.with_suffix(".json"))
     stem.with_suffix(".md").write_text(tables.everything(results))
     if any(row.peers for row in results.rows):
@@ -31,7 +31,7 @@ def blocks(results: Results, page: Path) -> Iterator[tuple[str, list[str]]]:
     kind, measured = results.kind, {row.title for row in results.rows}
     targets = {case.title for case in CASES if case.has_target(kind)}
     targets |= {job.case.title for job in processes.JOBS if job.case.has_target(kind)}
-    if targets <= measured and results.overheads:
+    if targets <= measured and results.overheads and results.versions:
         rows, picture = (
             [row for row in results.rows if row.has_target],
             f"pictures/speed-{kind}.svg",
@@ -40,7 +40,7 @@ def blocks(results: Results, page: Path) -> Iterator[tuple[str, list[str]]]:
         draw(results, rows, page.parent / picture)
         shown = f"![The column Ahead of the table below, as bars]({picture})"
         yield "targets", [shown, tables.rows_table(rows), tables.overheads_table(results.overheads)]
-    if {case.title for case in CASES} <= measured:
+    if {case.title for case in CASES} - targets <= measured:
         yield "others", [tables.rows_table(row for row in results.rows if not row.has_target)]
     if len(results.sweep) == len(sweep.chosen([], kind == "gpu")):
         yield "sweep", [tables.sweep_table(results.sweep)]

@@ -18,7 +18,7 @@ class SciPy(Peer):
     """With NumPy."""
 
     name, module, arrays, filters = "SciPy", "scipy", "numpy", "scipy.ndimage"
-    dialects = ("ndimage", "scipy")
+    dialects: tuple[str, ...] = ("ndimage", "scipy")
 
     def __init__(self, device: str) -> None:
         super().__init__(device)
@@ -31,7 +31,8 @@ class SciPy(Peer):
 
 class CuPy(SciPy):
     name, module, arrays, filters = "CuPy", "cupy", "cupy", "cupyx.scipy.ndimage"
-    dialects, kinds = ("ndimage", "cupy"), ("gpu",)
+    dialects: tuple[str, ...] = ("ndimage", "cupy")
+    kinds = ("gpu",)
     compiles = rehearses = True
 
     def put(self, array: Array) -> Any:
