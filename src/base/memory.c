@@ -2,6 +2,9 @@
 
 #include <string.h>
 #include <sys/mman.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum {
     PAGE = 4096,
@@ -36,6 +39,13 @@ void *vx_alloc_pixels(size_t bytes)
         madvise(memory, bytes, MADV_HUGEPAGE); /* only advice, so a refusal does not matter */
 #endif
     return memory;
+}
+
+void vx_trim_heap(void)
+{
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
 }
 
 voxcl_status vx_reserve(void *items, size_t *capacity, size_t count, size_t size)

@@ -17,11 +17,17 @@ bool vx_too_much_to_hold(int64_t bytes, int64_t image_bytes)
     return bytes > vx_clamp(image_bytes / 8 / (int64_t)vx_core_count(), 2 << 20, 64 << 20);
 }
 
+int64_t vx_how_many_may_hold(int64_t bytes, int64_t image_bytes)
+{
+    return vx_clamp(vx_max(image_bytes / 8, 4 << 20) / bytes, 1, (int64_t)vx_core_count());
+}
+
 static voxcl_status read_paged(vx_stream *stream, int64_t offset, void *bytes, size_t count)
 {
     const vx_paged *paged = (vx_paged *)stream;
+    if (paged->file)
+        return vx_scratch_move(paged->file, offset, bytes, (int64_t)count, false);
     memcpy(bytes, paged->bytes + offset, count);
-    vx_paged_shed(paged);
     return VOXCL_OK;
 }
 
@@ -103,7 +109,7 @@ static void *keep_shedding(void *user)
 {
     const shedder *s = user;
     for (bool last = false; !last;) {
-        nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
         last = s->done;
         vx_paged_shed(s->input);
         vx_paged_shed(s->output);

@@ -68,7 +68,7 @@ typedef struct job {
     const vx_region *to;
 } job;
 
-static voxcl_status go_to_slice(const vx_source *source, const vx_dicom_slice *slice,
+static voxcl_status go_to_slice(const vx_source *source, const vx_dicom_slice *slice, bool whole,
                                 open_slice *open)
 {
     if (open->slice == slice)
@@ -80,8 +80,8 @@ static voxcl_status go_to_slice(const vx_source *source, const vx_dicom_slice *s
         stream = open->file ? vx_dicom_stream(slice->file, open->file, &open->inflated) : NULL;
     }
     if (stream)
-        open->picture =
-            vx_dicom_picture_open(slice->file, stream, slice->frame, vx_info_bytes(&source->info));
+        open->picture = vx_dicom_picture_open(slice->file, stream, slice->frame,
+                                              vx_info_bytes(&source->info), whole);
     if (!open->picture)
         return vx_failed();
     open->slice = slice;
@@ -97,11 +97,12 @@ static voxcl_status read_slice(void *user, size_t index)
     const int64_t t = j->to->start[VOXCL_T] + (int64_t)index / wanted[VOXCL_Z];
     const vx_dicom_slice *slice = &s->slices.items[t * n[VOXCL_Z] + z];
     const vx_dicom_syntax *syntax = slice->file->syntax;
-    const bool kept = wanted[VOXCL_Z] * wanted[VOXCL_T] == 1 && wanted[VOXCL_Y] < n[VOXCL_Y] &&
-                      (syntax->decode || syntax->deflated);
+    const bool whole = wanted[VOXCL_Y] == n[VOXCL_Y];
+    const bool kept =
+        wanted[VOXCL_Z] * wanted[VOXCL_T] == 1 && !whole && (syntax->decode || syntax->deflated);
     const vx_region to = vx_region_plane(j->to, z, t);
     open_slice own = {0}, *open = kept ? &s->latest : &own;
-    voxcl_status status = go_to_slice(j->source, slice, open);
+    voxcl_status status = go_to_slice(j->source, slice, whole, open);
     if (status == VOXCL_OK)
         status = vx_dicom_picture_read(open->picture, scale_of(&slice->is), &to);
     close_slice(&own);

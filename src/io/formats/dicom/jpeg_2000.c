@@ -8,10 +8,13 @@
 #include <stdio.h>
 
 #include "base/parallel.h"
+#include "io/paged.h"
 #include "io/row_buffer.h"
 
 enum {
-    BAND_ROWS = 128, /* the rows of a band's edge code blocks are decoded twice */
+    BAND_ROWS = 128,
+    BAND_SHIFT = 16, /* off the code blocks' edges, so that a band needs fewer rows of them */
+    MOST_TILED_ROWS = 1024, /* a band that cuts tiles decodes the code blocks at its edges again */
 };
 
 typedef struct decoder {
@@ -23,7 +26,7 @@ typedef struct decoder {
     opj_stream_t *input;
     opj_image_t *image; /* the latest band */
     int64_t left, top;  /* of the frame, on the codestream's grid */
-    int64_t y, band_rows, band_top, band_end;
+    int64_t y, band_rows, band_shift, band_top, band_end;
     bool has_tiles;
     char complaint[200];
 } decoder;
@@ -100,15 +103,25 @@ static voxcl_status open_codec(decoder *d)
                                found->numcomps, (int)found->comps[0].prec);
 }
 
+/* OpenJPEG would keep it until the next is complete. */
+static void forget_band(opj_image_t *image)
+{
+    for (opj_image_comp_t *plane = image->comps; plane < image->comps + image->numcomps; plane++) {
+        opj_image_data_free(plane->data);
+        plane->data = NULL;
+    }
+}
+
 /* A codec can go on to another area only in a frame of one tile. */
 static voxcl_status decode_band(decoder *d)
 {
     const vx_dicom_pixels *form = &d->frame.form;
-    const int64_t top = d->y / d->band_rows * d->band_rows;
-    const int64_t end = vx_min(top + d->band_rows, form->rows);
+    const int64_t start = d->y - (d->y + d->band_shift) % d->band_rows;
+    const int64_t top = vx_max(start, 0), end = vx_min(start + d->band_rows, form->rows);
     d->band_end = 0;
     if (!d->codec || d->has_tiles)
         VX_TRY(open_codec(d));
+    forget_band(d->image);
     bool decoded =
         end - top == form->rows ||
         opj_set_decode_area(d->codec, d->image, (OPJ_INT32)d->left, (OPJ_INT32)(d->top + top),
@@ -145,8 +158,12 @@ static voxcl_status decode_row(vx_stream *stream, unsigned char *row)
     if (d->y < d->band_top || d->y >= d->band_end)
         VX_TRY(decode_band(d));
     const int size = form->bits_allocated / 8;
+    const int64_t y = d->y - d->band_top;
     for (int64_t c = 0; c < form->samples; c++)
-        gather(&d->image->comps[c], d->y - d->band_top, form, row + c * size, size);
+        if (size == 2) /* a constant size makes a sample one store */
+            gather(&d->image->comps[c], y, form, row + c * size, 2);
+        else
+            gather(&d->image->comps[c], y, form, row + c * size, size);
     d->y++;
     return VOXCL_OK;
 }
@@ -178,8 +195,21 @@ static void choose_bands(decoder *d)
         return;
     d->has_tiles = info->tw > 1 || info->th > 1;
     d->band_rows =
-        info->th > 1 && info->tdy <= 4 * BAND_ROWS ? vx_round_up(BAND_ROWS, info->tdy) : BAND_ROWS;
+        d->has_tiles ? vx_min(vx_round_up(BAND_ROWS, info->tdy), MOST_TILED_ROWS) : BAND_ROWS;
+    d->band_shift = d->has_tiles ? 0 : BAND_SHIFT;
     opj_destroy_cstr_info(&info);
+}
+
+/* OpenJPEG holds about as much as the frame. So the samples wait in a scratch file until that has
+ * been given back, and the two do not add up. */
+static voxcl_status decode_ahead(vx_dicom_coded *frame)
+{
+    vx_paged *samples = vx_paged_copy(frame->samples, 0, frame->samples->most, true);
+    vx_trim_heap(); /* glibc does not trim a thread's heap once it is all free */
+    vx_stream_close(frame->samples);
+    vx_trim_heap();
+    frame->samples = (vx_stream *)samples;
+    return samples ? VOXCL_OK : vx_failed();
 }
 
 voxcl_status vx_open_jpeg_2000(vx_dicom_coded *frame)
@@ -201,7 +231,7 @@ voxcl_status vx_open_jpeg_2000(vx_dicom_coded *frame)
     form->high_bit = form->bits_stored - 1;
     if (vx_dicom_is(form, "YBR_RCT") || vx_dicom_is(form, "YBR_ICT"))
         memcpy(form->photometric, "RGB", 4);
-    return VOXCL_OK;
+    return frame->large && frame->whole ? decode_ahead(frame) : VOXCL_OK;
 }
 
 #endif

@@ -241,13 +241,14 @@ static voxcl_status open_picture(vx_dicom_picture *p, vx_stream *stream, int64_t
 }
 
 vx_dicom_picture *vx_dicom_picture_open(const vx_dicom_file *d, vx_stream *stream, int64_t index,
-                                        int64_t image_bytes)
+                                        int64_t image_bytes, bool whole)
 {
     vx_dicom_picture *p = vx_alloc(1, sizeof *p);
     if (!p)
         return NULL;
     p->file = d;
     p->coded.form = d->form;
+    p->coded.whole = whole;
     p->coded.large = vx_too_much_to_hold(2 * vx_dicom_frame_bytes(&d->form), image_bytes);
     if (open_picture(p, stream, index) == VOXCL_OK)
         return p;
