@@ -145,6 +145,23 @@ def test_baseline_jpeg_and_ybr_become_rgb(voxcl, tmp_path):
         np.testing.assert_allclose(pixels(voxcl, "a").astype(int), expected, atol=1)
 
 
+@pytest.mark.parametrize(
+    ("syntax", "lossless"), [(uid.JPEGExtended12Bit, True), (uid.JPEGLosslessSV1, False)]
+)
+def test_a_jpeg_of_another_process_than_its_syntax_names(voxcl, tmp_path, syntax, lossless):
+    frame = imagecodecs.jpeg8_encode(COLOURS[0, ..., 0].copy(), lossless=lossless)
+    found = dataset(COLOURS[0, ..., 0], PixelData=encapsulate([frame]))
+    assert_reads(voxcl, save(found, tmp_path / "a", syntax), imagecodecs.jpeg8_decode(frame))
+
+
+def test_12_bit_lossy_jpeg_is_named(voxcl, tmp_path):
+    picture = noise((34, 46), "uint16") >> 4
+    frame = imagecodecs.jpeg8_encode(picture, bitspersample=12)
+    found = dataset(picture, PixelData=encapsulate([frame]))
+    save(found, tmp_path / "a", uid.JPEGExtended12Bit)
+    assert "JPEG has 12 bits a sample" in voxcl("run", "a", "-o", "a.npy", status=1).stderr
+
+
 def test_a_palette_and_single_bits(voxcl, tmp_path):
     found = dataset(COLOURS[..., 0], "PALETTE COLOR")
     for colour, table in zip(("Red", "Green", "Blue"), noise((3, 200), "uint16"), strict=True):

@@ -14,11 +14,17 @@ static void on_error(j_common_ptr codec)
     char message[JMSG_LENGTH_MAX];
     codec->err->format_message(codec, message);
     const int code = codec->err->msg_code;
-    const bool beyond = code == JERR_BAD_PRECISION || code == JERR_SOF_UNSUPPORTED;
-    vx_set_error(code == JERR_OUT_OF_MEMORY ? VOXCL_ERROR_MEMORY
-                 : beyond                   ? VOXCL_ERROR_UNSUPPORTED
-                                            : VOXCL_ERROR_FORMAT,
-                 "libjpeg reports: %s", message);
+    if (code == JERR_BAD_PRECISION)
+        vx_set_error(
+            VOXCL_ERROR_UNSUPPORTED,
+            "its JPEG has %d bits a sample, and voxcl reads lossy JPEG only with 8; save it "
+            "uncompressed or losslessly with another program",
+            codec->err->msg_parm.i[0]);
+    else
+        vx_set_error(code == JERR_OUT_OF_MEMORY     ? VOXCL_ERROR_MEMORY
+                     : code == JERR_SOF_UNSUPPORTED ? VOXCL_ERROR_UNSUPPORTED
+                                                    : VOXCL_ERROR_FORMAT,
+                     "libjpeg reports: %s", message);
     vx_jpeg_escape(codec->err);
 }
 

@@ -5,6 +5,7 @@
 #include "io/window.h"
 
 enum {
+    VX_JPEG_LOSSLESS_FRAME = 0xc3,
     VX_JPEG_START = 0xd8,
     VX_JPEG_END = 0xd9,
     VX_JPEG_SCAN = 0xda,

@@ -5,7 +5,6 @@
 #include "io/row_buffer.h"
 
 enum {
-    FRAME = 0xc3,
     HUFFMAN_TABLES = 0xc4,
     RESTART_INTERVAL = 0xdd,
     MOST_COMPONENTS = 4,
@@ -266,7 +265,7 @@ static voxcl_status read_segments(decoder *d, vx_window *in, const vx_dicom_pixe
         VX_TRY(vx_jpeg_next_segment(in, &next));
         if (next.marker == HUFFMAN_TABLES)
             VX_TRY(read_tables(d, next.bytes, next.bytes + next.count));
-        else if (next.marker == FRAME && !d->precision)
+        else if (next.marker == VX_JPEG_LOSSLESS_FRAME && !d->precision)
             VX_TRY(read_frame(d, next.bytes, next.count, form));
         else if (next.marker == RESTART_INTERVAL && next.count >= 2)
             d->restart_interval = (int64_t)vx_load_uint(next.bytes, 2, true);

@@ -3,6 +3,7 @@
 
 #include "io/formats/dicom/dicom.h"
 #include "io/jpeg/decoder.h"
+#include "io/jpeg/markers.h"
 
 voxcl_status vx_dicom_check_size(const vx_dicom_pixels *form, int64_t columns, int64_t rows,
                                  int64_t samples, int bits)
@@ -15,7 +16,7 @@ voxcl_status vx_dicom_check_size(const vx_dicom_pixels *form, int64_t columns, i
                           columns, rows, samples, bits);
 }
 
-static voxcl_status open_jpeg(vx_dicom_coded *frame)
+static voxcl_status open_lossy_jpeg(vx_dicom_coded *frame)
 {
     vx_dicom_pixels *form = &frame->form;
     int64_t n[VOXCL_AXES];
@@ -27,6 +28,20 @@ static voxcl_status open_jpeg(vx_dicom_coded *frame)
     if (form->samples == 3)
         memcpy(form->photometric, "RGB", 4);
     return VOXCL_OK;
+}
+
+/* Some devices name one JPEG process and use another, so the frame's own header decides. */
+static voxcl_status open_jpeg(vx_dicom_coded *frame)
+{
+    vx_window in = {frame->bytes, .rest = {0, frame->bytes->most}};
+    vx_jpeg_segment next = {0};
+    voxcl_status status = VOXCL_OK;
+    while (status == VOXCL_OK && next.marker != VX_JPEG_LOSSLESS_FRAME &&
+           next.marker != VX_JPEG_SCAN)
+        status = vx_jpeg_next_segment(&in, &next);
+    free(in.bytes);
+    VX_TRY(status);
+    return next.marker == VX_JPEG_SCAN ? open_lossy_jpeg(frame) : vx_open_lossless_jpeg(frame);
 }
 
 #ifdef VX_HAVE_JPEG
@@ -44,7 +59,7 @@ static voxcl_status open_jpeg(vx_dicom_coded *frame)
 #else
 #define JPEG_2000 .name = "JPEG 2000", .package = "libopenjp2-7-dev"
 #endif
-#define LOSSLESS_JPEG .decode = vx_open_lossless_jpeg, .greatest_ratio = 16
+#define LOSSLESS_JPEG .decode = open_jpeg, .greatest_ratio = 16
 
 static const vx_dicom_syntax syntaxes[] = {
     {.uid = ""},
