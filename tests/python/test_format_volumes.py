@@ -77,6 +77,15 @@ def test_other_shapes_to_and_from_simpleitk(voxcl, ending, name):
     assert_same_image(sitk.ReadImage(f"out.{ending}"), image)
 
 
+@pytest.mark.parametrize("ending", ["nii", "nrrd", "mha"])
+def test_a_fifth_axis_from_simpleitk_is_the_channels(voxcl, ending):
+    data = noise((3, 2, 4, 5, 7), "uint8")
+    times = [sitk.JoinSeries([placed(volume) for volume in channel]) for channel in data]
+    sitk.WriteImage(sitk.JoinSeries(times), f"in.{ending}")
+    expected = np.moveaxis(data, 0, 4)
+    assert_reads(voxcl, f"in.{ending}", expected, axes="tzyxc", role="intensity", **GEOMETRY)
+
+
 @pytest.mark.parametrize("kind", [nib.Nifti1Image, nib.Nifti2Image, nib.Nifti1Pair, nib.Nifti2Pair])
 @pytest.mark.parametrize("order", "<>")
 @pytest.mark.parametrize("zipped", ["", ".gz"])

@@ -86,33 +86,37 @@ static voxcl_status read_geometry(const vx_header *header, size_t rank, voxcl_in
     return VOXCL_OK;
 }
 
-static voxcl_status read_array(const vx_header *header, voxcl_info *info)
+static voxcl_status read_array(const vx_header *header, vx_source *source)
 {
+    voxcl_info *info = &source->info;
     const char *object = vx_header_text(header, "ObjectType");
     if (*object && !vx_same_word(object, "Image"))
         return vx_fail_unsupported("it holds a MetaIO %.40s, not an image", object);
     size_t type;
     VX_TRY(vx_header_choose(header, "ElementType", type_names, VX_COUNT(type_names), &type));
     info->type = (voxcl_type)type;
-    int64_t rank = 0;
+    int64_t rank = 0, channels = 1;
     VX_TRY(vx_header_require(header, "NDims"));
     VX_TRY(vx_header_require(header, "DimSize"));
     VX_TRY(vx_header_integers(header, "NDims", &rank, 1, 1));
-    if (rank > VX_BOX_AXES)
-        return vx_fail_unsupported("it has more axes than x, y, z and time");
+    VX_TRY(vx_header_integers(header, "ElementNumberOfChannels", &channels, 1, 1));
+    if (rank + (channels > 1) > VOXCL_AXES)
+        return vx_fail_unsupported("it has more axes than x, y, z, time and channel");
+    info->shape[VOXCL_C] = channels;
     VX_TRY(vx_header_integers(header, "DimSize", info->shape, (size_t)rank, 1));
-    VX_TRY(vx_header_integers(header, "ElementNumberOfChannels", &info->shape[VOXCL_C], 1, 1));
+    if (rank == VOXCL_AXES)
+        memcpy(source->layout.order, "ctzyx", 6);
     if (rank == 1 && info->shape[VOXCL_C] == 1)
         memcpy(info->axes, "x", 2);
     /* The format has no word for colour, and this is how ITK stores it. */
-    if (type == VOXCL_UINT8 && (info->shape[VOXCL_C] == 3 || info->shape[VOXCL_C] == 4))
+    if (type == VOXCL_UINT8 && (channels == 3 || channels == 4))
         info->role = VOXCL_COLOUR;
     return read_geometry(header, (size_t)rank, info);
 }
 
 static voxcl_status open_described(vx_source *source, const vx_header *header, vx_cursor *rest)
 {
-    VX_TRY(read_array(header, &source->info));
+    VX_TRY(read_array(header, source));
     vx_payload payload = {0};
     bool binary = true, compressed = false;
     VX_TRY(read_flag(header, "BinaryData", &binary));

@@ -14,7 +14,7 @@
 
 enum {
     MOST_AXES = 16,
-    MOST_SPACE = 4,
+    MOST_SPACE = 5,
     WORD = 64,
 };
 
