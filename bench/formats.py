@@ -28,6 +28,7 @@ itk: Any = SimpleITK
 RUNS, SLOW_RUNS, SLOW_SECONDS = 5, 3, 0.3
 VOLUME = (128, 256, 256)
 PICTURE = (4096, 4096)
+PEER_LACKS = ("Zstandard", "LERC", "WebP")
 
 
 @cache
@@ -86,11 +87,7 @@ CASES = [
     Case(".dcm", "scan", "JPEG", slices=True, target=0),
     Case(".dcm", "scan", "JPEG2000", slices=True, target=0),
     Case(".tif", "scan", slices=True, target=0),
-    *(
-        Case(ending, kind, form, target=0)
-        for (ending, form), (kind, _) in VARIANTS.items()
-        if "Zstandard" not in form  # which SimpleITK does not read
-    ),
+    *(Case(ending, kind, form, target=0) for (ending, form), (kind, _) in VARIANTS.items()),
 ]
 
 
@@ -139,7 +136,7 @@ def check(case: Case, found: Array, expected: Array) -> None:
     error = np.abs(found.astype("int32") - expected).mean()
     lossy = case.ending == ".jpg" or case.compressor in ("JPEG strip", "JPEG frame")
     if error > (3 if lossy else 0):
-        raise SystemExit(f"{case.name}: voxcl and SimpleITK differ by {error:g} on average")
+        raise SystemExit(f"{case.name}: the pixels are out by {error:g} on average")
 
 
 def row(what: str, seconds: list[float], target: float, note: str, holds: bool) -> str:
@@ -155,6 +152,13 @@ def time_reading(name: str, engine: library.Engine, path: Path, size: int) -> st
     return row(f"read {name}", seconds, 1, f"memory {share:.2f}×", share <= 1.2)
 
 
+def time_alone(name: str, engine: library.Engine, path: Path, size: int) -> str:
+    share, seconds = memory(path) / size, race(lambda: read(engine, path))[0]
+    met = "yes" if share <= 1.2 else "no"
+    times = f"{1e3 * seconds:.1f} | – | – | –"
+    return f"| read {name.replace('file ', '')} | {times} | memory {share:.2f}× | {met} |"
+
+
 def measure(case: Case, folder: Path) -> Iterator[str]:
     engine, array, colour = library.Engine(), pixels(case.kind), case.kind == "colour"
     theirs, ours = folder / f"theirs{case.ending}", folder / f"ours{case.ending}"
@@ -163,6 +167,10 @@ def measure(case: Case, folder: Path) -> Iterator[str]:
         variant[1](theirs, array)
     else:
         peer_write(case, peer_image, theirs)
+    if any(codec in case.compressor for codec in PEER_LACKS):
+        check(case, engine.get(read(engine, theirs)), array)
+        yield time_alone(case.name, engine, theirs, array.nbytes)
+        return
     expected = itk.GetArrayFromImage(peer_read(theirs)).squeeze()
     expected = expected[..., :3] if colour else expected  # it adds alpha to a JPEG in a TIFF
     check(case, engine.get(read(engine, theirs)), expected)

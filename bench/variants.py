@@ -1,5 +1,5 @@
-"""Files of one large picture in one piece, as other programs write them: the hardest to read in
-little memory."""
+"""Files of one large picture in one piece or four, as other programs write them: the hardest to
+read in little memory."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ from bench.library import Array
 
 codecs: Any = imagecodecs
 Writer = Callable[[Path, Array], None]
+YCBCR = {"photometric": "ycbcr", "subsampling": (1, 1)}
+QUICK_WEBP = {"lossless": True, "level": 0, "method": 0}
 
 
 def one_strip(path: Path, array: Array, **options: Any) -> None:
@@ -92,6 +94,11 @@ VARIANTS: dict[tuple[str, str], tuple[str, Writer]] = {
     (".tif", "PackBits strip"): ("plate", in_strip("packbits")),
     (".tif", "Zstandard strip"): ("plate", in_strip("zstd")),
     (".tif", "JPEG strip"): ("colour", in_strip("jpeg")),
+    (".tif", "YCbCr LZW strip"): ("colour", in_strip("lzw", **YCBCR)),
+    (".tif", "LERC strip"): ("plate", in_strip("lerc")),
+    (".tif", "lossless WebP strip"): ("colour", in_strip("webp", compressionargs=QUICK_WEBP)),
+    (".tif", "LZW tiles"): ("colour", in_strip("lzw", tile=(2048, 2048))),
+    (".tif", "LERC tiles"): ("plate", in_strip("lerc", tile=(2048, 2048))),
     (".png", "interlaced"): ("plate", interlaced),
     (".dcm", "RLE frame"): ("plate", in_frame(uid.RLELossless, run_lengths)),
     (".dcm", "JPEG frame"): ("grey", in_frame(uid.JPEGBaseline8Bit, codecs.jpeg8_encode)),

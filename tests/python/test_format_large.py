@@ -54,6 +54,18 @@ FORMS = {
         partial(tifffile.imwrite, compression="lzw", rowsperstrip=900),
     ),
     (".tif", "large tiles"): ("float32", variants.in_strip("zlib", tile=(1024, 1024))),
+    (".tif", "five LZW tiles across"): (
+        "float32",
+        variants.in_strip("lzw", tile=(1024, 320), predictor=True, byteorder=">"),
+    ),
+    (".tif", "planar tiles"): (
+        "colour",
+        variants.in_strip("zstd", tile=(1200, 1024), planarconfig="separate"),
+    ),
+    (".tif", "YCbCr tiles"): (
+        "colour",
+        variants.in_strip("none", tile=(800, 800), **variants.YCBCR),
+    ),
     (".tif", "bits"): ("bool", variants.in_strip("none")),
     (".dcm", "colour RLE"): ("colour", variants.in_frame(uid.RLELossless, variants.run_lengths)),
     (".dcm", "tiled JPEG2000"): (
@@ -79,6 +91,13 @@ def test_one_large_piece(tmp_path, ending, form):
     write(path, array)
     if form == "JPEG strip":
         array = tifffile.imread(path)
+    elif "YCbCr" in form:
+        variants.in_strip("none", tile=(64, 64), **variants.YCBCR)(tmp_path / "small.tif", array)
+        exact = np.asarray(
+            Image.frombytes("YCbCr", array.shape[1::-1], array.tobytes()).convert("RGB")
+        )
+        array = library.Engine().get(library.read(tmp_path / "small.tif"))
+        np.testing.assert_array_less(np.abs(array.astype("i2") - exact), 3)
     elif form == "JPEG frame":
         array = imagecodecs.jpeg8_decode(imagecodecs.jpeg8_encode(array))
     assert_reads_in_any_parts(path, array * np.uint8(255) if kind == "bool" else array)
@@ -135,12 +154,23 @@ def test_a_progressive_jpeg_may_stop_refining_but_not_be_cut(voxcl, tmp_path, sc
     assert "cut short" in voxcl("run", "a.jpg", "-o", "a.npy", status=1).stderr
 
 
+# Their codecs hold as much as the image, or more.
+HEAVY = ("JPEG2000 frame", "YCbCr LZW strip", "LERC strip", "lossless WebP strip")
+
+
 @pytest.mark.parametrize(
     ("ending", "form"),
-    [(".jpg", "progressive"), *(key for key in variants.VARIANTS if "JPEG2000" not in key[1])],
+    [(".jpg", "progressive"), *(key for key in variants.VARIANTS if key[1] not in HEAVY)],
 )
 def test_reading_needs_little_more_than_the_image(tmp_path, ending, form):
     kind, write = variants.VARIANTS.get((ending, form), ("colour", variants.progressive))
     array = picture(kind, 8192 if kind == "grey" else 4096, 4096)
     write(tmp_path / f"a{ending}", array)
     assert memory(tmp_path / f"a{ending}") <= 1.2 * array.nbytes
+
+
+@pytest.mark.parametrize(("ending", "form"), [(".dcm", "JPEG2000 frame"), (".tif", "LERC strip")])
+def test_a_codec_gives_back_its_memory_before_the_image_takes_any(tmp_path, ending, form):
+    array = np.add.outer(*[np.arange(4096, dtype="u2")] * 2)
+    variants.VARIANTS[ending, form][1](tmp_path / f"a{ending}", array)
+    assert memory(tmp_path / f"a{ending}") <= 1.5 * array.nbytes

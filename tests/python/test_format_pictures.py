@@ -1,5 +1,6 @@
 """TIFF, PNG, JPEG and folders of them, to and from tifffile, Pillow and SimpleITK."""
 
+import json
 import struct
 import zlib
 
@@ -112,6 +113,59 @@ def test_an_imagej_hyperstack(voxcl, one_directory):
             file.imagej_metadata.items()
         )
         np.testing.assert_allclose(file.pages[0].resolution, (1 / 0.7, 1 / 1.3), 1e-6)
+
+
+@pytest.mark.parametrize(("pages", "compression"), [(1, None), (1, "lzw"), (4, None), (9, None)])
+def test_an_imagej_description_that_was_copied_to_other_pages(voxcl, pages, compression):
+    data = noise((pages, 5, 7), "uint16")
+    options = {"resolution": (2, 4), "compression": compression, "metadata": None, **GREY}
+    text = "ImageJ=1.54f\nimages=6\nchannels=2\nslices=3\nunit=um\nspacing=3\n"
+    tifffile.imwrite("in.tif", data, description=text, **options)
+    assert_reads(voxcl, "in.tif", data.squeeze(), unit="um")
+    found = voxcl("info", "in.tif", "--json")
+    assert json.loads(found.stdout)["spacing"][:2] == [0.5, 0.25]
+    assert f"description is of 6 pages, but it has {pages}" in found.stderr
+
+
+def test_an_imagej_stack_with_one_directory_may_not_be_cut(voxcl, tmp_path):
+    tifffile.imwrite("in.tif", noise((5, 6, 7), "uint8"), imagej=True, truncate=True)
+    (tmp_path / "in.tif").write_bytes((tmp_path / "in.tif").read_bytes()[: -4 * 42 + 1])
+    assert "cut short" in refusal(voxcl, "in.tif")
+
+
+def test_pages_that_ome_does_not_describe_are_named(voxcl):
+    data = noise((5, 6, 7))
+    tifffile.imwrite("two.ome.tif", data[:2], metadata={"axes": "ZYX"})
+    xml = tifffile.tiffcomment("two.ome.tif")
+    tifffile.imwrite("in.tif", data, description=xml, metadata=None)
+    assert_reads(voxcl, "in.tif", data[:2])
+    assert "passed over 3 pages" in voxcl("info", "in.tif").stderr
+
+
+def test_a_metamorph_stack(voxcl):
+    data = noise((5, 6, 7), "uint16")
+    planes = [(33629, "2I", 5, [1, 1] * 5)]
+    tifffile.imwrite("in.stk", data, truncate=True, extratags=planes)
+    tifffile.tiffcomment("in.stk", "Exposure: 20 ms")
+    assert_reads(voxcl, "in.stk", data)
+
+
+def test_a_last_strip_that_claims_the_length_of_the_others(voxcl):
+    Image.fromarray(PHOTO).save("in.tif", tiffinfo={278: 16})
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        file.pages[0].tags["StripByteCounts"].overwrite((PHOTO[:16].nbytes,) * 3)
+    assert_reads(voxcl, "in.tif", PHOTO)
+
+
+@pytest.mark.parametrize(
+    ("tag", "value", "name"),
+    [("Compression", 33003, "JPEG 2000"), ("PhotometricInterpretation", 32845, "LogLuv")],
+)
+def test_a_tiff_encoding_that_is_not_read_is_named(voxcl, tag, value, name):
+    tifffile.imwrite("in.tif", PHOTO)
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        file.pages[0].tags[tag].overwrite(value)
+    assert name in refusal(voxcl, "in.tif")
 
 
 def test_an_imagej_stack_past_4_gib(voxcl):

@@ -275,6 +275,10 @@ static voxcl_status arrange(document *d, vx_source *source, vx_tiff_planes *plan
             return VOXCL_ERROR_MEMORY;
         if (place_planes(d, source->file->path, index, count, planes) == count) {
             keep_names(d, count, planes);
+            if (d->images.count == 1 && !planes->names && count < planes->page_count)
+                vx_log(VOXCL_LOG_WARNING,
+                       "%s: passed over %" PRId64 " pages that its OME-XML does not describe",
+                       source->name, planes->page_count - count);
             return VOXCL_OK;
         }
     }

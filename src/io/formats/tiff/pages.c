@@ -8,6 +8,7 @@
 
 enum {
     SMALL_TILE_BYTES = 2 << 20,
+    METAMORPH_PLANES = 33629, /* the tag UIC2, which has an entry for each */
 };
 
 /* The most that each codec can expand its data. */
@@ -28,6 +29,23 @@ static int64_t greatest_ratio(uint16_t compression)
     }
 }
 
+/* Of those in ordinary use that libtiff may lack. */
+static const char *compression_name(uint16_t compression)
+{
+    static const struct {
+        uint16_t number;
+        const char *name;
+    } names[] = {{22610, "JPEG XR"},   {33003, "JPEG 2000"}, {33004, "JPEG 2000"},
+                 {33005, "JPEG 2000"}, {34712, "JPEG 2000"}, {34887, "LERC"},
+                 {34925, "LZMA"},      {34933, "PNG"},       {34934, "JPEG XR"},
+                 {50000, "Zstandard"}, {50001, "WebP"},      {50002, "JPEG XL"},
+                 {52546, "JPEG XL"}};
+    for (size_t i = 0; i < VX_COUNT(names); i++)
+        if (names[i].number == compression)
+            return names[i].name;
+    return "unknown";
+}
+
 static double stored_bytes(const page *p, int64_t width, int64_t height)
 {
     return (double)row_bytes(p, width) * (double)height * (p->planar ? p->form.samples : 1);
@@ -39,17 +57,22 @@ static voxcl_status find_chunks(TIFF *tiff, int64_t file_size, page *p)
     uint16_t fill_order;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_FILLORDER, &fill_order);
     p->lowest_bit_first = fill_order != FILLORDER_MSB2LSB;
-    bool unbroken = !p->tiled && p->compression == COMPRESSION_NONE && p->form.bits % 8 == 0 &&
-                    !p->lowest_bit_first;
+    const bool is_plain = !p->tiled && p->compression == COMPRESSION_NONE;
+    bool unbroken = is_plain && p->form.bits % 8 == 0 && !p->lowest_bit_first;
     const uint64_t first = TIFFGetStrileOffset(tiff, 0), size = (uint64_t)file_size;
     const uint32_t count = p->tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
     const int64_t per_plane = vx_divide_up(p->form.height, p->chunk_height);
     for (uint32_t i = 0; i < count; i++) {
-        const uint64_t offset = TIFFGetStrileOffset(tiff, i),
-                       bytes = TIFFGetStrileByteCount(tiff, i);
+        const uint64_t offset = TIFFGetStrileOffset(tiff, i);
+        const int64_t top = i % per_plane * p->chunk_height;
+        uint64_t bytes = TIFFGetStrileByteCount(tiff, i);
+        /* Some writers give a short last strip the length of the others. */
+        if (is_plain &&
+            (double)bytes > (double)row_bytes(p, p->form.width) * (double)chunk_rows(p, top))
+            bytes = (uint64_t)(row_bytes(p, p->form.width) * chunk_rows(p, top));
         if (offset > size || bytes > size - offset)
             return vx_fail_cut_short();
-        const int64_t row = i / per_plane * p->form.height + i % per_plane * p->chunk_height;
+        const int64_t row = i / per_plane * p->form.height + top;
         unbroken &=
             bytes > 0 && offset == first + (uint64_t)row * (uint64_t)row_bytes(p, p->form.width);
     }
@@ -123,6 +146,17 @@ static voxcl_status list_pages(vx_tiff_pages *pages)
     }
 }
 
+/* libtiff keeps a tag that it does not know as a count and an array. */
+static uint32_t count_entries(TIFF *tiff, uint32_t tag)
+{
+    const TIFFField *field = TIFFFindField(tiff, tag, TIFF_ANY);
+    uint32_t count = 0;
+    const void *entries;
+    if (field && TIFFFieldPassCount(field) && TIFFFieldReadCount(field) == TIFF_VARIABLE2)
+        TIFFGetField(tiff, tag, &count, &entries);
+    return count;
+}
+
 static voxcl_status open_pages(vx_tiff_pages *pages, vx_tiff_first *first)
 {
     VX_TRY(vx_tiff_handle_open(&pages->workers[0].handle, pages->file));
@@ -134,10 +168,11 @@ static voxcl_status open_pages(vx_tiff_pages *pages, vx_tiff_first *first)
     TIFFGetField(tiff, TIFFTAG_XRESOLUTION, &x);
     TIFFGetField(tiff, TIFFTAG_YRESOLUTION, &y);
     TIFFGetField(tiff, TIFFTAG_RESOLUTIONUNIT, &unit);
+    const uint32_t stacked = count_entries(tiff, METAMORPH_PLANES);
     pages->description = vx_strdup(description);
     pages->swapped = TIFFIsByteSwapped(tiff);
     VX_TRY(pages->description ? list_pages(pages) : VOXCL_ERROR_MEMORY);
-    *first = (vx_tiff_first){pages->description, 0, {x, y}, unit == RESUNIT_CENTIMETER};
+    *first = (vx_tiff_first){pages->description, 0, {x, y}, unit == RESUNIT_CENTIMETER, stacked};
     const form *f = &pages->list.items->form;
     if (!vx_multiply((int64_t)f->width * f->samples, f->height, &first->samples))
         first->samples = 0;
@@ -166,13 +201,23 @@ void vx_tiff_pages_free(vx_tiff_pages *pages)
         return;
     for (worker *w = pages->workers; w < pages->workers + pages->worker_count; w++) {
         vx_tiff_handle_close(&w->handle);
-        vx_tiff_rows_close(w->rows);
+        for (int i = 0; i < OPEN_CHUNKS; i++)
+            vx_tiff_rows_close(w->rows[i]);
         free(w->stored);
         free(w->pixels);
     }
     free(pages->list.items);
     free(pages->description);
     free(pages);
+}
+
+/* Such a file has its directory first. One that libtiff has copied has it last. */
+bool vx_tiff_pages_run_on(const vx_tiff_pages *pages)
+{
+    const page *p = pages->list.items;
+    const double end = (double)p->raw + stored_bytes(p, p->form.width, p->form.height);
+    return pages->list.count == 1 && p->directory < (uint64_t)p->raw &&
+           end < (double)pages->file->stream.most;
 }
 
 voxcl_status vx_tiff_pages_extend(vx_tiff_pages *pages, int64_t count)
@@ -207,6 +252,28 @@ voxcl_status vx_tiff_go_to(const vx_tiff_pages *pages, vx_tiff_handle *handle, c
     return VOXCL_OK;
 }
 
+/* libtiff's general reader knows every YCbCr layout. */
+static bool decode_through_rgba(TIFF *tiff, const page *p, uint32_t chunk, uint32_t *rgba)
+{
+    const uint32_t x = (uint32_t)(chunk % chunks_across(p) * p->chunk_width);
+    const uint32_t y = (uint32_t)chunk_top(p, chunk);
+    TIFFSetField(tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
+    return p->tiled ? TIFFReadRGBATileExt(tiff, x, y, rgba, 1)
+                    : TIFFReadRGBAStripExt(tiff, y, rgba, 1);
+}
+
+voxcl_status vx_tiff_decode_chunk(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p,
+                                  uint32_t chunk, void *bytes)
+{
+    TIFF *tiff = handle->tiff;
+    const int64_t count = chunk_rows(p, chunk_top(p, chunk)) * decoded_row_bytes(pages, p);
+    const bool decoded = pages->conversion == THROUGH_RGBA
+                             ? decode_through_rgba(tiff, p, chunk, bytes)
+                         : p->tiled ? TIFFReadEncodedTile(tiff, chunk, bytes, count) == count
+                                    : TIFFReadEncodedStrip(tiff, chunk, bytes, count) == count;
+    return decoded ? VOXCL_OK : vx_tiff_failure(handle);
+}
+
 void vx_tiff_pages_access(const vx_tiff_pages *pages, vx_source *source)
 {
     const page *p = &pages->model;
@@ -222,8 +289,11 @@ voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t index, bool ex
     const page *p = &pages->list.items[index];
     const form *f = &p->form;
     if (!TIFFIsCODECConfigured(p->compression))
-        return vx_fail_unsupported("libtiff cannot decode its compression, number %d",
-                                   p->compression);
+        return vx_fail_unsupported("libtiff cannot decode its compression, number %d (%s)",
+                                   p->compression, compression_name(p->compression));
+    if (f->photometric == PHOTOMETRIC_LOGL || f->photometric == PHOTOMETRIC_LOGLUV)
+        return vx_fail_unsupported(
+            "voxcl does not read its LogLuv encoding; save it as plain floats");
     const bool whole = f->format == SAMPLEFORMAT_UINT || f->format == SAMPLEFORMAT_VOID;
     const char *kind = whole                              ? "u"
                        : f->format == SAMPLEFORMAT_INT    ? "i"

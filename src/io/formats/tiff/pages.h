@@ -22,12 +22,16 @@ typedef struct page {
 
 typedef struct vx_tiff_rows vx_tiff_rows;
 
+enum {
+    OPEN_CHUNKS = 4,
+};
+
 typedef struct worker {
     vx_tiff_handle handle;
-    const page *page;   /* the one that the handle is at */
-    int64_t chunk;      /* the latest of that page, or -1 */
-    vx_tiff_rows *rows; /* open on that chunk, if it is read by rows */
-    int64_t held;       /* the first of its rows that are in `pixels`, or -1 */
+    const page *page;                /* the one that the handle is at */
+    int64_t chunk;                   /* the latest of that page, or -1 */
+    int64_t held;                    /* the first of its rows that are in `pixels`, or -1 */
+    vx_tiff_rows *rows[OPEN_CHUNKS]; /* the latest chunks that are read by rows, by their numbers */
     unsigned char *stored, *pixels;
     size_t stored_room, pixel_room;
 } worker;
@@ -61,7 +65,34 @@ static inline int64_t chunk_rows(const page *p, int64_t top)
     return p->tiled ? p->chunk_height : vx_min(p->chunk_height, p->form.height - top);
 }
 
+/* Chunks are numbered along x, then y, then through the planes. */
+static inline int64_t chunks_across(const page *p)
+{
+    return vx_divide_up(p->form.width, p->chunk_width);
+}
+
+static inline int64_t chunks_in_plane(const page *p)
+{
+    return chunks_across(p) * vx_divide_up(p->form.height, p->chunk_height);
+}
+
+static inline int64_t chunk_top(const page *p, int64_t chunk)
+{
+    return chunk % chunks_in_plane(p) / chunks_across(p) * p->chunk_height;
+}
+
+/* Of a row of a chunk, as libtiff gives it. */
+static inline int64_t decoded_row_bytes(const vx_tiff_pages *pages, const page *p)
+{
+    return pages->conversion == THROUGH_RGBA ? 4 * (int64_t)p->chunk_width
+                                             : row_bytes(p, p->chunk_width);
+}
+
 /* Makes a handle ready to decode a page. */
 voxcl_status vx_tiff_go_to(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p);
+
+/* All of a chunk of that page. THROUGH_RGBA gives the bottom row first. */
+voxcl_status vx_tiff_decode_chunk(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p,
+                                  uint32_t chunk, void *bytes);
 
 #endif

@@ -25,41 +25,34 @@ static voxcl_status go_to_page(const vx_tiff_pages *pages, worker *w, const page
     return VOXCL_OK;
 }
 
-static void go_to_chunk(worker *w, const int64_t *at)
+static uint32_t chunk_at(const page *p, int64_t x, int64_t y, int64_t c)
 {
-    const uint32_t x = (uint32_t)at[VOXCL_X], y = (uint32_t)at[VOXCL_Y];
-    const uint32_t chunk = w->page->tiled
-                               ? TIFFComputeTile(w->handle.tiff, x, y, 0, (uint16_t)at[VOXCL_C])
-                               : TIFFComputeStrip(w->handle.tiff, y, (uint16_t)at[VOXCL_C]);
-    if (w->chunk == chunk)
-        return;
-    vx_tiff_rows_close(w->rows);
-    w->rows = NULL;
-    w->chunk = chunk;
-    w->held = -1;
+    return (uint32_t)((p->planar ? c : 0) * chunks_in_plane(p) +
+                      y / p->chunk_height * chunks_across(p) + x / p->chunk_width);
+}
+
+/* A sparse file leaves out chunks of zeros. */
+static bool is_left_out(const worker *w, uint32_t chunk)
+{
+    return TIFFGetStrileByteCount(w->handle.tiff, chunk) == 0;
 }
 
 /* The stored rows of `part`, which is all of the worker's chunk unless that is read by rows. */
 static voxcl_status decode_stored(const vx_tiff_pages *pages, worker *w, const vx_region *part,
                                   void *bytes)
 {
-    TIFF *tiff = w->handle.tiff;
     const page *p = w->page;
     const uint32_t chunk = (uint32_t)w->chunk;
-    const int64_t rows = part->view.shape[VOXCL_Y], count = rows * row_bytes(p, p->chunk_width);
-    if (TIFFGetStrileByteCount(tiff, chunk) == 0) { /* a sparse file leaves out chunks of zeros */
-        memset(bytes, 0, (size_t)count);
+    const int64_t rows = part->view.shape[VOXCL_Y];
+    if (is_left_out(w, chunk)) {
+        memset(bytes, 0, (size_t)(rows * decoded_row_bytes(pages, p)));
         return VOXCL_OK;
     }
-    if (vx_tiff_by_rows(pages, p)) {
-        w->rows = w->rows ? w->rows : vx_tiff_rows_open(pages, p, chunk);
-        return w->rows
-                   ? vx_tiff_rows_read(w->rows, part->start[VOXCL_Y] % p->chunk_height, rows, bytes)
-                   : vx_failed();
-    }
-    const tmsize_t got = p->tiled ? TIFFReadEncodedTile(tiff, chunk, bytes, count)
-                                  : TIFFReadEncodedStrip(tiff, chunk, bytes, count);
-    return got == count ? VOXCL_OK : vx_tiff_failure(&w->handle);
+    if (!vx_tiff_by_rows(pages, p))
+        return vx_tiff_decode_chunk(pages, &w->handle, p, chunk, bytes);
+    vx_tiff_rows **open = &w->rows[chunk % OPEN_CHUNKS];
+    VX_TRY(vx_tiff_rows_open(open, pages, p, chunk));
+    return vx_tiff_rows_read(*open, part->start[VOXCL_Y] % p->chunk_height, rows, bytes);
 }
 
 /* Samples of up to 16 bits, highest bit first. libtiff has put whole words in the host's order. */
@@ -104,22 +97,30 @@ static voxcl_status look_up_colours(const worker *w, const vx_view *to)
     return VOXCL_OK;
 }
 
-/* libtiff's general reader knows every YCbCr layout. It gives the bottom row first. */
-static voxcl_status decode_through_rgba(worker *w, const vx_region *chunk)
+static void flip_and_drop_alpha(const worker *w, const vx_view *to)
 {
-    const int64_t width = chunk->view.shape[VOXCL_X], height = chunk->view.shape[VOXCL_Y];
-    const uint32_t x = (uint32_t)chunk->start[VOXCL_X], y = (uint32_t)chunk->start[VOXCL_Y];
-    VX_TRY(vx_reserve(&w->stored, &w->stored_room, (size_t)(4 * width * height), 1));
-    uint32_t *rgba = (uint32_t *)(void *)w->stored;
-    TIFFSetField(w->handle.tiff, TIFFTAG_ORIENTATION, ORIENTATION_TOPLEFT);
-    if (!(w->page->tiled ? TIFFReadRGBATileExt(w->handle.tiff, x, y, rgba, 1)
-                         : TIFFReadRGBAStripExt(w->handle.tiff, y, rgba, 1)))
-        return vx_tiff_failure(&w->handle);
-    unsigned char *rgb = (unsigned char *)chunk->view.data;
-    for (int64_t row = height; row-- > 0;)
-        for (int64_t i = 0; i < 3 * width; i++)
-            *rgb++ = (unsigned char)(rgba[row * width + i / 3] >> (8 * (i % 3)));
-    return VOXCL_OK;
+    const int64_t width = to->shape[VOXCL_X];
+    unsigned char *rgb = (unsigned char *)to->data;
+    for (int64_t row = to->shape[VOXCL_Y]; row-- > 0;) {
+        const uint32_t *rgba = (const uint32_t *)(const void *)w->stored + row * width;
+        for (int64_t x = 0; x < width; x++) {
+            const uint32_t pixel = rgba[x];
+            *rgb++ = (unsigned char)TIFFGetR(pixel);
+            *rgb++ = (unsigned char)TIFFGetG(pixel);
+            *rgb++ = (unsigned char)TIFFGetB(pixel);
+        }
+    }
+}
+
+/* Unlike vx_reserve, it takes no more than is asked for. */
+static voxcl_status make_room(unsigned char **bytes, size_t *room, int64_t count)
+{
+    if ((size_t)count <= *room)
+        return VOXCL_OK;
+    free(*bytes);
+    *bytes = vx_alloc(1, (size_t)count);
+    *room = *bytes ? (size_t)count : 0;
+    return *bytes ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
 
 static voxcl_status decode_part(const vx_tiff_pages *pages, worker *w, const vx_region *part)
@@ -127,14 +128,15 @@ static voxcl_status decode_part(const vx_tiff_pages *pages, worker *w, const vx_
     const vx_view *to = &part->view;
     if (pages->conversion == AS_STORED)
         return decode_stored(pages, w, part, to->data);
-    if (pages->conversion == THROUGH_RGBA)
-        return decode_through_rgba(w, part);
-    const int64_t bytes = row_bytes(w->page, w->page->chunk_width) * to->shape[VOXCL_Y];
-    VX_TRY(vx_reserve(&w->stored, &w->stored_room, (size_t)bytes, 1));
+    const int64_t bytes = decoded_row_bytes(pages, w->page) * to->shape[VOXCL_Y];
+    VX_TRY(make_room(&w->stored, &w->stored_room, bytes));
     VX_TRY(decode_stored(pages, w, part, w->stored));
     if (pages->conversion == PALETTE)
         return look_up_colours(w, to);
-    unpack(w, to);
+    if (pages->conversion == THROUGH_RGBA)
+        flip_and_drop_alpha(w, to);
+    else
+        unpack(w, to);
     return VOXCL_OK;
 }
 
@@ -150,7 +152,7 @@ static voxcl_status read_part(const vx_tiff_pages *pages, worker *w, vx_region p
         part.view.data = place.view.data;
         return decode_part(pages, w, &part);
     }
-    VX_TRY(vx_reserve(&w->pixels, &w->pixel_room, (size_t)bytes, 1));
+    VX_TRY(make_room(&w->pixels, &w->pixel_room, bytes));
     part.view.data = (char *)w->pixels;
     if (w->held != part.start[VOXCL_Y]) {
         w->held = -1;
@@ -164,7 +166,10 @@ static voxcl_status read_part(const vx_tiff_pages *pages, worker *w, vx_region p
 static voxcl_status read_chunk(const vx_tiff_pages *pages, worker *w, vx_region chunk,
                                const vx_region *to)
 {
-    go_to_chunk(w, chunk.start);
+    const uint32_t number =
+        chunk_at(w->page, chunk.start[VOXCL_X], chunk.start[VOXCL_Y], chunk.start[VOXCL_C]);
+    w->held = w->chunk == number ? w->held : -1;
+    w->chunk = number;
     const int64_t rows = chunk.view.shape[VOXCL_Y], end = chunk.start[VOXCL_Y] + rows;
     const int64_t step = vx_tiff_by_rows(pages, w->page)
                              ? vx_divide_up(PART_BYTES, chunk.view.strides[VOXCL_Y])
@@ -176,22 +181,45 @@ static voxcl_status read_chunk(const vx_tiff_pages *pages, worker *w, vx_region 
     return VOXCL_OK;
 }
 
+/* Large tiles that lie side by side share pages of the image. So they are decoded before the first
+ * is put there, while those pages still cost nothing. */
+static voxcl_status open_ahead(const vx_tiff_pages *pages, worker *w, uint32_t first, uint32_t last)
+{
+    for (uint32_t chunk = first; chunk <= last && chunk - first < OPEN_CHUNKS; chunk++)
+        if (!is_left_out(w, chunk))
+            VX_TRY(vx_tiff_rows_open(&w->rows[chunk % OPEN_CHUNKS], pages, w->page, chunk));
+    return VOXCL_OK;
+}
+
+static voxcl_status read_row_of_chunks(const vx_tiff_pages *pages, worker *w, vx_region chunk,
+                                       const vx_region *to)
+{
+    const page *p = w->page;
+    const int64_t left = to->start[VOXCL_X], end = left + to->view.shape[VOXCL_X];
+    const int64_t y = chunk.start[VOXCL_Y], c = chunk.start[VOXCL_C];
+    if (vx_tiff_by_rows(pages, p))
+        VX_TRY(open_ahead(pages, w, chunk_at(p, left, y, c), chunk_at(p, end - 1, y, c)));
+    for (int64_t x = left - left % p->chunk_width; x < end; x += p->chunk_width) {
+        chunk.start[VOXCL_X] = x;
+        VX_TRY(read_chunk(pages, w, chunk, to));
+    }
+    return VOXCL_OK;
+}
+
 static voxcl_status read_chunks(const vx_tiff_pages *pages, worker *w, const vx_region *to)
 {
     const page *p = w->page;
-    const int64_t *start = to->start, *n = to->view.shape;
-    const int64_t width = p->chunk_width, height = p->chunk_height;
+    const int64_t *start = to->start, *n = to->view.shape, height = p->chunk_height;
     voxcl_info info = pages->info;
     if (p->planar && pages->conversion != THROUGH_RGBA)
         info.shape[VOXCL_C] = 1;
     const int64_t depth = info.shape[VOXCL_C];
     for (int64_t c = start[VOXCL_C] / depth * depth; c < start[VOXCL_C] + n[VOXCL_C]; c += depth)
-        for (int64_t y = start[1] / height * height; y < start[1] + n[1]; y += height)
-            for (int64_t x = start[0] / width * width; x < start[0] + n[0]; x += width) {
-                const vx_box box = {.stop = {width, chunk_rows(p, y), 1, 1}};
-                const vx_region chunk = {vx_packed_view(NULL, &info, &box), {x, y, 0, 0, c}};
-                VX_TRY(read_chunk(pages, w, chunk, to));
-            }
+        for (int64_t y = start[1] / height * height; y < start[1] + n[1]; y += height) {
+            const vx_box box = {.stop = {p->chunk_width, chunk_rows(p, y), 1, 1}};
+            const vx_region chunk = {vx_packed_view(NULL, &info, &box), {0, y, 0, 0, c}};
+            VX_TRY(read_row_of_chunks(pages, w, chunk, to));
+        }
     return VOXCL_OK;
 }
 
@@ -262,7 +290,9 @@ voxcl_status vx_tiff_pages_read(vx_tiff_pages *pages, const vx_tiff_planes *plan
     j.first_band = top / j.band_height;
     j.bands = vx_divide_up(top + n[VOXCL_Y], j.band_height) - j.first_band;
     j.count = j.bands * n[VOXCL_Z] * n[VOXCL_T];
-    return vx_parallel((size_t)vx_min(j.count, (int64_t)pages->worker_count), read_bands, &j);
+    const int64_t workers =
+        raw ? (int64_t)pages->worker_count : vx_tiff_chunks_at_once(pages, model);
+    return vx_parallel((size_t)vx_min(j.count, workers), read_bands, &j);
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* libtiff decodes a strip by rows only with all its stored bytes in one array, and Deflate only at
- * half the speed. So Deflate and raw chunks are read here, and the rest from a paged copy. */
+ * half the speed. So Deflate and raw chunks are read here, and other strips from a paged copy. What
+ * it decodes only whole, as it does every tile, goes from one paged array to another. */
 #include "io/formats/tiff/tiff.h"
 
 #ifdef VX_HAVE_TIFF
@@ -7,19 +8,24 @@
 #include "io/formats/tiff/rows.h"
 #include "io/paged.h"
 
+enum {
+    STREAMING_BYTES = 2 << 20, /* about what reading by rows holds */
+};
+
 struct vx_tiff_rows {
+    const vx_tiff_pages *pages;
     const page *page;
+    uint32_t chunk;
     vx_tiff_handle handle;
-    int64_t row_bytes;
+    int64_t row_bytes, height;
 
     vx_stream *stream, *inflated; /* NULL if libtiff decodes */
     int64_t offset;
     uint16_t predictor;
     unsigned char *spare; /* a row */
 
-    vx_paged *stored;
-    int64_t top, next; /* rows of the page */
-    uint16_t plane;
+    vx_paged *stored, *decoded; /* only one is kept */
+    int64_t top, next;          /* rows of the page */
 };
 
 static bool is_deflate(const page *p)
@@ -32,22 +38,51 @@ static bool is_read_here(const page *p)
     return !p->lowest_bit_first && (is_deflate(p) || p->compression == COMPRESSION_NONE);
 }
 
-bool vx_tiff_by_rows(const vx_tiff_pages *pages, const page *p)
+/* Whether libtiff, or its codec, makes a decoded copy of a chunk for itself. */
+static bool libtiff_holds_chunk(const vx_tiff_pages *pages, const page *p)
 {
     static const uint16_t row_codecs[] = {
         COMPRESSION_NONE,      COMPRESSION_LZW,       COMPRESSION_PACKBITS,
         COMPRESSION_ZSTD,      COMPRESSION_LZMA,      COMPRESSION_JPEG,
         COMPRESSION_CCITTFAX3, COMPRESSION_CCITTFAX4, COMPRESSION_CCITTRLE};
-    bool can = is_read_here(p);
-    for (size_t i = 0; i < VX_COUNT(row_codecs) && !p->tiled; i++)
-        can |= p->compression == row_codecs[i];
-    const int64_t pixel = pages->info.shape[VOXCL_C] * (int64_t)voxcl_type_size(pages->info.type);
-    return can && pages->conversion != THROUGH_RGBA &&
-           vx_too_much_to_hold(vx_most_from(p->chunk_width * pixel, p->chunk_height),
-                               pages->image_bytes);
+    bool by_rows = is_deflate(p);
+    for (size_t i = 0; i < VX_COUNT(row_codecs); i++)
+        by_rows |= p->compression == row_codecs[i];
+    return !by_rows || pages->conversion == THROUGH_RGBA;
 }
 
-static voxcl_status open_stream(vx_tiff_rows *rows, int64_t offset, int64_t bytes)
+/* Of a chunk's pixels, as they are given out. */
+static int64_t chunk_bytes(const vx_tiff_pages *pages, const page *p)
+{
+    const bool one_channel = p->planar && pages->conversion != THROUGH_RGBA;
+    const int64_t pixel =
+        (one_channel ? 1 : pages->info.shape[VOXCL_C]) * (int64_t)voxcl_type_size(pages->info.type);
+    return vx_most_from(p->chunk_width * pixel, p->chunk_height);
+}
+
+/* To decode it in memory: stored, decoded, and perhaps in libtiff. */
+static int64_t held_bytes(const vx_tiff_pages *pages, const page *p)
+{
+    return vx_most_from(chunk_bytes(pages, p), libtiff_holds_chunk(pages, p) ? 3 : 2);
+}
+
+bool vx_tiff_by_rows(const vx_tiff_pages *pages, const page *p)
+{
+    return vx_too_much_to_hold(held_bytes(pages, p), pages->image_bytes);
+}
+
+int64_t vx_tiff_chunks_at_once(const vx_tiff_pages *pages, const page *p)
+{
+    const bool light = vx_tiff_by_rows(pages, p) && !libtiff_holds_chunk(pages, p);
+    return vx_how_many_may_hold(light ? STREAMING_BYTES : held_bytes(pages, p), pages->image_bytes);
+}
+
+static bool streams(const vx_tiff_pages *pages, const page *p)
+{
+    return !libtiff_holds_chunk(pages, p) && (is_read_here(p) || !p->tiled);
+}
+
+static voxcl_status open_stream(vx_tiff_rows *rows, int64_t offset)
 {
     const page *p = rows->page;
     rows->stream = &rows->handle.file->stream;
@@ -62,41 +97,72 @@ static voxcl_status open_stream(vx_tiff_rows *rows, int64_t offset, int64_t byte
                                    rows->predictor);
     rows->stream = rows->inflated = vx_inflate_open(rows->stream, offset, VX_ZLIB);
     rows->spare = vx_alloc(1, (size_t)rows->row_bytes);
+    const int64_t bytes = rows->height * rows->row_bytes;
     return rows->inflated && rows->spare ? vx_stream_expect(rows->inflated, 0, bytes)
                                          : VOXCL_ERROR_MEMORY;
 }
 
-static voxcl_status open_rows(vx_tiff_rows *rows, const vx_tiff_pages *pages, uint32_t chunk)
+static voxcl_status decode_chunk(void *user)
 {
+    vx_tiff_rows *rows = user;
+    return vx_tiff_decode_chunk(rows->pages, &rows->handle, rows->page, rows->chunk,
+                                rows->decoded->bytes);
+}
+
+/* libtiff's memory is given back before the pixels go to their place, so the two do not add up. */
+static voxcl_status decode_whole(vx_tiff_rows *rows)
+{
+    rows->decoded = vx_paged_create(vx_most_from(rows->row_bytes, rows->height), true);
+    VX_TRY(rows->decoded ? vx_paged_shed_during(rows->stored, rows->decoded, decode_chunk, rows)
+                         : vx_failed());
+    vx_tiff_handle_close(&rows->handle);
+    vx_stream_close(&rows->stored->stream);
+    rows->stored = NULL;
+    if (libtiff_holds_chunk(rows->pages, rows->page))
+        vx_trim_heap();
+    return VOXCL_OK;
+}
+
+static voxcl_status open_rows(vx_tiff_rows *rows)
+{
+    const vx_tiff_pages *pages = rows->pages;
     const page *p = rows->page;
     VX_TRY(vx_tiff_handle_open(&rows->handle, pages->file));
     VX_TRY(vx_tiff_go_to(pages, &rows->handle, p));
     TIFF *tiff = rows->handle.tiff;
-    const int64_t offset = (int64_t)TIFFGetStrileOffset(tiff, chunk);
-    const int64_t stored = (int64_t)TIFFGetStrileByteCount(tiff, chunk);
-    const int64_t strips = vx_divide_up(p->form.height, p->chunk_height);
-    rows->row_bytes = row_bytes(p, p->chunk_width);
-    rows->next = rows->top = p->tiled ? 0 : chunk % strips * p->chunk_height;
-    rows->plane = (uint16_t)(chunk / strips);
-    if (is_read_here(p))
-        return open_stream(rows, offset, chunk_rows(p, rows->top) * rows->row_bytes);
-    rows->stored = vx_paged_copy(&pages->file->stream, offset, stored,
-                                 vx_too_much_to_hold(stored, pages->image_bytes));
+    const int64_t offset = (int64_t)TIFFGetStrileOffset(tiff, rows->chunk);
+    const int64_t stored = (int64_t)TIFFGetStrileByteCount(tiff, rows->chunk);
+    rows->row_bytes = decoded_row_bytes(pages, p);
+    rows->next = rows->top = chunk_top(p, rows->chunk);
+    rows->height = chunk_rows(p, rows->top);
+    if (is_read_here(p) && streams(pages, p))
+        return open_stream(rows, offset);
+    rows->stored =
+        vx_paged_copy(&pages->file->stream, offset, stored, stored > STREAMING_BYTES / 2);
     if (!rows->stored)
         return vx_failed();
     vx_tiff_handle_preload(&rows->handle, rows->stored->bytes, stored);
+    if (!streams(pages, p))
+        return decode_whole(rows);
     return TIFFScanlineSize(tiff) == rows->row_bytes ? VOXCL_OK : vx_tiff_failure(&rows->handle);
 }
 
-vx_tiff_rows *vx_tiff_rows_open(const vx_tiff_pages *pages, const page *p, uint32_t chunk)
+voxcl_status vx_tiff_rows_open(vx_tiff_rows **rows, const vx_tiff_pages *pages, const page *p,
+                               uint32_t chunk)
 {
-    vx_tiff_rows *rows = vx_alloc(1, sizeof *rows);
-    if (rows)
-        rows->page = p;
-    if (rows && open_rows(rows, pages, chunk) == VOXCL_OK)
-        return rows;
-    vx_tiff_rows_close(rows);
-    return NULL;
+    if (*rows && (*rows)->page == p && (*rows)->chunk == chunk)
+        return VOXCL_OK;
+    vx_tiff_rows_close(*rows);
+    *rows = vx_alloc(1, sizeof **rows);
+    if (!*rows)
+        return VOXCL_ERROR_MEMORY;
+    **rows = (vx_tiff_rows){.pages = pages, .page = p, .chunk = chunk};
+    const voxcl_status status = open_rows(*rows);
+    if (status != VOXCL_OK) {
+        vx_tiff_rows_close(*rows);
+        *rows = NULL;
+    }
+    return status;
 }
 
 void vx_tiff_rows_close(vx_tiff_rows *rows)
@@ -105,6 +171,7 @@ void vx_tiff_rows_close(vx_tiff_rows *rows)
         return;
     vx_tiff_handle_close(&rows->handle);
     vx_stream_close((vx_stream *)rows->stored);
+    vx_stream_close((vx_stream *)rows->decoded);
     vx_stream_close(rows->inflated);
     free(rows->spare);
     free(rows);
@@ -162,11 +229,12 @@ static void restore_row(const vx_tiff_rows *rows, unsigned char *row)
 static voxcl_status read_scanlines(vx_tiff_rows *rows, int64_t first, int64_t count,
                                    unsigned char *bytes)
 {
+    const uint16_t plane = (uint16_t)(rows->chunk / chunks_in_plane(rows->page));
     if (rows->next > first)
         rows->next = rows->top;
     for (; rows->next < first + count; rows->next++) {
         unsigned char *row = bytes + vx_max(rows->next - first, 0) * rows->row_bytes;
-        if (TIFFReadScanline(rows->handle.tiff, row, (uint32_t)rows->next, rows->plane) < 0) {
+        if (TIFFReadScanline(rows->handle.tiff, row, (uint32_t)rows->next, plane) < 0) {
             rows->next = INT64_MAX;
             return vx_tiff_failure(&rows->handle);
         }
@@ -179,6 +247,12 @@ static voxcl_status read_scanlines(vx_tiff_rows *rows, int64_t first, int64_t co
 voxcl_status vx_tiff_rows_read(vx_tiff_rows *rows, int64_t first, int64_t count,
                                unsigned char *bytes)
 {
+    if (rows->decoded) {
+        const int64_t row =
+            rows->pages->conversion == THROUGH_RGBA ? rows->height - first - count : first;
+        return vx_stream_read(&rows->decoded->stream, row * rows->row_bytes, bytes,
+                              (size_t)(count * rows->row_bytes));
+    }
     if (!rows->stream)
         return read_scanlines(rows, rows->top + first, count, bytes);
     VX_TRY(vx_stream_read(rows->stream, rows->offset + first * rows->row_bytes, bytes,

@@ -85,6 +85,33 @@ static voxcl_status check_planes(const vx_source *source, tiff *t, const voxcl_i
     return VOXCL_OK;
 }
 
+/* Programs that split or join pages copy the first one's description as it is. */
+static bool drop_outdated_axes(vx_source *source, tiff *t)
+{
+    int64_t *n = source->info.shape;
+    const int64_t count = n[VOXCL_Z] * n[VOXCL_T] * n[VOXCL_C], pages = t->planes.page_count;
+    if (count > pages ? vx_tiff_pages_run_on(t->pages)
+                      : count == pages || !vx_tiff_pages_alike(t->pages, count))
+        return false;
+    vx_log(VOXCL_LOG_WARNING,
+           "%s: its ImageJ description is of %" PRId64 " pages, but it has %" PRId64
+           "; taking its pages as z",
+           source->name, count, pages);
+    n[VOXCL_Z] = n[VOXCL_T] = n[VOXCL_C] = 1;
+    t->planes = (vx_tiff_planes){.page_count = pages};
+    return true;
+}
+
+/* From MetaMorph's tag or tifffile's description, if there is one that fits. */
+static bool find_axes(const vx_tiff_first *first, vx_source *source, tiff *t)
+{
+    if (first->stacked < 2 || t->planes.page_count > 1)
+        return vx_shaped_read(first->description, first->samples, &source->info, &t->planes);
+    source->info.shape[VOXCL_Z] = first->stacked;
+    t->planes.strides[VOXCL_Z] = 1;
+    return true;
+}
+
 static voxcl_status open_tiff(vx_source *source)
 {
     tiff *t = source->state = vx_alloc(1, sizeof *t);
@@ -97,16 +124,17 @@ static voxcl_status open_tiff(vx_source *source)
         return vx_failed();
 
     voxcl_info *info = &source->info, page = {0};
-    if (vx_is_ome(first.description))
+    const bool is_ome = vx_is_ome(first.description);
+    if (is_ome)
         VX_TRY(vx_ome_read(first.description, source, &t->planes));
     else if (vx_is_imagej(first.description))
         VX_TRY(vx_imagej_read(&first, info, &t->planes));
     /* In a microscope's file a palette only tints the measurements. */
     const bool described = t->planes.strides[VOXCL_Z] != 0;
     VX_TRY(vx_tiff_pages_describe(t->pages, model_page(info, &t->planes), !described, &page));
-    const bool shaped =
-        !described && vx_shaped_read(first.description, first.samples, info, &t->planes);
-    VX_TRY(described || shaped ? check_planes(source, t, &page) : stack_pages(source, t));
+    const bool has_axes =
+        described ? is_ome || !drop_outdated_axes(source, t) : find_axes(&first, source, t);
+    VX_TRY(has_axes ? check_planes(source, t, &page) : stack_pages(source, t));
     info->type = page.type;
     info->role = info->shape[VOXCL_C] == 1 ? page.role : VOXCL_INTENSITY;
     info->shape[VOXCL_X] = page.shape[VOXCL_X];

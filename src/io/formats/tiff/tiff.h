@@ -15,6 +15,7 @@ typedef struct vx_tiff_first {
     int64_t samples;         /* in the whole page; 0 if too many to count */
     double resolution[2];    /* pixels to a unit; 0 if not given */
     bool per_centimetre;
+    int64_t stacked; /* the planes that it stands for, in a MetaMorph stack; or else 0 */
 } vx_tiff_first;
 
 /* How pages form an image. Its info counts pages, not samples, along c. */
@@ -55,7 +56,10 @@ typedef struct vx_tiff_pages vx_tiff_pages;
 vx_tiff_pages *vx_tiff_pages_open(vx_file *file, vx_tiff_first *first, int64_t *count);
 void vx_tiff_pages_free(vx_tiff_pages *pages);
 
-/* Makes it `count` pages, if the first is raw: past 4 GiB, ImageJ lists only that one. */
+/* Whether more pages may follow the only one that is listed, as in an ImageJ stack past 4 GiB. */
+bool vx_tiff_pages_run_on(const vx_tiff_pages *pages);
+
+/* Makes it `count` pages, if the first is raw and the rest follow it unlisted. */
 voxcl_status vx_tiff_pages_extend(vx_tiff_pages *pages, int64_t count);
 
 /* Gives the type, the role, and x, y and c of a page, which becomes the model for all. */
