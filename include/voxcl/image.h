@@ -45,7 +45,7 @@ typedef struct voxcl_info {
     bool has_direction;
     double spacing[3];   /* x, y, z, in `unit`; reads as 1 where unknown */
     double origin[3];    /* LPS, the centre of the first voxel; reads as 0 where unknown */
-    double direction[9]; /* row-major, column j along axis j; reads as identity where unknown */
+    double direction[9]; /* row-major, column j the unit vector along axis j; identity if unknown */
     char unit[32];       /* UTF-8, such as "mm" or "um"; empty where unknown */
     double time_step;    /* in seconds; 0 where unknown */
 } voxcl_info;

@@ -70,6 +70,33 @@ static voxcl_status settle_axes(voxcl_info *info)
     return VOXCL_OK;
 }
 
+/* Columns may be rounded, and sheared. A picture may leave its third as zeros, for the normal. */
+static voxcl_status settle_direction(voxcl_info *info)
+{
+    double *d = info->direction, volume = 0;
+    for (int i = 0; i < 9 && !info->has_direction; i++)
+        d[i] = i % 4 == 0;
+    const bool lacks_third = !vx_has_axis(info, VOXCL_Z) && d[2] == 0 && d[5] == 0 && d[8] == 0;
+    for (int i = 0; i < 9; i += 3) {
+        const double *next = d + (i + 3) % 9, *last = d + (i + 6) % 9;
+        const double normal = next[0] * last[1] - next[1] * last[0];
+        d[i + 2] = lacks_third ? normal + 0.0 : d[i + 2];
+        volume += normal * d[i + 2];
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        const double length = hypot(hypot(d[axis], d[axis + 3]), d[axis + 6]);
+        if (!(fabs(length - 1) <= 0.02))
+            return vx_fail(VOXCL_ERROR_ARGUMENT,
+                           "the direction's column for %c has the length %g; each must have 1, "
+                           "since the spacing is given apart",
+                           VX_AXIS_LETTERS[axis], length);
+    }
+    if (fabs(volume) < 1e-6)
+        return vx_fail(VOXCL_ERROR_ARGUMENT,
+                       "the direction is singular: its columns lie in a plane");
+    return VOXCL_OK;
+}
+
 static voxcl_status settle_geometry(voxcl_info *info)
 {
     for (voxcl_axis i = 0; i < 3; i++) {
@@ -83,12 +110,7 @@ static voxcl_status settle_geometry(voxcl_info *info)
         if (!isfinite(info->origin[i]))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "the origin must be finite");
     }
-    for (int i = 0; i < 9; i++) {
-        if (!info->has_direction)
-            info->direction[i] = i % 4 == 0;
-        if (!isfinite(info->direction[i]))
-            return vx_fail(VOXCL_ERROR_ARGUMENT, "the direction must be finite");
-    }
+    VX_TRY(settle_direction(info));
     if (!(info->time_step >= 0) || !isfinite(info->time_step))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "the time step must be finite and not negative");
     info->unit[sizeof info->unit - 1] = '\0';

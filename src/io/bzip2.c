@@ -10,6 +10,7 @@ typedef struct unzipped {
     vx_stream *file;
     int64_t first_input, input;
     bz_stream codec;
+    bool ended; /* at the end of a member */
     char buffer[1 << 16];
 } unzipped;
 
@@ -40,25 +41,49 @@ static voxcl_status refill(unzipped *in)
     return vx_stream_read(in->file, in->input - count, in->buffer, (size_t)count);
 }
 
-static voxcl_status decode(vx_stream *stream, void *bytes, size_t count)
+/* Moves `next_out` to `end`, or stops at the member's end. */
+static voxcl_status decode_member(unzipped *in, const char *end)
 {
-    unzipped *in = (unzipped *)stream;
     bz_stream *codec = &in->codec;
-    codec->next_out = bytes;
-    for (const char *end = codec->next_out + count; codec->next_out < end;) {
+    for (in->ended = false; !in->ended && codec->next_out < end;) {
         if (codec->avail_in == 0)
             VX_TRY(refill(in));
         const bool starved = codec->avail_in == 0;
         codec->avail_out = (unsigned)vx_min(end - codec->next_out, INT32_MAX);
         const int result = BZ2_bzDecompress(codec);
-        if (result == BZ_STREAM_END) /* parallel compressors join several */
+        in->ended = result == BZ_STREAM_END;
+        if (in->ended) /* parallel compressors join several */
             VX_TRY(restart_codec(in));
         else if (result != BZ_OK)
             return vx_fail(VOXCL_ERROR_FORMAT, "its compressed data are damaged");
-        if (starved && codec->avail_out > 0)
+        else if (starved && codec->avail_out > 0)
             return vx_fail_cut_short();
     }
     return VOXCL_OK;
+}
+
+static voxcl_status decode(vx_stream *stream, void *bytes, size_t count)
+{
+    unzipped *in = (unzipped *)stream;
+    in->codec.next_out = bytes;
+    for (const char *end = (char *)bytes + count; in->codec.next_out < end;)
+        VX_TRY(decode_member(in, end));
+    return VOXCL_OK;
+}
+
+/* A checksum is met only at its block's end, which damage can move up to 46 MB on. */
+static voxcl_status finish(vx_stream *stream)
+{
+    unzipped *in = (unzipped *)stream;
+    char padding[4096];
+    stream->position = INT64_MAX;
+    voxcl_status status = VOXCL_OK;
+    for (int i = 0; i < 3 * 4096 && !in->ended && status == VOXCL_OK; i++) {
+        in->codec.next_out = padding;
+        status = decode_member(in, padding + sizeof padding);
+    }
+    in->codec.next_out = NULL;
+    return status;
 }
 
 static void close_unzipped(vx_stream *stream)
@@ -71,7 +96,8 @@ vx_stream *vx_bzip2_open(vx_file *file, int64_t offset)
     enum {
         RATIO = 1500000
     }; /* 45 MB of zeros take 32 bytes */
-    static const vx_stream_kind kind = {.seek = seek, .decode = decode, .close = close_unzipped};
+    static const vx_stream_kind kind = {
+        .seek = seek, .decode = decode, .finish = finish, .close = close_unzipped};
     unzipped *in =
         vx_stream_create(&kind, sizeof *in, vx_most_from(file->stream.most - offset, RATIO));
     if (!in)

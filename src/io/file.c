@@ -45,14 +45,23 @@ static void close_file(vx_stream *stream)
     free(file->path);
 }
 
+static voxcl_status check_regular(bool found, const struct stat *status)
+{
+    if (!found)
+        return vx_fail_errno(errno, "cannot open it");
+    return S_ISREG(status->st_mode) ? VOXCL_OK
+                                    : vx_fail(VOXCL_ERROR_FILE, "it is not a regular file");
+}
+
+/* Merely opening a device or a named pipe has effects, so the path is looked at first. The flags
+ * and the second look are for one that changes meanwhile. */
 static voxcl_status open_file(vx_file *file, const char *path)
 {
-    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+    struct stat *status = &file->opened;
+    file->descriptor = -1;
+    VX_TRY(check_regular(stat(path, status) == 0, status));
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (file->descriptor < 0 || fstat(file->descriptor, &file->opened) != 0)
-        return vx_fail_errno(errno, "cannot open it");
-    if (!S_ISREG(file->opened.st_mode))
-        return vx_fail(VOXCL_ERROR_FILE, "it is not a regular file");
+    VX_TRY(check_regular(file->descriptor >= 0 && fstat(file->descriptor, status) == 0, status));
     if (watcher.tell)
         watcher.tell(watcher.user, path);
     file->stream.most = file->opened.st_size;

@@ -7,7 +7,6 @@
 
 enum {
     DEEPEST = 8,
-    MOST_FILES = 1 << 18,
 };
 
 typedef struct entry {
@@ -67,8 +66,8 @@ static voxcl_status list_names(const char *folder, entries *list)
         status = path ? VX_PUSH(*list, (entry){.path = path}) : VOXCL_ERROR_MEMORY;
         if (status != VOXCL_OK)
             free(path);
-        else if (list->count > MOST_FILES)
-            status = vx_fail_unsupported("it holds more than the limit of %d files", MOST_FILES);
+        else if (list->count > VX_MOST_FILES)
+            status = vx_fail_unsupported("it holds more than the limit of %d files", VX_MOST_FILES);
     }
     closedir(open);
     return status;

@@ -83,9 +83,9 @@ static bool same_key(const char *text, char end, const char *key)
 
 bool vx_line_has_key(const char *line, const char *keys, char separator)
 {
-    while (!same_key(line, separator, keys)) {
+    for (; !same_key(line, separator, keys); keys++) {
         keys = strchr(keys, '|');
-        if (!keys++)
+        if (!keys)
             return false;
     }
     return true;

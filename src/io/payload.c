@@ -198,14 +198,19 @@ static voxcl_status add_file(joined *all, const char *header, const char *name)
     return vx_fail(vx_failed(), "its data file %s: %s", name, voxcl_last_error());
 }
 
-static voxcl_status add_listed(joined *all, const char *header, vx_cursor *rest)
+/* Counts the files that are named on the lines from `rest`, and adds them to `all` if there is one.
+ */
+static voxcl_status add_listed(joined *all, const char *header, vx_cursor rest, int64_t *count)
 {
+    *count = 0;
     vx_text buffer = {0};
     voxcl_status status = VOXCL_OK;
-    for (const char *name; status == VOXCL_OK && !vx_cursor_ended(rest);) {
-        status = vx_header_line(rest, &buffer, &name);
-        if (status == VOXCL_OK && *name && *name != '#')
-            status = add_file(all, header, name);
+    for (const char *name; !status && !vx_cursor_ended(&rest) && *count <= VX_MOST_FILES;) {
+        status = vx_header_line(&rest, &buffer, &name);
+        if (status != VOXCL_OK || !*name || *name == '#')
+            continue;
+        ++*count;
+        status = all ? add_file(all, header, name) : VOXCL_OK;
     }
     vx_text_free(&buffer);
     return status;
@@ -244,11 +249,15 @@ static bool parse_pattern(const char *text, pattern *p)
     return ranged;
 }
 
+static int64_t count_numbered(const pattern *p)
+{
+    return vx_max((p->last - p->first + p->step) / p->step, 0);
+}
+
 static voxcl_status add_numbered(joined *all, const char *header, const pattern *p)
 {
     voxcl_status status = VOXCL_OK;
-    for (int64_t i = p->first; !status && (p->step > 0 ? i <= p->last : i >= p->last);
-         i += p->step) {
+    for (int64_t i = p->first, left = count_numbered(p); !status && left-- > 0; i += p->step) {
         vx_text name = {0};
         vx_text_printf(&name, p->zeros ? "%.*s%0*" PRId64 "%.*s" : "%.*s%*" PRId64 "%.*s",
                        p->before_length, p->before, p->width, i, p->after_length, p->after);
@@ -267,8 +276,13 @@ static voxcl_status open_many(vx_source *source, const vx_payload *payload, cons
     VX_TRY(vx_source_use(source, vx_stream_create(&kind, sizeof(joined), bytes)));
     joined *all = (joined *)source->stream;
     const char *header = source->file->path;
-    VX_TRY(numbered ? add_numbered(all, header, numbered) : add_listed(all, header, rest));
-    const int64_t count = (int64_t)all->files.count;
+    int64_t count = numbered ? count_numbered(numbered) : 0;
+    if (!numbered)
+        VX_TRY(add_listed(NULL, header, *rest, &count));
+    if (count > VX_MOST_FILES)
+        return vx_fail_unsupported("its header names more than the limit of %d data files",
+                                   VX_MOST_FILES);
+    VX_TRY(numbered ? add_numbered(all, header, numbered) : add_listed(all, header, *rest, &count));
     if (count == 0 || vx_info_samples(&source->info) % count != 0)
         return vx_fail_format("its header names %" PRId64 " data files, which do not fit its sizes",
                               count);

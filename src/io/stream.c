@@ -67,6 +67,18 @@ voxcl_status vx_stream_read(vx_stream *stream, int64_t offset, void *bytes, size
     return status;
 }
 
+voxcl_status vx_check_expansion(double decoded, int64_t stored, int64_t ratio)
+{
+    if (ratio < VX_GREATEST_RATIO)
+        return decoded <= (double)stored * (double)ratio ? VOXCL_OK : vx_fail_too_small();
+    if (decoded <= ((double)stored + VX_SPARE_BYTES) * VX_GREATEST_RATIO)
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_FORMAT,
+                   "the file is cut short, or its pixels would pass the limit of 256 MiB and %d "
+                   "times their compressed size",
+                   VX_GREATEST_RATIO);
+}
+
 voxcl_status vx_stream_expect(vx_stream *stream, int64_t offset, int64_t count)
 {
     if (offset < 0 || offset > stream->most || count > stream->most - offset)

@@ -71,7 +71,13 @@ static inline int64_t vx_most_from(int64_t count, int64_t ratio)
 enum {
     VX_DEFLATE_RATIO = 1032,     /* a match of 258 bytes takes at least two bits */
     VX_GREATEST_RATIO = 1 << 16, /* our limit for codecs that have none of their own */
+    VX_SPARE_BYTES = 4096,       /* added for those, since a blank picture takes almost nothing */
+    VX_MOST_FILES = 1 << 18,     /* in one image */
 };
+
+/* Fails unless `stored` bytes may hold `decoded` ones, in a codec that can expand them by `ratio`.
+ */
+voxcl_status vx_check_expansion(double decoded, int64_t stored, int64_t ratio);
 
 /* A regular file. Its size is `stream.most`. */
 typedef struct vx_file {

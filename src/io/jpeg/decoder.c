@@ -125,11 +125,9 @@ static voxcl_status describe(decoder *in, int64_t *shape)
     shape[VOXCL_C] = components == 4 ? 3 : components;
     in->rows.size = (size_t)(shape[VOXCL_X] * shape[VOXCL_C]);
     in->stream.most = shape[VOXCL_Y] * (int64_t)in->rows.size;
-    if (!in->reader.codec.arith_code &&
-        shape[VOXCL_X] * shape[VOXCL_Y] > vx_most_from(in->input->most, PIXELS_PER_BYTE))
-        return vx_fail_too_small();
-    if (shape[VOXCL_X] * shape[VOXCL_Y] > vx_most_from(in->input->most, VX_GREATEST_RATIO))
-        return vx_fail_too_small();
+    const int64_t ratio =
+        in->reader.codec.arith_code ? VX_GREATEST_RATIO : PIXELS_PER_BYTE * shape[VOXCL_C];
+    VX_TRY(vx_check_expansion((double)in->stream.most, in->input->most, ratio));
     if (components == 4)
         in->inks = vx_alloc(in->reader.codec.image_width, 4);
     return components != 4 || in->inks ? VOXCL_OK : VOXCL_ERROR_MEMORY;

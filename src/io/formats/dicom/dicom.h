@@ -70,6 +70,8 @@ const vx_dicom_syntax *vx_dicom_find_syntax(const char *uid);
 
 vx_dicom_codec vx_open_rle, vx_open_lossless_jpeg, vx_open_jpeg_ls, vx_open_jpeg_2000;
 
+voxcl_status vx_check_jpeg_2000_grid(const vx_dicom_coded *frame);
+
 /* Fails unless a codec's own header agrees with the file's. */
 voxcl_status vx_dicom_check_size(const vx_dicom_pixels *form, int64_t columns, int64_t rows,
                                  int64_t samples, int bits);

@@ -30,6 +30,8 @@ static voxcl_status check_form(vx_dicom_file *d)
     if (form->rows < 1 || form->columns < 1 || form->samples < 1 || form->samples > 4 ||
         d->frame_count < 0)
         return vx_fail_format("it gives no valid rows, columns, samples or number of frames");
+    if (form->is_float && (d->syntax->decode || form->bits_allocated < 32)) /* PS3.5 section 8.2 */
+        return vx_fail_format("its floating-point pixels are compressed, or have too few bits");
     if (!vx_dicom_stored_type(form) || (form->bits_allocated == 1 && d->fragments.count > 0))
         return vx_fail_unsupported("its samples of %d bits are not of a pixel type",
                                    form->bits_allocated);
@@ -37,7 +39,8 @@ static voxcl_status check_form(vx_dicom_file *d)
         form->bits_stored = form->bits_allocated;
     if (form->high_bit < form->bits_stored || form->high_bit >= form->bits_allocated)
         form->high_bit = form->bits_stored - 1;
-    if (strncmp(form->photometric, "YBR_FULL", 8) == 0 && vx_dicom_stored_type(form) != VOXCL_UINT8)
+    if (strncmp(form->photometric, "YBR_FULL", 8) == 0 &&
+        (form->bits_allocated != 8 || form->is_signed))
         return vx_fail_unsupported("its YBR samples do not have 8 bits");
     if (!vx_dicom_is(form, "PALETTE COLOR"))
         return VOXCL_OK;
@@ -83,9 +86,8 @@ static voxcl_status index_fragments(vx_dicom_file *d, vx_stream *stream)
     if ((int64_t)d->first_fragment.count != d->frame_count)
         return vx_fail_format("the file is cut short: it holds %zu of its %" PRId64 " frames",
                               d->first_fragment.count, d->frame_count);
-    if (vx_most_from(d->frame_count, vx_dicom_frame_bytes(&d->form)) >
-        vx_most_from(total, d->syntax->greatest_ratio))
-        return vx_fail_too_small();
+    VX_TRY(vx_check_expansion((double)d->frame_count * (double)vx_dicom_frame_bytes(&d->form),
+                              total, d->syntax->greatest_ratio));
     return VX_PUSH(d->first_fragment, d->fragments.count);
 }
 

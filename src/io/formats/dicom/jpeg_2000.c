@@ -222,6 +222,7 @@ voxcl_status vx_open_jpeg_2000(vx_dicom_coded *frame)
         return VOXCL_ERROR_MEMORY;
     d->frame = *frame;
     d->rows.size = (size_t)(d->stream.most / form->rows);
+    VX_TRY(vx_check_jpeg_2000_grid(frame));
     VX_TRY(open_codec(d));
     d->left = d->image->x0;
     d->top = d->image->y0;

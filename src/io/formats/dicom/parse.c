@@ -40,6 +40,7 @@ typedef struct wanted {
 #define OF_FILE(name) FIELD(vx_dicom_file, name)
 #define OF_FRAME(name) FIELD(vx_dicom_frame, name)
 
+/* Both are in the order of their tags. */
 static const wanted of_file[] = {
     {0x00020010, TEXT, OF_FILE(syntax_uid)},
     {0x00080018, TEXT, OF_FILE(instance_uid)},
@@ -112,6 +113,7 @@ typedef struct parser {
     vx_dicom_file *d;
     vx_cursor cursor;
     level levels[DEEPEST], *top;
+    int elements;
 } parser;
 
 static bool looks_explicit(const unsigned char *vr)
@@ -204,21 +206,30 @@ static voxcl_status store_frame_offsets(parser *p, const element *e)
     const size_t length = (size_t)vx_min(e->length, 1 << 20);
     char *text = vx_alloc(length + 1, 1), *next = text;
     voxcl_status status = text ? vx_cursor_read(&p->cursor, text, length) : VOXCL_ERROR_MEMORY;
+    p->d->frame_offsets.count = 0;
     for (double offset; status == VOXCL_OK && next_decimal(&next, &offset);)
         status = VX_PUSH(p->d->frame_offsets, offset);
     free(text);
     return status;
 }
 
+static int compare_tags(const void *tag, const void *item)
+{
+    const uint32_t a = *(const uint32_t *)tag, b = ((const wanted *)item)->tag;
+    return (a > b) - (a < b);
+}
+
+#define FIND(table, tag) bsearch(&(tag), table, VX_COUNT(table), sizeof(wanted), compare_tags)
+
 static voxcl_status store_if_wanted(parser *p, const element *e)
 {
     const bool outermost = p->top == p->levels;
-    for (size_t i = 0; outermost && i < VX_COUNT(of_file); i++)
-        if (of_file[i].tag == e->tag)
-            return store(p, e, &of_file[i], p->d);
-    for (size_t i = 0; p->top->frame && i < VX_COUNT(of_frame); i++)
-        if (of_frame[i].tag == e->tag)
-            return store(p, e, &of_frame[i], p->top->frame);
+    const wanted *found = outermost ? FIND(of_file, e->tag) : NULL;
+    if (found)
+        return store(p, e, found, p->d);
+    found = p->top->frame ? FIND(of_frame, e->tag) : NULL;
+    if (found)
+        return store(p, e, found, p->top->frame);
     return outermost && e->tag == 0x3004000c ? store_frame_offsets(p, e) : VOXCL_OK;
 }
 
@@ -233,7 +244,7 @@ static bool is_entered(uint32_t tag)
 static voxcl_status descend(parser *p, const element *e)
 {
     if (p->top + 1 == p->levels + DEEPEST)
-        return vx_fail_format("its sequences nest deeper than the limit of %d", DEEPEST / 2);
+        return vx_fail_unsupported("its sequences nest deeper than the limit of %d", DEEPEST / 2);
     level next = *p->top;
     next.end = e->length == UNDEFINED ? INT64_MAX : p->cursor.offset + e->length;
     next.per_frame = e->tag == PER_FRAME_GROUPS && p->top == p->levels;
@@ -262,8 +273,11 @@ static voxcl_status list_fragments(parser *p)
         VX_TRY(read_element(p, &e));
         if (e.tag == SEQUENCE_END)
             return VOXCL_OK;
-        if (e.tag != ITEM || p->d->fragments.count == MOST_FRAGMENTS)
+        if (e.tag != ITEM)
             return vx_fail_format("its compressed pixel data are damaged");
+        if (p->d->fragments.count > MOST_FRAGMENTS)
+            return vx_fail_unsupported("it has more than the limit of %d fragments",
+                                       MOST_FRAGMENTS);
         if (e.length > p->cursor.stream->most - p->cursor.offset)
             return vx_fail_cut_short();
         VX_TRY(VX_PUSH(p->d->fragments, (vx_extent){p->cursor.offset, e.length}));
@@ -284,6 +298,8 @@ static voxcl_status note_pixels(parser *p, const element *e)
 /* Takes one element, or steps into or out of a sequence or item. */
 static voxcl_status step(parser *p)
 {
+    if (p->elements++ == MOST_ELEMENTS)
+        return vx_fail_unsupported("it has more than the limit of %d elements", MOST_ELEMENTS);
     element e;
     VX_TRY(read_element(p, &e));
     const int64_t end = p->cursor.offset + e.length;
@@ -326,13 +342,11 @@ static voxcl_status parse_data_set(parser *p)
     p->top = p->levels;
     p->top->implicit = !looks_explicit(first + 4);
     p->top->big_endian = p->d->syntax->big_endian;
-    for (int count = 0; !p->d->has_pixels; count++) {
+    while (!p->d->has_pixels) {
         while (p->top > p->levels && p->cursor.offset >= p->top->end)
             p->top--;
         if (p->top == p->levels && vx_cursor_ended(&p->cursor))
             return VOXCL_OK;
-        if (count == MOST_ELEMENTS)
-            return vx_fail_format("it has more than the limit of %d elements", MOST_ELEMENTS);
         VX_TRY(step(p));
     }
     return VOXCL_OK;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "io/flate.h"
-#include "io/samples.h"
+#include "io/formats/png/shared.h"
 
 enum {
     SIGNATURE = 8,
@@ -85,6 +85,9 @@ static voxcl_status start(vx_png_feed *feed)
 {
     unsigned char header[13];
     VX_TRY(vx_stream_read(feed->file, SIGNATURE + 8, header, sizeof header));
+    if (vx_load_uint(header, 4, true) > LONGEST_SIDE ||
+        vx_load_uint(header + 4, 4, true) > LONGEST_SIDE)
+        return vx_fail_unsupported("it is wider or higher than the limit of %d", LONGEST_SIDE);
     VX_TRY(list_chunks(feed));
     feed->inflated = vx_inflate_open(&feed->joined, 0, VX_ZLIB);
     return feed->inflated ? vx_stream_expect(feed->inflated, 0, inflated_size(header))

@@ -52,6 +52,11 @@ static voxcl_status restart(decoder *in)
     vx_png_feed_rewind(in->feed);
     png_set_read_fn(in->png, in->feed, read_bytes);
     png_set_user_limits(in->png, LONGEST_SIDE, LONGEST_SIDE);
+    /* Compressed text and profiles could expand to gigabytes, so text is kept as it is stored. */
+    png_set_keep_unknown_chunks(in->png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
+    png_set_keep_unknown_chunks(in->png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "sCAL", 1);
+    png_set_keep_unknown_chunks(in->png, PNG_HANDLE_CHUNK_ALWAYS, (png_const_bytep) "tEXt\0iTXt",
+                                2);
     png_set_compression_buffer_size(in->png, 1 << 17);
 #ifdef PNG_IGNORE_ADLER32
     png_set_option(in->png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* the feed checks it */
@@ -135,6 +140,22 @@ static voxcl_status read_interlaced(vx_source *source, const vx_region *to)
     return vx_layout_read(&source->layout, source->info.shape, &in->whole->stream, to);
 }
 
+/* In both kinds of chunk, the text follows the last zero. */
+static void read_unit(const png_unknown_chunk *chunk, voxcl_info *info)
+{
+    char bytes[128] = "";
+    if (chunk->size < sizeof UNIT_KEY || chunk->size >= sizeof bytes)
+        return;
+    memcpy(bytes, chunk->data, chunk->size);
+    const bool compressed = *chunk->name == 'i' && bytes[sizeof UNIT_KEY];
+    if (strcmp(bytes, UNIT_KEY) != 0 || compressed)
+        return;
+    const char *text = bytes + chunk->size;
+    while (text[-1])
+        text--;
+    vx_set_unit(info, text);
+}
+
 /* ITK keeps spacing in sCAL in its own unit, not in metres, and writes 1 where it knows none. */
 static void read_spacing(const decoder *in, voxcl_info *info)
 {
@@ -142,10 +163,9 @@ static void read_spacing(const decoder *in, voxcl_info *info)
     char *width, *height;
     if (!png_get_sCAL_s(in->png, in->info, &kind, &width, &height) || kind != PNG_SCALE_METER)
         return;
-    png_textp texts;
-    for (int i = png_get_text(in->png, in->info, &texts, NULL); i-- > 0;)
-        if (strcmp(texts[i].key, UNIT_KEY) == 0)
-            vx_set_unit(info, texts[i].text);
+    png_unknown_chunkp texts;
+    for (int i = png_get_unknown_chunks(in->png, in->info, &texts); i-- > 0;)
+        read_unit(&texts[i], info);
     double x, y;
     if (vx_scan_double(&(const char *){width}, &x) && vx_scan_double(&(const char *){height}, &y) &&
         (x != 1 || y != 1 || *info->unit)) {

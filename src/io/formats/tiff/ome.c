@@ -16,6 +16,12 @@ bool vx_is_ome(const char *description)
 
 #include <expat.h>
 
+/* These keep the memory that a document takes in proportion to its text. */
+enum {
+    DEEPEST = 64,
+    MOST_IMAGES = 1 << 18,
+};
+
 /* A TiffData element: planes that lie in successive pages. */
 typedef struct run {
     size_t image;
@@ -40,6 +46,8 @@ typedef struct document {
     char key[32]; /* of the map entry that is open */
     vx_text content;
     vx_text names; /* each with its zero */
+    int depth;
+    const char *excess; /* what it has that is past a limit */
     bool failed;
 } document;
 
@@ -118,13 +126,32 @@ static void name_file(document *d, run *r, const char *name)
     d->failed |= d->names.failed;
 }
 
+static void refuse(document *d, const char *excess)
+{
+    d->excess = excess;
+    XML_StopParser(d->parser, false);
+}
+
+/* A document type could define entities, which expand. OME-XML has none. */
+static void on_document_type(void *user, const char *name, const char *system, const char *public,
+                             int has_definitions)
+{
+    (void)name, (void)system, (void)public;
+    if (has_definitions)
+        refuse(user, "defines a document type of its own");
+}
+
 static void on_start(void *user, const char *name, const char **pairs)
 {
     document *d = user;
     const size_t count = d->images.count;
     name = local_name(name);
     vx_text_free(&d->content);
-    if (strcmp(name, "OME") == 0)
+    if (++d->depth > DEEPEST)
+        refuse(d, "nests deeper than the limit of 64");
+    else if (strcmp(name, "Pixels") == 0 && count == MOST_IMAGES)
+        refuse(d, "has more than the limit of 262144 images");
+    else if (strcmp(name, "OME") == 0)
         strncpy(d->uuid, attribute(pairs, "UUID", ""), sizeof d->uuid - 1);
     else if (strcmp(name, "Pixels") == 0)
         d->failed |= VX_PUSH(d->images, read_pixels(pairs)) != VOXCL_OK;
@@ -149,6 +176,7 @@ static void on_end(void *user, const char *name)
     document *d = user;
     const char *content = d->content.data ? d->content.data : "";
     name = local_name(name);
+    d->depth--;
     d->failed |= d->content.failed;
     if (strcmp(name, "UUID") == 0 && d->runs.count > 0 && *d->uuid && strstr(content, d->uuid))
         d->runs.items[d->runs.count - 1].elsewhere = false;
@@ -164,6 +192,7 @@ static voxcl_status parse(document *d, const char *text)
     XML_SetUserData(d->parser, d);
     XML_SetElementHandler(d->parser, on_start, on_end);
     XML_SetCharacterDataHandler(d->parser, on_text);
+    XML_SetStartDoctypeDeclHandler(d->parser, on_document_type);
     /* Some writers say UTF-8 and then put a Latin-1 micro sign. */
     vx_text clean = {0};
     for (text = strchr(text, '<'); *text;) {
@@ -177,6 +206,8 @@ static voxcl_status parse(document *d, const char *text)
     vx_text_free(&clean);
     if (d->failed)
         return vx_fail(VOXCL_ERROR_MEMORY, "out of host memory for its OME-XML");
+    if (d->excess)
+        return vx_fail_unsupported("its OME-XML %s", d->excess);
     if (parsed)
         return VOXCL_OK;
     return vx_fail_format("its OME-XML is damaged: %s",

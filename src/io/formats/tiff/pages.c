@@ -4,12 +4,18 @@
 #ifdef VX_HAVE_TIFF
 
 #include "base/parallel.h"
+#include "io/cursor.h"
 #include "io/formats/tiff/rows.h"
 
 enum {
     SMALL_TILE_BYTES = 2 << 20,
     METAMORPH_PLANES = 33629, /* the tag UIC2, which has an entry for each */
+    LARGE_TILE_SAMPLES = 1 << 24,
+    MANY_PAGES = 4096,
 };
+
+#define fail_too_many_pages()                                                                      \
+    vx_fail_unsupported("it has more than the limit of %d pages", VX_TIFF_MOST_PAGES)
 
 /* The most that each codec can expand its data. */
 static int64_t greatest_ratio(uint16_t compression)
@@ -51,8 +57,9 @@ static double stored_bytes(const page *p, int64_t width, int64_t height)
     return (double)row_bytes(p, width) * (double)height * (p->planar ? p->form.samples : 1);
 }
 
-/* Checks that each chunk lies in the file, and notes whether they form one array. */
-static voxcl_status find_chunks(TIFF *tiff, int64_t file_size, page *p)
+/* Checks that each chunk lies in the file, and notes whether they form one array. `room` is how
+ * many more chunks the file is long enough to list. */
+static voxcl_status find_chunks(TIFF *tiff, int64_t file_size, int64_t *room, page *p)
 {
     uint16_t fill_order;
     TIFFGetFieldDefaulted(tiff, TIFFTAG_FILLORDER, &fill_order);
@@ -61,6 +68,8 @@ static voxcl_status find_chunks(TIFF *tiff, int64_t file_size, page *p)
     bool unbroken = is_plain && p->form.bits % 8 == 0 && !p->lowest_bit_first;
     const uint64_t first = TIFFGetStrileOffset(tiff, 0), size = (uint64_t)file_size;
     const uint32_t count = p->tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+    if ((*room -= count) < 0)
+        return vx_fail_too_small();
     const int64_t per_plane = vx_divide_up(p->form.height, p->chunk_height);
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t offset = TIFFGetStrileOffset(tiff, i);
@@ -81,7 +90,19 @@ static voxcl_status find_chunks(TIFF *tiff, int64_t file_size, page *p)
     return VOXCL_OK;
 }
 
-static voxcl_status read_directory(TIFF *tiff, int64_t file_size, page *p)
+static voxcl_status check_size(const page *p, int64_t file_size)
+{
+    const form *f = &p->form;
+    const double tile = (double)p->chunk_width * p->chunk_height;
+    if (tile * f->samples > LARGE_TILE_SAMPLES && tile > 4.0 * f->width * f->height)
+        return vx_fail_unsupported("its tiles pass the limit of %d samples and 4 times their page",
+                                   LARGE_TILE_SAMPLES);
+    return vx_check_expansion(
+        stored_bytes(p, vx_max(f->width, p->chunk_width), vx_max(f->height, p->chunk_height)),
+        file_size, greatest_ratio(p->compression));
+}
+
+static voxcl_status read_directory(TIFF *tiff, int64_t file_size, int64_t *room, page *p)
 {
     uint16_t planar, extra_count, *extras;
     uint32_t depth;
@@ -111,11 +132,29 @@ static voxcl_status read_directory(TIFF *tiff, int64_t file_size, page *p)
         return vx_fail_format("one of its pages is empty");
     if (depth > 1 || p->form.bits > 64)
         return vx_fail_unsupported("it has 3D pages, or samples of more than 64 bits");
-    const double most = (double)file_size * (double)greatest_ratio(p->compression);
-    if (stored_bytes(p, vx_max(p->form.width, p->chunk_width),
-                     vx_max(p->form.height, p->chunk_height)) > most)
-        return vx_fail_too_small();
-    return find_chunks(tiff, file_size, p);
+    VX_TRY(check_size(p, file_size));
+    return find_chunks(tiff, file_size, room, p);
+}
+
+/* libtiff takes some microseconds over each page, so a long chain of them is first walked here.
+ * Damage is left for libtiff to name. */
+static voxcl_status check_page_count(vx_tiff_handle *handle, int seen)
+{
+    const bool big = TIFFIsBigTIFF(handle->tiff), big_endian = TIFFIsBigEndian(handle->tiff);
+    const int count_size = big ? 8 : 2, entry_size = big ? 20 : 12, link_size = big ? 8 : 4;
+    const uint64_t size = (uint64_t)handle->file->stream.most;
+    vx_cursor at = {.stream = &handle->file->stream};
+    unsigned char bytes[8];
+    for (uint64_t link = TIFFCurrentDirOffset(handle->tiff); link > 0 && link < size; seen++) {
+        if (seen > VX_TIFF_MOST_PAGES)
+            return fail_too_many_pages();
+        at.offset = (int64_t)link;
+        VX_TRY(vx_cursor_read(&at, bytes, (size_t)count_size));
+        at.offset += (uint16_t)vx_load_uint(bytes, count_size, big_endian) * entry_size;
+        VX_TRY(vx_cursor_read(&at, bytes, (size_t)link_size));
+        link = vx_load_uint(bytes, link_size, big_endian);
+    }
+    return VOXCL_OK;
 }
 
 static voxcl_status list_pages(vx_tiff_pages *pages)
@@ -123,24 +162,24 @@ static voxcl_status list_pages(vx_tiff_pages *pages)
     vx_tiff_handle *handle = &pages->workers[0].handle;
     const int64_t size = pages->file->stream.most;
     double least_size = 0;
+    int64_t room = size;
     for (int seen = 1;; seen++) {
         uint32_t kind;
         page p;
         TIFFGetFieldDefaulted(handle->tiff, TIFFTAG_SUBFILETYPE, &kind);
         const bool last = TIFFLastDirectory(handle->tiff);
         if (!(kind & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) || (last && !pages->list.count)) {
-            VX_TRY(read_directory(handle->tiff, size, &p));
+            VX_TRY(read_directory(handle->tiff, size, &room, &p));
             VX_TRY(VX_PUSH(pages->list, p));
             least_size += stored_bytes(&p, p.form.width, p.form.height) /
                           (double)greatest_ratio(p.compression);
         }
-        if (handle->cut_short || least_size > (double)size)
+        if (handle->cut_short || least_size > (double)size + VX_SPARE_BYTES)
             return vx_fail_cut_short();
         if (last)
             return VOXCL_OK;
-        if (seen == VX_TIFF_MOST_PAGES)
-            return vx_fail_unsupported("it has more than the limit of %d pages",
-                                       VX_TIFF_MOST_PAGES);
+        if (seen == MANY_PAGES)
+            VX_TRY(check_page_count(handle, seen));
         if (!TIFFReadDirectory(handle->tiff))
             return vx_tiff_failure(handle);
     }
@@ -224,7 +263,9 @@ voxcl_status vx_tiff_pages_extend(vx_tiff_pages *pages, int64_t count)
 {
     page next = pages->list.items[0];
     const double bytes = stored_bytes(&next, next.form.width, next.form.height);
-    if (!next.raw || pages->list.count > 1 || count > VX_TIFF_MOST_PAGES ||
+    if (count > VX_TIFF_MOST_PAGES)
+        return fail_too_many_pages();
+    if (!next.raw || pages->list.count > 1 ||
         (double)next.raw + bytes * (double)count > (double)pages->file->stream.most)
         return vx_fail_format("the file is cut short: it has fewer pages than it describes");
     while ((int64_t)pages->list.count < count) {
