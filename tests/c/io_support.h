@@ -4,27 +4,11 @@
 
 #include <dirent.h>
 #include <glob.h>
-#include <setjmp.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
-#include <cmocka.h>
-
+#include "asserts.h"
 #include "io/layout.h"
-
-#define assert_ok(call)                                                                            \
-    do {                                                                                           \
-        if ((call) != VOXCL_OK)                                                                    \
-            fail_msg("%s: %s", #call, voxcl_last_error());                                         \
-    } while (0)
-
-#define assert_error_has(words)                                                                    \
-    do {                                                                                           \
-        if (!strstr(voxcl_last_error(), words))                                                    \
-            fail_msg("'%s' is not in '%s'", words, voxcl_last_error());                            \
-    } while (0)
 
 static char scratch_folder[] = "/tmp/voxcl-io-XXXXXX";
 
