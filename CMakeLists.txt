@@ -8,6 +8,7 @@ include(GNUInstallDirs)
 option(VOXCL_TESTS "Build the tests" OFF)
 option(VOXCL_WERROR "Treat warnings as errors" OFF)
 option(VOXCL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(VOXCL_FUZZ "Build the tests' fuzz targets on libFuzzer, which needs Clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -29,6 +30,10 @@ if(VOXCL_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(VOXCL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_link_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Every .c file under src/ is part of the library. A folder that needs more, such as a library of

@@ -4,6 +4,7 @@
 #   make demo       segment, measure and preview a phantom, or INPUT=file
 #   make test       the C and Python tests
 #   make test-pip   each way to install with pip; it needs pip's index
+#   make fuzz       each fuzz target, or TARGETS=, for FUZZ_SECONDS= of processor time
 #   make bench      the benchmark, beside its peers; ARGS= goes to it
 #   make lint       formatters, linters and the type checker
 #   make format     reformat the sources
@@ -11,12 +12,13 @@
 #   make pictures   remake the pictures of docs/recipes.md
 #   make install    into PREFIX
 #
-# demo, test, bench, lint and format first install what they lack. PYTHON= uses that interpreter and
-# its packages instead of .venv, and OPTIONS= goes to CMake.
+# demo, test, fuzz, bench, lint and format first install what they lack. PYTHON= uses that interpreter
+# and its packages instead of .venv, and OPTIONS= goes to CMake.
 
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+FUZZ_SECONDS ?= 300
 PYTHON = .venv/bin/python
 
 export VOXCL_BUILD = $(abspath $(BUILD))
@@ -26,7 +28,7 @@ setup = scripts/setup $(if $(filter file,$(origin PYTHON)),,--no-venv)
 configure = cmake -S . -B $(BUILD) $(OPTIONS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test test-c test-pip bench lint format generate pictures install clean
+.PHONY: all demo test test-c test-pip fuzz bench lint format generate pictures install clean
 
 all:
 	@$(configure) && $(build)
@@ -41,12 +43,20 @@ test: test-c
 
 test-c:
 	@$(setup) build test
-	@$(configure) -DVOXCL_TESTS=ON && $(build)
+	@$(configure) -DVOXCL_TESTS=ON -DVOXCL_TEST_PYTHON=$(PYTHON) && $(build)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 
 test-pip:
 	@$(setup) build test
 	$(PYTHON) -m pytest -n $(JOBS) tests/packaging
+
+fuzz: override BUILD := $(BUILD)-fuzz
+fuzz:
+	@$(setup) build test fuzz
+	@CC=clang $(configure) -DVOXCL_TESTS=ON -DVOXCL_SANITIZE=ON -DVOXCL_FUZZ=ON \
+		-DCMAKE_C_FLAGS_RELWITHDEBINFO='-O1 -gline-tables-only' && $(build) --target fuzzers
+	$(PYTHON) tests/fuzz/seeds $(BUILD)/voxcl $(BUILD)/tests/fuzz/seeds
+	scripts/fuzz $(BUILD) $(FUZZ_SECONDS) $(TARGETS)
 
 bench:
 	@$(setup) build bench

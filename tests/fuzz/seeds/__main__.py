@@ -1,0 +1,31 @@
+"""Writes each fuzz target's seeds into a folder: python tests/fuzz/seeds VOXCL FOLDER.
+
+They are small, so that the fuzzers run fast. replay.c checks that the "good-" ones are accepted.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+import dicom
+import pictures
+import texts
+import tiff
+import volumes
+
+command, root = sys.argv[1], Path(sys.argv[2])
+shutil.rmtree(root, ignore_errors=True)
+for target, seeds in {
+    "volumes": volumes.seeds(),
+    "pictures": pictures.seeds(),
+    "tiff": tiff.seeds(),
+    "dicom": dicom.seeds(),
+    "steps": texts.chains(),
+    "calc": texts.expressions(),
+    "programs": texts.programs(),
+}.items():
+    (root / target).mkdir(parents=True)
+    for number, seed in enumerate(seeds):
+        (root / target / f"good-{number:03}").write_bytes(seed)
+for number, seed in enumerate(texts.steps_of_registry(command)):
+    (root / "steps" / f"any-{number:03}").write_bytes(seed)
