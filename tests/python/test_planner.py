@@ -1,6 +1,8 @@
 """What is fused, compiled, moved and kept."""
 
+import mmap
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,8 +73,12 @@ def test_a_very_long_chain():
     assert_close(engine().get(result), 255 - a)
 
 
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+
 @each_shape
-def test_new_sizes_and_thresholds_compile_nothing(shape):
+def test_a_thousand_sizes_and_thresholds_compile_nothing_and_keep_memory_flat(shape):
     def run(size, level):
         a = rng.integers(-1000, 3000, size, np.int16)
         mask = image(a).op("gaussian", sigma=0.5).op("threshold", above=level)
@@ -80,8 +86,11 @@ def test_new_sizes_and_thresholds_compile_nothing(shape):
         return engine(shape).run(labels, labels.table("measure", intensity=a))
 
     run((9, 10, 11), 500)
-    for _ in range(30):
-        assert run(rng.integers(1, 70, 3), rng.uniform(-2000, 4000)).compiled == 0
+    held = []
+    for _ in range(1000):
+        assert run(rng.integers(1, 50, 3), rng.uniform(-2000, 4000)).compiled == 0
+        held.append(resident_bytes())
+    assert held[-1] - held[300] < 16 << 20  # the images since then took over 100 MB
 
     for size in (8, 200):  # few objects, and then too many for a record for each number
         board = (np.indices((size, size)).sum(0) % 2).astype(np.uint8)
