@@ -44,6 +44,22 @@ def test_nan_infinity_and_signed_zeros(radius):
     assert_same_bits(cpu, gpu)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "params"),
+    [
+        ("int16", {"radius": 2}),
+        ("float32", {"radius": 2, "shape": "ball"}),
+        ("float32", {"radius": "2,1"}),
+    ],
+)
+def test_a_window_owes_nothing_to_the_one_before(dtype, params):
+    a = make_data(rng, (20, 30), "float32")
+    a[9, 9] = np.nan
+    image(np.zeros(a.shape, dtype)).op("median", **params)
+    for _ in range(2):
+        assert_close(engine().get(image(a).op("median", radius=2)), median(a, 2))
+
+
 def test_integers_that_a_float_would_round():
     a = (2**24 + rng.integers(0, 2, (20, 30))).astype(np.uint32)
     assert_close(engine().get(image(a).op("median", radius=1)), median(a, 1))

@@ -5,6 +5,7 @@
  * merges in what else its own windows share, down to single outputs. After each merge, the ranks
  * that can no longer be the median are dropped. Equal steps are made only once, so each row is
  * sorted once for all the windows that it lies in. select.cl defines the words of the text. */
+#include <stdatomic.h>
 #include <string.h>
 
 #include "ops/nonlinear/median.h"
@@ -208,6 +209,41 @@ static char *write_steps(network *net)
     return vx_text_take(&text);
 }
 
+/* The latest network. Writing one takes longer than a GPU takes to run it, and a program tends to
+ * ask for the same one again. A thread that finds this busy does without, so none ever waits. */
+static struct {
+    atomic_flag busy;
+    double radius[3];
+    bool ball, with_nan;
+    char text[MOST_STEPS * sizeof "HIGH(9999,9999,9999,0)"];
+} latest = {.busy = ATOMIC_FLAG_INIT};
+
+/* True if it was that one. `network` is then a copy, or NULL for want of memory. */
+static bool recall(vx_median *median, bool with_nan)
+{
+    if (atomic_flag_test_and_set(&latest.busy))
+        return false;
+    bool same = latest.text[0] && latest.ball == median->ball && latest.with_nan == with_nan;
+    for (int axis = 0; axis < 3; axis++)
+        same &= latest.radius[axis] == median->radius[axis];
+    if (same)
+        median->network = vx_strdup(latest.text);
+    atomic_flag_clear(&latest.busy);
+    return same;
+}
+
+static void remember(const vx_median *median, bool with_nan)
+{
+    const size_t size = strlen(median->network) + 1;
+    if (size > sizeof latest.text || atomic_flag_test_and_set(&latest.busy))
+        return;
+    memcpy(latest.radius, median->radius, sizeof latest.radius);
+    latest.ball = median->ball;
+    latest.with_nan = with_nan;
+    memcpy(latest.text, median->network, size);
+    atomic_flag_clear(&latest.busy);
+}
+
 voxcl_status vx_median_write_network(vx_median *median, bool with_nan)
 {
     if (median->cells > MOST_CELLS)
@@ -218,6 +254,8 @@ voxcl_status vx_median_write_network(vx_median *median, bool with_nan)
     vx_box tile = {0};
     for (int axis = 0; axis < 3; axis++)
         tile.stop[axis] = median->tile[axis] = axis != VOXCL_X && reach[axis] ? side : 1;
+    if (recall(median, with_nan))
+        return median->network ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 
     network *net = vx_alloc(1, sizeof *net);
     if (!net)
@@ -229,5 +267,7 @@ voxcl_status vx_median_write_network(vx_median *median, bool with_nan)
     const bool too_long = net->count == MOST_STEPS;
     median->network = too_long ? NULL : write_steps(net);
     free(net);
+    if (median->network)
+        remember(median, with_nan);
     return median->network || too_long ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
