@@ -4,6 +4,7 @@ import argparse
 import statistics
 import subprocess
 import sys
+from functools import reduce
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import chain
@@ -19,7 +20,6 @@ from bench.operations import Bench, rehearse
 from bench.peers import PEERS, installed
 from bench.results import Results, Row
 
-CASES_IN_REHEARSAL = 3
 SELECTIONS = {True: "targets", False: "others", None: "all"}
 PEER_NAMES = list(dict.fromkeys([*(peer.name for peer in PEERS), *processes.PROGRAMS]))
 
@@ -66,7 +66,7 @@ def run_cases(options: argparse.Namespace, results: Results) -> None:
     if not cases and not jobs:
         return
 
-    with warm.rehearsals(len(cases), CASES_IN_REHEARSAL):
+    with warm.rehearsals(len(cases)):
         peers, data = installed(kinds, device), make_data("volume", gpu)
     ceilings = Ceilings(data, gpu, int(results.machine["compute_units"]), options.repeats)
     results.bandwidth = statistics.median(ceilings.bandwidth() for _ in range(options.repeats))
@@ -142,13 +142,15 @@ def run_publish(arguments: list[str]) -> None:
     description = "Writes results into the manual, as its tables and charts."
     reader = argparse.ArgumentParser("python -m bench publish", description=description)
     reader.add_argument("files", nargs="+", type=Path, help="JSON that the benchmark wrote")
+    reader.add_argument("--join", action="store_true", help="take the files as parts of one run")
     reader.add_argument("--page", type=Path, default=ROOT / "docs/performance.md")
     options = reader.parse_args(arguments)
-    for path in options.files:
-        try:
-            print(f"{path}: {', '.join(publish.publish(Results.load(path), options.page))}")
-        except (OSError, ValueError) as error:
-            sys.exit(f"{path}: {error}")
+    try:
+        runs = [Results.load(path) for path in options.files]
+        for results in [reduce(Results.updated, runs)] if options.join else runs:
+            print("wrote", ", ".join(publish.publish(results, options.page)))
+    except (OSError, ValueError) as error:
+        sys.exit(f"publish: {error}")
 
 
 if __name__ == "__main__":

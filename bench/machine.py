@@ -35,4 +35,4 @@ def empty_results() -> Results:
     command = shlex.join(["python", "-m", "bench", *sys.argv[1:]])
     if SHRINK > 1:
         command = f"VOXCL_BENCH_SHRINK={SHRINK} {command}"
-    return Results(command, kind, machine, [shape[0] for shape in sizes(kind == "gpu")])
+    return Results([command], kind, machine, [shape[0] for shape in sizes(kind == "gpu")])

@@ -59,6 +59,6 @@ def publish(results: Results, page: Path) -> list[str]:
         block = "\n\n".join([caption, *parts])
         text = f"{text[: found.start(1)]}\n{block}\n\n{text[found.end(1) :]}"
     if not names:
-        raise ValueError(f"`{results.command}` ran only a part of a table")
+        raise ValueError("these results are only a part of a table")
     page.write_text(text)
     return names

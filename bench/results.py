@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 LIMITS = {"odd": 1.3, "border": 1.3}  # of a sample's cost, by the sweep's group
@@ -74,7 +74,7 @@ class Cost:
 
 @dataclass
 class Results:
-    command: str
+    commands: list[str]
     kind: str  # "gpu" or "cpu"
     machine: dict[str, str | int]
     sides: list[int]  # of a volume and of a picture
@@ -84,6 +84,24 @@ class Results:
     rows: list[Row] = field(default_factory=list)
     overheads: list[Overhead] = field(default_factory=list)
     sweep: list[Cost] = field(default_factory=list)
+
+    def updated(self, later: Results) -> Results:
+        """With what a later run on the same machine has measured, anew or as well."""
+        if (self.machine, self.sides) != (later.machine, later.sides):
+            raise ValueError(f"`{later.commands[0]}` ran on another machine, or at other sizes")
+        costs = {
+            (cost.operation, cost.group, cost.variant): cost for cost in self.sweep + later.sweep
+        }
+        return replace(
+            self,
+            commands=self.commands + later.commands,
+            versions=self.versions | later.versions,
+            bandwidth=self.bandwidth or later.bandwidth,
+            multiply_adds=self.multiply_adds or later.multiply_adds,
+            rows=list({row.title: row for row in self.rows + later.rows}.values()),
+            overheads=later.overheads or self.overheads,
+            sweep=list(costs.values()),
+        )
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=1) + "\n")

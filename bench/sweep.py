@@ -12,13 +12,12 @@ import numpy as np
 from bench import warm
 from bench.cases.geometry import TILTED, about_centre
 from bench.cases.whole_chain import chain
-from bench.data import blobs, shaped_noise, sizes
+from bench.data import blobs, shaped_noise, shared_engine, sizes
 from bench.library import Engine, Image, Table, image
 from bench.results import LIMITS, Cost
 
 GROUPS = ("odd", "border", "thin", "small", "type", "channels", "radius")
 RADII = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32)
-VARIANTS_IN_REHEARSAL = 6
 LONGEST = 0.3  # seconds to spend on repeating one variant
 
 
@@ -200,15 +199,15 @@ def show(cost: Cost, kernels: bool) -> None:
 
 def sweep(words: list[str], gpu: bool, repeats: int, kernels: bool) -> list[Cost]:
     work = chosen(words, gpu)
-    with warm.rehearsals(len(work), VARIANTS_IN_REHEARSAL):
+    if warm.SHARE:
+        for subject, variant in warm.share(work):
+            Trial(shared_engine(), subject, variant, gpu)
+        return []
+    with warm.rehearsals(len(work)):
         engine = Engine(profile=True)
     print(f"{'operation':12} {'variant':20} {'wall ms':>9} {'kernels ms':>10} {'a sample':>9}")
     costs = []
-    for subject, pairs in groupby(warm.share(work), lambda pair: pair[0]):
-        if warm.SHARE:
-            for _, variant in pairs:
-                Trial(engine, subject, variant, gpu)
-            continue
+    for subject, pairs in groupby(work, lambda pair: pair[0]):
         plain = Trial(engine, subject, subject.plain(gpu), gpu)
         show(compare(plain, plain, repeats), kernels)  # how far from 1 this is shows the noise
         for _, variant in pairs:

@@ -85,10 +85,9 @@ def caption(results: Results) -> str:
     """Where and how the figures were taken."""
     machine, (volume, picture) = results.machine, results.sides
     host = f"{machine['cores']} cores of {machine['processor']}"
-    text = f"{machine['name']} beside {host}" if results.kind == "gpu" else host
-    text = (
-        f"`{results.command}` on {text}, under {machine['platform']} {machine['driver_version']}."
-    )
+    where = f"{machine['name']} beside {host}" if results.kind == "gpu" else host
+    text = " and ".join(f"`{command}`" for command in results.commands)
+    text += f" on {where}, under {machine['platform']} {machine['driver_version']}."
     text += f" Volumes are {volume}³ and pictures {picture}²."
     if results.bandwidth and results.multiply_adds:
         text += f" A copy moves {number(results.bandwidth / 1e9)} GB/s, and FMA reaches"

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from bench import errors, processes, publish, sweep, tables
+from bench import errors, processes, publish, sweep, tables, warm
 from bench.case import Case, Mismatch
 from bench.cases import CASES
 from bench.results import Cost, Overhead, Results, Row
@@ -39,7 +39,7 @@ def test_a_run_writes_json_a_table_and_a_chart(bench):
         "--targets", "threshold", "chain", "overheads", "--peers", "SimpleITK"
     )
     assert [row.title for row in results.rows][:2] == ["threshold, int16", "chain"]
-    assert results.machine["driver_version"] and "--targets threshold" in results.command
+    assert results.machine["driver_version"] and "--targets threshold" in results.commands[0]
     assert results.rows[0].launches == 1
     if results.kind == "cpu":
         assert [list(row.peers) for row in results.rows] == [["SimpleITK"]] * 3
@@ -69,6 +69,12 @@ def test_the_sweep_judges_only_odd_sizes_and_borders(bench):
     results, _, _ = bench("sweep", "threshold", "odd", "thin", "border")
     assert [cost.group for cost in results.sweep] == ["odd", "odd", "thin", "thin"]
     assert [cost.met is None for cost in results.sweep] == [False, False, True, True]
+
+
+def test_rehearsals_share_out_every_piece_once(monkeypatch, tmp_path):
+    monkeypatch.setattr(warm, "SHARE", str(tmp_path))
+    first, second = warm.share("abcde"), warm.share("abcde")
+    assert [next(first), next(second), next(second), *first, *second] == list("edcba")
 
 
 def test_a_check_sees_one_wrong_voxel():
@@ -116,7 +122,7 @@ def test_verdicts(fields, said):
 def whole_results(kind):
     cases = [*CASES, *(job.case for job in processes.JOBS)]
     return Results(
-        "the command",
+        ["the command"],
         kind,
         MACHINE,
         [8, 8],
@@ -127,6 +133,17 @@ def whole_results(kind):
             Cost(s.title, v.group, v.title, 1, {}, 1.5) for s, v in sweep.chosen([], kind == "gpu")
         ],
     )
+
+
+def test_a_later_run_replaces_its_own_rows():
+    whole, later = whole_results("cpu"), whole_results("cpu")
+    later.rows, later.overheads, later.sweep = [Row("chain", 7, 1, "bytes")], [], []
+    joined = whole.updated(later)
+    assert joined.rows == [later.rows[0] if row.title == "chain" else row for row in whole.rows]
+    assert (joined.overheads, joined.sweep) == (whole.overheads, whole.sweep)
+    later.machine = MACHINE | {"cores": 3}
+    with pytest.raises(ValueError, match="another machine"):
+        whole.updated(later)
 
 
 @pytest.mark.parametrize("kind", ["cpu", "gpu"])
