@@ -82,6 +82,15 @@ def test_tiff_from_pillow(voxcl, mode, compression, as_mode):
         assert_reads(voxcl, "in.tif", np.asarray(picture.convert(as_mode)), spacing=None)
 
 
+@pytest.mark.parametrize(("mode", "compression"), [("1", "group4"), ("L", "jpeg")])
+def test_a_tiff_strip_that_ends_early_is_refused(voxcl, mode, compression):
+    Image.fromarray(PHOTO).convert(mode).save("in.tif", compression=compression)
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        lengths = file.pages[0].tags["StripByteCounts"]
+        lengths.overwrite(lengths.value[0] // 2)
+    assert "libtiff reports" in voxcl("run", "in.tif", "-o", "out.npy", status=1).stderr
+
+
 @pytest.mark.parametrize(("bits", "dtype"), [(4, "uint8"), (12, "uint16")])
 def test_tiff_with_packed_samples(voxcl, bits, dtype):
     data = noise((5, 7), dtype) >> (8 * np.dtype(dtype).itemsize - bits)

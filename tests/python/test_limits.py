@@ -84,6 +84,11 @@ def tiff(pages=1, description="", **changes):
     return b"II*\0" + struct.pack("<I", 8 + len(text)) + text + chain.tobytes()
 
 
+def imagej(images):
+    """It lists only its first page."""
+    return tiff(1, f"ImageJ=\nimages={images}", t273=200) + bytes(200 + images)
+
+
 def ome(content, before=""):
     return tiff(description=f'{before}<OME xmlns="openmicroscopy.org">{content}</OME>')
 
@@ -135,9 +140,7 @@ LIMITS = {
     "262144 images": lambda more: ome("<Pixels/>" * (2**18 + more)),
     "limit of 32": lambda more: dicom(nested(32 + more)),
     "524288 frames": lambda more: dicom(frames=2**19 + more),
-    "limit of 1048576 pages": lambda more: (
-        tiff(1, f"ImageJ=\nimages={2**20 + more}") + bytes(2**21)
-    ),
+    "1048576 pages": lambda more: imagej(2**20 + more),
 }
 
 

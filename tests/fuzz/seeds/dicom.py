@@ -82,6 +82,16 @@ def lossless(frame):
     return imagecodecs.jpeg8_encode(frame, lossless=True, predictor=2 * frame.ndim, **options)
 
 
+def in_scans():
+    """Lossless JPEG with a scan for each colour, a restart at each row, and differences of 0."""
+    frame = bytes.fromhex("ffd8 ffc3 0011 08 0003 0004 03 011100 021100 031100 ffdd 0004 0004")
+    frame += bytes.fromhex("ffc4 0015 00 01") + bytes(10) + b"\1" + bytes(4) + b"\0\x10"
+    for colour in (1, 2, 3):
+        frame += bytes.fromhex(f"ffda 0008 01 0{colour}00 0{colour + 4}0001 0fffd0 0fffd1 0f")
+    pixels = encapsulate([frame + b"\xff\xd9"])
+    return saved(COLOURS, uid.JPEGLossless, NumberOfFrames=1, PixelData=pixels)
+
+
 def compressed():
     for array in (GREY, COLOURS):
         yield saved(array, uid.RLELossless)
@@ -95,6 +105,7 @@ def compressed():
             yield saved(array, syntax, PixelData=encapsulate(frames, 2, array is GREY))
     frames = [imagecodecs.jpeg8_encode(COLOURS[0], optimize=True)]
     yield saved(COLOURS, uid.JPEGBaseline8Bit, NumberOfFrames=1, PixelData=encapsulate(frames))
+    yield in_scans()
     tall = ramp((1, 140, 1))
     frames = [bytes(imagecodecs.jpeg2k_encode(tall[0], codecformat="j2k"))]
     yield saved(tall, uid.JPEG2000, PixelData=encapsulate(frames)) + LARGE

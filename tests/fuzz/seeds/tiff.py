@@ -62,6 +62,8 @@ def layouts():
     yield written(ramp((3, 2, 3), "float32"), predictor=True, bigtiff=True, **colour)
     yield written(ramp((3, 5), "uint16"), bitspersample=12)
     yield written(ramp((3, 5)), colormap=ramp((3, 256), "uint16"))
+    for codec in ("lerc", "webp"):
+        yield written(ramp((3, 5, 3)), compression=codec)
     for mode, codec in (("1", "group4"), ("YCbCr", "jpeg"), ("YCbCr", "tiff_lzw"), ("LA", None)):
         yield saved(mode, "tiff", PHOTO[:9, :5], compression=codec)
 

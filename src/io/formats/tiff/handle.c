@@ -3,7 +3,9 @@
 #ifdef VX_HAVE_TIFF
 
 #include <stdio.h>
+#include <string.h>
 
+#include "base/text.h"
 #include "io/formats/tiff/handle.h"
 
 static tmsize_t read_bytes(thandle_t user, void *bytes, tmsize_t count)
@@ -49,10 +51,19 @@ static int on_error(TIFF *tiff, void *user, const char *module, const char *form
     return 1;
 }
 
-/* Warnings are of private tags and of flaws that libtiff mends. */
+/* Most warnings are of private tags and of flaws that libtiff mends. After these, it makes up
+ * pixels. */
 static int on_warning(TIFF *tiff, void *user, const char *module, const char *format, va_list args)
 {
-    (void)tiff, (void)user, (void)module, (void)format, (void)args;
+    static const char *const losses[] = {"premature end", "premature EOF", "bad Huffman code",
+                                         "instead of RST"};
+    (void)tiff, (void)module;
+    vx_tiff_handle *h = user;
+    char message[sizeof h->complaint];
+    vsnprintf(message, sizeof message, format, args);
+    for (size_t i = 0; i < VX_COUNT(losses) && !*h->complaint; i++)
+        if (vx_contains(message, losses[i]))
+            memcpy(h->complaint, message, sizeof message);
     return 1;
 }
 
@@ -84,6 +95,11 @@ void vx_tiff_handle_preload(vx_tiff_handle *handle, void *bytes, int64_t count)
     handle->preloaded = bytes;
     handle->preloaded_count = (size_t)count;
     TIFFReadBufferSetup(handle->tiff, bytes, count);
+}
+
+voxcl_status vx_tiff_check_decoded(vx_tiff_handle *handle, bool succeeded)
+{
+    return succeeded && !*handle->complaint ? VOXCL_OK : vx_tiff_failure(handle);
 }
 
 voxcl_status vx_tiff_failure(vx_tiff_handle *handle)

@@ -24,6 +24,9 @@ void vx_tiff_handle_close(vx_tiff_handle *handle);
 /* Has libtiff take `bytes`, which stay the caller's, as the one strip that it will be asked for. */
 void vx_tiff_handle_preload(vx_tiff_handle *handle, void *bytes, int64_t count);
 
+/* Some codecs report damage and yet succeed. */
+voxcl_status vx_tiff_check_decoded(vx_tiff_handle *handle, bool succeeded);
+
 /* Records why the latest call of libtiff failed. */
 voxcl_status vx_tiff_failure(vx_tiff_handle *handle);
 

@@ -290,6 +290,7 @@ voxcl_status vx_tiff_go_to(const vx_tiff_pages *pages, vx_tiff_handle *handle, c
     if (p->form.photometric == PHOTOMETRIC_YCBCR && pages->conversion == AS_STORED &&
         p->compression == COMPRESSION_JPEG)
         TIFFSetField(handle->tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
+    *handle->complaint = '\0'; /* of tags that it has done without */
     return VOXCL_OK;
 }
 
@@ -308,11 +309,12 @@ voxcl_status vx_tiff_decode_chunk(const vx_tiff_pages *pages, vx_tiff_handle *ha
 {
     TIFF *tiff = handle->tiff;
     const int64_t count = chunk_rows(p, chunk_top(p, chunk)) * decoded_row_bytes(pages, p);
+    clear_for_codec(p, bytes, count);
     const bool decoded = pages->conversion == THROUGH_RGBA
                              ? decode_through_rgba(tiff, p, chunk, bytes)
                          : p->tiled ? TIFFReadEncodedTile(tiff, chunk, bytes, count) == count
                                     : TIFFReadEncodedStrip(tiff, chunk, bytes, count) == count;
-    return decoded ? VOXCL_OK : vx_tiff_failure(handle);
+    return vx_tiff_check_decoded(handle, decoded);
 }
 
 void vx_tiff_pages_access(const vx_tiff_pages *pages, vx_source *source)

@@ -88,6 +88,16 @@ static inline int64_t decoded_row_bytes(const vx_tiff_pages *pages, const page *
                                              : row_bytes(p, p->chunk_width);
 }
 
+/* The codecs of pictures, such as JPEG and fax, may stop short of a chunk's edges without a word.
+ */
+static inline void clear_for_codec(const page *p, void *bytes, int64_t count)
+{
+    const uint16_t codec = p->compression;
+    if (codec != COMPRESSION_NONE && codec != COMPRESSION_LZW && codec != COMPRESSION_PACKBITS &&
+        codec != COMPRESSION_ADOBE_DEFLATE && codec != COMPRESSION_ZSTD)
+        memset(bytes, 0, (size_t)count);
+}
+
 /* Makes a handle ready to decode a page. */
 voxcl_status vx_tiff_go_to(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p);
 

@@ -131,7 +131,10 @@ static voxcl_status open_rows(vx_tiff_rows *rows)
     VX_TRY(vx_tiff_go_to(pages, &rows->handle, p));
     TIFF *tiff = rows->handle.tiff;
     const int64_t offset = (int64_t)TIFFGetStrileOffset(tiff, rows->chunk);
-    const int64_t stored = (int64_t)TIFFGetStrileByteCount(tiff, rows->chunk);
+    /* A raw strip may claim more than it has. */
+    const uint64_t claimed = TIFFGetStrileByteCount(tiff, rows->chunk);
+    const int64_t left = pages->file->stream.most - offset;
+    const int64_t stored = claimed < (uint64_t)left ? (int64_t)claimed : left;
     rows->row_bytes = decoded_row_bytes(pages, p);
     rows->next = rows->top = chunk_top(p, rows->chunk);
     rows->height = chunk_rows(p, rows->top);
@@ -234,9 +237,11 @@ static voxcl_status read_scanlines(vx_tiff_rows *rows, int64_t first, int64_t co
         rows->next = rows->top;
     for (; rows->next < first + count; rows->next++) {
         unsigned char *row = bytes + vx_max(rows->next - first, 0) * rows->row_bytes;
-        if (TIFFReadScanline(rows->handle.tiff, row, (uint32_t)rows->next, plane) < 0) {
+        clear_for_codec(rows->page, row, rows->row_bytes);
+        const int result = TIFFReadScanline(rows->handle.tiff, row, (uint32_t)rows->next, plane);
+        if (vx_tiff_check_decoded(&rows->handle, result >= 0) != VOXCL_OK) {
             rows->next = INT64_MAX;
-            return vx_tiff_failure(&rows->handle);
+            return vx_failed();
         }
         if ((rows->next + 1) % count == 0)
             vx_paged_shed(rows->stored);
