@@ -9,6 +9,7 @@
 #   make lint       formatters, linters and the type checker
 #   make format     reformat the sources
 #   make generate   rewrite the files that come from the registry of operations
+#   make baselines  add new public names to the baselines of the interface
 #   make pictures   remake the pictures of docs/recipes.md
 #   make install    into PREFIX
 #
@@ -28,7 +29,7 @@ setup = scripts/setup $(if $(filter file,$(origin PYTHON)),,--no-venv)
 configure = cmake -S . -B $(BUILD) $(OPTIONS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test test-c test-pip fuzz bench lint format generate pictures install clean
+.PHONY: all demo test test-c test-pip fuzz bench lint format generate baselines pictures install clean
 
 all:
 	@$(configure) && $(build)
@@ -75,6 +76,11 @@ format:
 generate:
 	@$(configure) && $(build) --target voxcl_command
 	python3 -m scripts.generate $(BUILD)/voxcl
+
+baselines:
+	@$(setup) build test
+	@$(configure) && $(build)
+	$(PYTHON) -m scripts.baselines $(BUILD)
 
 pictures:
 	@$(setup) build test

@@ -9,7 +9,8 @@
  * needs it later. Releasing NULL does nothing. Retaining and releasing are thread-safe.
  *
  * A public struct starts with its size and grows only at its end. Set `size` to sizeof the struct;
- * zero in any other field means its default. */
+ * zero in any other field means its default. The few that have no such field, such as voxcl_range,
+ * never change. An enum may gain values at its end. */
 #ifndef VOXCL_CORE_H
 #define VOXCL_CORE_H
 
