@@ -1,17 +1,21 @@
 #include "chain.h"
 
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "path.h"
 
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(((const named_step *)a)->name, ((const named_step *)b)->name);
+}
+
 static cli_step *find_name(const cli_chain *chain, const char *name)
 {
-    for (size_t i = 0; i < chain->name_count; i++)
-        if (strcmp(name, chain->names[i].name) == 0)
-            return chain->names[i].step;
-    return NULL;
+    named_step *const *found = tfind(&(named_step){.name = name}, &chain->name_tree, compare_names);
+    return found ? (*found)->step : NULL;
 }
 
 static exit_status unknown_name(const char *where, const char *name)
@@ -25,8 +29,9 @@ static exit_status take_as(cli_chain *chain, const char *name)
     name += *name == '@';
     if (find_name(chain, name))
         return wrong_command("as: an image is already named '%s'; choose another name", name);
-    chain->names[chain->name_count++] = (named_step){name, chain->image};
-    return SUCCESS;
+    named_step *added = &chain->names[chain->name_count++];
+    *added = (named_step){name, chain->image};
+    return tsearch(added, &chain->name_tree, compare_names) ? SUCCESS : failure("out of memory");
 }
 
 static exit_status take_from(cli_chain *chain, const char *name)
@@ -42,12 +47,14 @@ static exit_status take_output(cli_chain *chain, const char *path)
     if (!source)
         return wrong_command("-o %s: no step before it gives a table; add one, such as measure",
                              path);
+    const path_text identity = path_identity(path);
     for (size_t i = 0; i < chain->output_count; i++)
-        if (same_destination(path, chain->outputs[i].path))
+        if (strcmp(identity.text, chain->outputs[i].identity) == 0)
             return wrong_command("-o %s: two outputs would go to that file; rename one", path);
     source->is_used = true;
-    chain->outputs[chain->output_count++] = (cli_output){path, source, WRITTEN_NOW};
-    return SUCCESS;
+    cli_output *added = &chain->outputs[chain->output_count++];
+    *added = (cli_output){path, strdup(identity.text), source, WRITTEN_NOW};
+    return added->identity ? SUCCESS : failure("out of memory");
 }
 
 /* The words of a chain that are not operations. Each takes the word after it. */
@@ -216,6 +223,10 @@ void chain_release(cli_chain *chain, bool keep_tables)
 void chain_free(cli_chain *chain)
 {
     chain_release(chain, false);
+    for (size_t i = 0; i < chain->output_count; i++)
+        free(chain->outputs[i].identity);
+    for (size_t i = 0; i < chain->name_count; i++)
+        tdelete(&chain->names[i], &chain->name_tree, compare_names);
     free(chain->steps);
     free(chain->outputs);
     free(chain->names);

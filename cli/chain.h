@@ -16,6 +16,7 @@ typedef struct cli_step {
 
 typedef struct cli_output {
     const char *path;
+    char *identity;
     const cli_step *source;
     enum {
         WRITTEN_NOW,
@@ -34,6 +35,7 @@ typedef struct cli_chain {
     cli_step *steps;
     cli_output *outputs;
     named_step *names;
+    void *name_tree; /* of those, for tsearch */
     size_t step_count, output_count, name_count;
     cli_step *image, *table; /* the current image and the latest table */
 } cli_chain;

@@ -30,7 +30,7 @@ static voxcl_status check_range(const voxcl_param_info *param, double value)
     const bool limited = param->minimum != 0 || param->maximum != 0;
     if (!limited || (value >= param->minimum && value <= param->maximum))
         return VOXCL_OK;
-    return vx_fail(VOXCL_ERROR_ARGUMENT, "%.10g is outside the range %.10g to %.10g%s", value,
+    return vx_fail(VOXCL_ERROR_ARGUMENT, "%.15g is outside the range %.15g to %.15g%s", value,
                    param->minimum, param->maximum,
                    param->kind == VOXCL_PARAM_LENGTHS ? " voxels" : "");
 }

@@ -1,6 +1,7 @@
 #include "ops/op.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 const char *const vx_border_names[] = {"nearest", "constant", "reflect", "mirror", "wrap", NULL};
 
@@ -10,6 +11,17 @@ void vx_give_real(vx_node *node)
     output->type = vx_real_type(output->type);
     if (output->role == VOXCL_MASK || output->role == VOXCL_LABELS)
         output->role = VOXCL_INTENSITY;
+}
+
+voxcl_status vx_check_fill(vx_number fill, voxcl_type type)
+{
+    const double real = vx_number_to_double(fill);
+    if (vx_is_float(type) ||
+        (!isnan(real) && vx_number_compare(vx_number_cast(fill, type), fill) == 0))
+        return VOXCL_OK;
+    return vx_fail(VOXCL_ERROR_ARGUMENT,
+                   "fill: %s cannot hold %g; start with cast to a type that can",
+                   voxcl_type_name(type), real);
 }
 
 voxcl_status vx_require_one_channel(const voxcl_info *info)

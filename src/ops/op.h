@@ -34,6 +34,9 @@ static inline voxcl_info *vx_node_output(vx_node *node)
 /* Makes the output that of arithmetic on the input: real, and no longer a mask or labels. */
 void vx_give_real(vx_node *node);
 
+/* For an operation that keeps the type: fails, naming the fix, if an integer cannot hold `fill`. */
+voxcl_status vx_check_fill(vx_number fill, voxcl_type type);
+
 /* Fails, naming the fix, if an image has several channels. */
 voxcl_status vx_require_one_channel(const voxcl_info *info);
 

@@ -121,17 +121,42 @@ static void a_result_outlives_its_engine(void **state)
     voxcl_image_release(inverse);
 }
 
+/* Each step of the second half uses the image before it twice. */
+static void *explain_a_deep_chain(void *engine)
+{
+    voxcl_image *image = bars(1);
+    for (int i = 0; i < 50000; i++)
+        image = step(image, "invert", NULL, NULL);
+    for (int i = 0; i < 5000; i++) {
+        voxcl_image *wider = step(voxcl_image_retain(image), "dilate", "radius", "1");
+        voxcl_image *joined = voxcl_mask(wider, image, NULL);
+        voxcl_image_release(wider);
+        voxcl_image_release(image);
+        image = joined;
+    }
+    voxcl_request *request = voxcl_request_create(engine);
+    voxcl_request_add_image(request, image);
+    const char *plan = voxcl_request_explain(request);
+    const bool is_whole = plan && strstr(plan, "8125. dilate + mask");
+    voxcl_request_release(request);
+    voxcl_image_release(image);
+    return is_whole ? engine : NULL;
+}
+
 static void a_deep_chain_is_planned_and_freed_without_recursion(void **state)
 {
     (void)state;
-    voxcl_image *image = bars(1);
-    for (int i = 0; i < 100000; i++)
-        image = step(image, "invert", NULL, NULL);
-    voxcl_request *request = voxcl_request_create(voxcl_default_engine());
-    voxcl_request_add_image(request, image);
-    assert_non_null(strstr(voxcl_request_explain(request), "6250. invert + invert"));
-    voxcl_request_release(request);
-    voxcl_image_release(image);
+    assert_non_null(voxcl_engine_device(voxcl_default_engine()));
+    pthread_attr_t small_stack;
+    pthread_t thread;
+    void *result = NULL;
+    pthread_attr_init(&small_stack);
+    assert_int_equal(pthread_attr_setstacksize(&small_stack, 256 << 10), 0);
+    assert_int_equal(
+        pthread_create(&thread, &small_stack, explain_a_deep_chain, voxcl_default_engine()), 0);
+    pthread_join(thread, &result);
+    pthread_attr_destroy(&small_stack);
+    assert_non_null(result);
 }
 
 static int64_t first_count(voxcl_image *image, const char *name)

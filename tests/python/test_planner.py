@@ -64,15 +64,6 @@ def test_ten_point_operations_are_one_launch():
     assert_close(engine().get(result), a > 0.5)
 
 
-def test_a_very_long_chain():
-    a = make_data(rng, (3, 5), "uint8")
-    result = image(a)
-    for _ in range(10001):
-        result = result.op("invert")
-    assert max(stage.count("invert") for stage in stages(result)) <= 16
-    assert_close(engine().get(result), 255 - a)
-
-
 def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
 

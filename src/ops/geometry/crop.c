@@ -87,6 +87,7 @@ static voxcl_status infer_pad(vx_node *node, const vx_args *args)
     selection.fill = args->at[FILL].number;
     if (args->at[FILL].given && selection.border != VX_CONSTANT)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "fill= has no effect without border=constant");
+    VX_TRY(vx_check_fill(selection.fill, input->type));
     for (int axis = 0; axis < 3; axis++) {
         selection.along[axis].start = -before[axis];
         selection.along[axis].count += before[axis] + after[axis];
@@ -107,7 +108,7 @@ const vx_op vx_op_crop = {
 const vx_op vx_op_pad = {
     .name = "pad",
     .summary = "Add voxels around the image",
-    .details = "NumPy's pad, at any width. Keeps the type, to which fill is cast, and every voxel "
+    .details = "NumPy's pad, at any width. Keeps the type, which must hold fill, and every voxel "
                "keeps its place in the world. A physical length goes to the nearest voxel.",
     .params = pad_params,
     .infer = infer_pad,

@@ -162,6 +162,7 @@ voxcl_status vx_sampler_settle(vx_node *node)
     }
     if (s->interpolation != VX_NEAREST_VOXEL)
         vx_give_real(node);
+    VX_TRY(vx_check_fill(s->fill, vx_node_output(node)->type));
     node->inputs[0].plain = true;
     return take_coefficients(node, s->taps);
 }

@@ -61,6 +61,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     const bool dilates = node->op == &vx_op_dilate;
     stencil->fold = dilates ? VX_MAX : VX_MIN;
     VX_TRY(vx_stencil_set_border(stencil, args, BORDER));
+    VX_TRY(vx_check_fill(stencil->fill, input->type));
     stencil->fill = vx_number_cast(stencil->fill, input->type);
     if (!args->at[BORDER].given) {
         stencil->border = VX_CONSTANT;

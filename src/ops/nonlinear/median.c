@@ -64,6 +64,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     vx_stencil *stencil = &median->stencil;
     const voxcl_info *input = vx_node_input(node, 0);
     VX_TRY(vx_stencil_set_border(stencil, args, BORDER));
+    VX_TRY(vx_check_fill(stencil->fill, input->type));
     stencil->fill = vx_number_cast(stencil->fill, input->type);
 
     VX_TRY(vx_args_per_axis(args, RADIUS, input, median->radius));

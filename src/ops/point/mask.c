@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "ops/point/merge.h"
 
 enum {
@@ -21,15 +19,8 @@ static const voxcl_param_info params[] = {
 
 static voxcl_status infer(vx_node *node, const vx_args *args)
 {
-    const voxcl_type type = vx_node_input(node, 0)->type;
-    const vx_number fill = args->at[FILL].number;
-    const double real = vx_number_to_double(fill);
-    if (!vx_is_float(type) &&
-        (isnan(real) || vx_number_compare(vx_number_cast(fill, type), fill) != 0))
-        return vx_fail(VOXCL_ERROR_ARGUMENT,
-                       "fill: %s cannot hold %g; start with cast to a type that can",
-                       voxcl_type_name(type), real);
-    *(vx_number *)node->state = fill;
+    VX_TRY(vx_check_fill(args->at[FILL].number, vx_node_input(node, 0)->type));
+    *(vx_number *)node->state = args->at[FILL].number;
     VX_TRY(vx_add_operand(node, args, MASK));
     return vx_broadcast_inputs(node);
 }

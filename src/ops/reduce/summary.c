@@ -116,16 +116,34 @@ static voxcl_status accumulate(vx_job *job, vx_code *code, const vx_port *port, 
     return VOXCL_OK;
 }
 
+/* A sum of floats may pass the largest float, where the host's double still holds it. */
+static voxcl_status sum_again_smaller(vx_job *job, const vx_port *port, const vx_port *mask,
+                                      double *sum)
+{
+    const double scale = 0x1p-64;
+    vx_summary smaller = {0};
+    vx_code code = begin_code(job, port, mask, false, false);
+    vx_code_define(&code, "SCALED", 1);
+    vx_code_scalar(&code, "scale", sum_type(job), vx_double(scale));
+    VX_TRY(accumulate(job, &code, port, &smaller));
+    *sum = smaller.sum / scale;
+    return VOXCL_OK;
+}
+
 voxcl_status vx_summarise(vx_job *job, const vx_port *port, const vx_port *mask,
                           vx_summary_kind kind, vx_summary *summary)
 {
+    vx_summary part = {0};
     vx_code code = begin_code(job, port, mask, kind == VX_FINITE_RANGE, false);
-    VX_TRY(accumulate(job, &code, port, summary));
+    VX_TRY(accumulate(job, &code, port, &part));
 
     /* A compensated sum turns an infinity into NaN. */
-    const double min = vx_number_to_double(summary->min), max = vx_number_to_double(summary->max);
-    if (summary->count > 0 && (isinf(min) || isinf(max)))
-        summary->sum = min + max;
+    const double min = vx_number_to_double(part.min), max = vx_number_to_double(part.max);
+    if (part.count > 0 && (isinf(min) || isinf(max)))
+        part.sum = min + max;
+    else if (!isfinite(part.sum))
+        VX_TRY(sum_again_smaller(job, port, mask, &part.sum));
+    merge(summary, &part);
     return VOXCL_OK;
 }
 
@@ -182,7 +200,7 @@ static voxcl_status find_deviation(vx_job *job, const vx_port *port, const vx_po
     const double scale =
         half_range > 0 ? ldexp(1, (int)-vx_clamp(ilogb(half_range), -limit, limit)) : 1;
     VX_TRY(find_centre(job, port, mask, moments));
-    const double mean = moments->centre;
+    const double mean = moments->centre * scale;
     const vx_number rounded = vx_number_cast(vx_double(mean), sum_type(job));
 
     vx_code code = begin_code(job, port, mask, false, true);

@@ -1,5 +1,6 @@
 /* Counts, extremes and a sum, for each work-group. With DEVIATIONS the sum is that of the squared
- * distances from a mean. */
+ * distances from a mean. That mean, and with SCALED a plain sum too, is of the samples times
+ * `scale`. */
 #include "ops/reduce/reduce.cl"
 #include "ops/reduce/sum.cl"
 
@@ -54,8 +55,10 @@ kernel GROUP_OF(GROUP) void summarise(PORTS)
         min.all = choose(T, used & convert(int, value < min.all), value, min.all);
         max.all = choose(T, used & convert(int, value > max.all), value, max.all);
 #if DEVIATIONS
-        const vec(REAL) away = (AS_REAL(value) - io->mean - io->mean_rest) * io->scale;
+        const vec(REAL) away = AS_REAL(value) * io->scale - io->mean - io->mean_rest;
         ADD(vec(REAL), high.all, low.all, choose(REAL, used, away * away, 0));
+#elif defined(SCALED)
+        ADD(vec(REAL), high.all, low.all, choose(REAL, used, AS_REAL(value) * io->scale, 0));
 #elif !FINITE
         ADD(vec(REAL), high.all, low.all, choose(REAL, used, AS_REAL(value), 0));
 #endif
