@@ -1078,8 +1078,8 @@ def pad(
 ) -> Image:
     """Add voxels around the image.
 
-    NumPy's pad, at any width. Keeps the type, to which fill is cast, and every voxel keeps its
-    place in the world. A physical length goes to the nearest voxel.
+    NumPy's pad, at any width. Keeps the type, which must hold fill, and every voxel keeps its place
+    in the world. A physical length goes to the nearest voxel.
 
     Args:
         before: How many voxels to add before the first.
