@@ -1,5 +1,7 @@
 #include "ops/segmentation/seams.h"
 
+#include <string.h>
+
 /* A component of one tile, which may go on in another. */
 typedef struct vx_seam_piece {
     int64_t parent;
@@ -12,12 +14,9 @@ typedef struct vx_seam_tile {
     int64_t earlier; /* components that start in the tiles before it */
 } tile_record;
 
-typedef struct run {
-    int64_t start, stop, piece;
-} run;
-
 typedef struct vx_seam_row {
-    VX_LIST(run) runs;
+    int64_t tile;
+    VX_LIST(uint32_t) words; /* its bits, and then the label of each run */
 } row;
 
 /* 32 labels of a set of them, as seams.cl reads it. */
@@ -27,15 +26,16 @@ typedef struct label_word {
 
 /* A tile's first or last rows, on the host. Rows are counted through all planes. */
 typedef struct face {
-    int64_t first_row, rows, runs;
+    int64_t first_row, rows;
     const uint32_t *bits, *labels;
+    int64_t *runs_before; /* each row, and the end */
 } face;
 
 /* A tile that is being added. */
 typedef struct stitching {
     vx_seams *seams;
     const vx_node *node;
-    int64_t height, row_words, first_row, first_piece;
+    int64_t height, row_words, first_row;
     int64_t count; /* of its components */
     face faces[2];
     label_word *pieces; /* the labels on its faces */
@@ -61,11 +61,14 @@ static uint32_t rank_labels(label_word *set, int64_t words)
     return total;
 }
 
-static int64_t piece_of(const stitching *s, uint32_t label)
+/* A tile's pieces are in the order of their labels. */
+static int64_t piece_of(const vx_seams *seams, int64_t tile, uint32_t label)
 {
-    const label_word *word = &s->pieces[label / VX_WORD_BITS];
-    const uint32_t below = word->bits & ((1U << label % VX_WORD_BITS) - 1);
-    return label == 0 ? 0 : s->first_piece + word->before + __builtin_popcount(below);
+    const tile_record *record = &seams->tiles.items[tile];
+    int64_t first = record->first_piece;
+    for (int64_t count = record->stop_piece - first; count > 1; count -= count / 2)
+        first += seams->pieces.items[first + count / 2].own_label <= label ? count / 2 : 0;
+    return label == 0 ? 0 : first;
 }
 
 static int64_t find(piece *pieces, int64_t i)
@@ -81,10 +84,18 @@ static void unite(piece *pieces, int64_t a, int64_t b)
     pieces[vx_max(a, b)].parent = vx_min(a, b);
 }
 
-/* A bit for each voxel that differs from the one before it. */
-static uint32_t changes_at(const uint32_t *bits, int64_t i)
+/* For each voxel of a word, the one before it. */
+static uint32_t shifted_on(const uint32_t *bits, int64_t i)
 {
-    return bits[i] ^ (bits[i] << 1 | (i > 0 ? bits[i - 1] >> (VX_WORD_BITS - 1) : 0));
+    return bits[i] << 1 | (i > 0 ? bits[i - 1] >> (VX_WORD_BITS - 1) : 0);
+}
+
+static int64_t count_runs(const uint32_t *bits, int64_t words)
+{
+    int64_t runs = 0;
+    for (int64_t i = 0; i < words; i++)
+        runs += __builtin_popcount(bits[i] & ~shifted_on(bits, i));
+    return runs;
 }
 
 static int64_t face_rows(const vx_node *node, const vx_box *tile)
@@ -98,24 +109,24 @@ static voxcl_status download_face(vx_job *tile, const vx_forest *forest, bool is
     const int64_t first_word = is_last ? forest->runs.words - forest->row_words - words : 0;
     f->bits =
         vx_job_download(tile, forest->runs.bits, first_word * VX_WORD_BYTES, words * VX_WORD_BYTES);
-    if (!f->bits)
+    f->runs_before = f->bits ? vx_job_alloc(tile, f->rows + 1, sizeof *f->runs_before) : NULL;
+    if (!f->runs_before)
         return vx_failed();
-    for (int64_t i = 0; i < words; i++)
-        f->runs += __builtin_popcount(changes_at(f->bits, i) & f->bits[i]);
-    const int64_t first_run = 1 + (is_last ? forest->runs.total - f->runs : 0);
+    int64_t runs = 0;
+    for (int64_t i = 0; i < f->rows; i++)
+        f->runs_before[i + 1] = runs +=
+            count_runs(f->bits + i * forest->row_words, forest->row_words);
+    const int64_t first_run = 1 + (is_last ? forest->runs.total - runs : 0);
     f->labels =
-        vx_job_download(tile, forest->labels, first_run * VX_WORD_BYTES, f->runs * VX_WORD_BYTES);
+        vx_job_download(tile, forest->labels, first_run * VX_WORD_BYTES, runs * VX_WORD_BYTES);
     return f->labels ? VOXCL_OK : vx_failed();
 }
 
 static voxcl_status add_pieces(const stitching *s)
 {
     vx_seams *seams = s->seams;
-    for (int side = 0; side < 2; side++)
-        for (int64_t i = 0; i < s->faces[side].runs; i++)
-            add_label(s->pieces, s->faces[side].labels[i]);
+    const int64_t first = (int64_t)seams->pieces.count;
     s->pieces[0].bits &= ~1U;
-    rank_labels(s->pieces, set_words(s->count));
     for (int64_t i = 0; i < set_words(s->count); i++) {
         for (uint32_t rest = s->pieces[i].bits; rest != 0; rest &= rest - 1) {
             const piece alone = {(int64_t)seams->pieces.count,
@@ -123,7 +134,7 @@ static voxcl_status add_pieces(const stitching *s)
             VX_TRY(VX_PUSH(seams->pieces, alone));
         }
     }
-    const tile_record record = {s->first_piece, (int64_t)seams->pieces.count, .count = s->count};
+    const tile_record record = {first, (int64_t)seams->pieces.count, .count = s->count};
     return VX_PUSH(seams->tiles, record);
 }
 
@@ -132,32 +143,28 @@ static row *row_at(const stitching *s, int64_t number)
     return &s->seams->ring.items[(size_t)number % s->seams->ring.count];
 }
 
-/* Each row ends with a 0, so its changes come in pairs. */
-static voxcl_status unpack_row(const stitching *s, const uint32_t *bits, const uint32_t *labels,
-                               row *into)
+/* Two runs touch if one starts within the other, or with `corners` just past its end. Most meetings
+ * repeat the labels of the one before, and those cost no branch. */
+static void join_rows(const stitching *s, const row *ours, const row *theirs, bool corners)
 {
-    int64_t start = 0;
-    into->runs.count = 0;
+    const uint32_t *a = ours->words.items, *b = theirs->words.items;
+    const uint32_t *a_label = a + s->row_words - 1, *b_label = b + s->row_words - 1;
+    uint64_t last = 0; /* the seeded components are one already */
     for (int64_t i = 0; i < s->row_words; i++) {
-        for (uint32_t rest = changes_at(bits, i); rest != 0; rest &= rest - 1) {
-            const int64_t x = i * VX_WORD_BITS + __builtin_ctz(rest);
-            if (bits[i] & rest & -rest)
-                start = x;
-            else
-                VX_TRY(VX_PUSH(into->runs, (run){start, x, piece_of(s, *labels++)}));
+        const uint32_t a_left = shifted_on(a, i), b_left = shifted_on(b, i);
+        const uint32_t a_starts = a[i] & ~a_left, b_starts = b[i] & ~b_left;
+        const uint32_t overlap = corners ? (a[i] | a_left) & (b[i] | b_left) : a[i] & b[i];
+        for (uint32_t rest = a_starts | b_starts; rest != 0; rest &= rest - 1) {
+            const int bit = __builtin_ctz(rest);
+            a_label += a_starts >> bit & 1;
+            b_label += b_starts >> bit & 1;
+            const uint64_t pair = (uint64_t)*a_label << VX_WORD_BITS | *b_label;
+            if (((pair ^ last) & -(uint64_t)(overlap >> bit & 1)) == 0)
+                continue;
+            unite(s->seams->pieces.items, piece_of(s->seams, ours->tile, *a_label),
+                  piece_of(s->seams, theirs->tile, *b_label));
+            last = pair;
         }
-    }
-    return VOXCL_OK;
-}
-
-/* With `corners`, runs also touch from one voxel along. */
-static void join_rows(piece *pieces, const row *ours, const row *theirs, bool corners)
-{
-    for (size_t i = 0, j = 0; i < ours->runs.count && j < theirs->runs.count;) {
-        const run *a = &ours->runs.items[i], *b = &theirs->runs.items[j];
-        if (a->start < b->stop + corners && b->start < a->stop + corners)
-            unite(pieces, a->piece, b->piece);
-        *(a->stop < b->stop ? &i : &j) += 1;
     }
 }
 
@@ -169,19 +176,21 @@ static void join_to_earlier_tiles(const stitching *s, int64_t number)
             const int64_t y = number % s->height + dy, other = number + dz * s->height + dy;
             const int axes = abs(dy) + abs(dz);
             if (axes <= reach && y >= 0 && y < s->height && other >= 0 && other < s->first_row)
-                join_rows(s->seams->pieces.items, row_at(s, number), row_at(s, other),
-                          axes < reach);
+                join_rows(s, row_at(s, number), row_at(s, other), axes < reach);
         }
     }
 }
 
-static voxcl_status stitch(const stitching *s, const face *f)
+static voxcl_status stitch(const stitching *s, const face *f, int64_t tile)
 {
-    const uint32_t *labels = f->labels;
+    const size_t words = (size_t)s->row_words;
     for (int64_t i = 0; i < f->rows; i++) {
+        const size_t runs = (size_t)(f->runs_before[i + 1] - f->runs_before[i]);
         row *ours = row_at(s, f->first_row + i);
-        VX_TRY(unpack_row(s, f->bits + i * s->row_words, labels, ours));
-        labels += ours->runs.count;
+        VX_TRY(vx_reserve(&ours->words.items, &ours->words.capacity, words + runs, VX_WORD_BYTES));
+        memcpy(ours->words.items, f->bits + i * s->row_words, words * VX_WORD_BYTES);
+        memcpy(ours->words.items + words, f->labels + f->runs_before[i], runs * VX_WORD_BYTES);
+        ours->tile = tile;
         join_to_earlier_tiles(s, f->first_row + i);
     }
     return VOXCL_OK;
@@ -202,10 +211,9 @@ static voxcl_status add_faces(vx_job *tile, void *context)
     stitching *s = context;
     if (tile->tile == 0)
         VX_TRY(begin(s->seams, tile->node));
-    s->first_piece = (int64_t)s->seams->pieces.count;
     VX_TRY(add_pieces(s));
-    VX_TRY(stitch(s, &s->faces[0]));
-    return stitch(s, &s->faces[1]);
+    VX_TRY(stitch(s, &s->faces[0], tile->tile));
+    return stitch(s, &s->faces[1], tile->tile);
 }
 
 voxcl_status vx_seams_add(vx_seams *seams, vx_job *tile, const vx_forest *forest)
@@ -227,8 +235,12 @@ voxcl_status vx_seams_add(vx_seams *seams, vx_job *tile, const vx_forest *forest
     };
     if (!s.pieces)
         return VOXCL_ERROR_MEMORY;
-    for (int side = 0; side < 2 && s.faces[side].rows > 0; side++)
-        VX_TRY(download_face(tile, forest, side, &s.faces[side]));
+    for (int side = 0; side < 2 && s.faces[side].rows > 0; side++) {
+        face *f = &s.faces[side];
+        VX_TRY(download_face(tile, forest, side, f));
+        for (int64_t i = 0; i < f->runs_before[f->rows]; i++)
+            add_label(s.pieces, f->labels[i]);
+    }
     return vx_tile_in_turn(tile, add_faces, &s);
 }
 
@@ -283,7 +295,7 @@ voxcl_status vx_seams_apply(const vx_seams *seams, vx_job *tile, const vx_forest
 void vx_seams_free(vx_seams *seams)
 {
     for (size_t i = 0; i < seams->ring.count; i++)
-        free(seams->ring.items[i].runs.items);
+        free(seams->ring.items[i].words.items);
     free(seams->ring.items);
     free(seams->pieces.items);
     free(seams->tiles.items);
