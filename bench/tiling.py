@@ -2,12 +2,14 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,14 +19,22 @@ from bench.library import BUILD, Array, Engine, image
 from bench.operations import median_time
 
 CHAIN = "gaussian sigma=2 threshold above=1005 opening radius=1 shape=box label"
-BUDGETS = ["--memory", "256MiB", "--host-memory", "512MiB"]
-PLANES, SIDE = 2048, 1024  # 4 GiB of int16
+PLANES = 2048
+IN_MEMORY = Path("/dev/shm")
 
 # A child counts its parent's memory as its own until it starts, so a small process comes between.
-RESIDENT = (
+USAGE = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss << 10, file=sys.stderr)"
+    "used = resource.getrusage(resource.RUSAGE_CHILDREN); "
+    "print(used.ru_utime, used.ru_stime, used.ru_maxrss << 10, file=sys.stderr)"
 )
+
+
+class Usage(NamedTuple):
+    seconds: float
+    user: float
+    system: float
+    resident: float
 
 
 def verdict(met: bool) -> str:
@@ -70,29 +80,37 @@ def ten_times(gpu: bool) -> None:
     )
 
 
-def through_the_chain(folder: Path, planes: int) -> tuple[float, int]:
-    """The seconds and the most resident bytes of the command, from .nii to .nii."""
+def budgets(side: int) -> list[str]:
+    """256 and 512 MiB for a side of 1024, and for any other what gives tiles of as many planes."""
+    return ["--memory", f"{side**2 >> 12}MiB", "--host-memory", f"{side**2 >> 11}MiB"]
+
+
+def through_the_chain(folder: Path, planes: int, side: int) -> Usage:
+    """The command, from .nii to .nii."""
     raw, source, labels = folder / "in.npy", folder / "in.nii", folder / "out.nii"
-    block = np.random.default_rng(0).integers(-1000, 3000, (61, SIDE, SIDE), np.int16)
-    mapped = np.lib.format.open_memmap(raw, "w+", np.int16, (planes, SIDE, SIDE))
+    block = np.random.default_rng(0).integers(-1000, 3000, (61, side, side), np.int16)
+    mapped = np.lib.format.open_memmap(raw, "w+", np.int16, (planes, side, side))
     for start in range(0, planes, len(block)):
         mapped[start : start + len(block)] = block[: planes - start]
     del mapped
-    subprocess.run([BUILD / "voxcl", "run", raw, "-o", source, *BUDGETS], check=True)
+    subprocess.run([BUILD / "voxcl", "run", raw, "-o", source, *budgets(side)], check=True)
     raw.unlink()
     os.sync()
     steps = [str(source), *CHAIN.split(), "-o", str(labels)]
-    command = [str(BUILD / "voxcl"), "run", *steps, *BUDGETS, "--json"]
+    command = [str(BUILD / "voxcl"), "run", *steps, *budgets(side), "--json"]
     done = subprocess.run(
-        [sys.executable, "-c", RESIDENT, *command], check=True, capture_output=True
+        [sys.executable, "-c", USAGE, *command],
+        check=True,
+        capture_output=True,
+        env=os.environ | {"VOXCL_SCRATCH_DIR": str(folder)},
     )
     labels.unlink()
-    return json.loads(done.stdout)["seconds"], int(done.stderr.split()[-1])
+    return Usage(json.loads(done.stdout)["seconds"], *map(float, done.stderr.split()[-3:]))
 
 
-def plain_write(folder: Path, planes: int) -> float:
+def plain_write(folder: Path, planes: int, side: int) -> float:
     """The seconds that it takes just to write as many bytes as the labels have."""
-    plane, path = bytes(4 * SIDE * SIDE), folder / "plain"
+    plane, path = bytes(4 * side * side), folder / "plain"
     os.sync()
     start = time.perf_counter()
     with path.open("wb") as file:
@@ -103,19 +121,28 @@ def plain_write(folder: Path, planes: int) -> float:
     return seconds
 
 
-def a_large_file() -> None:
-    with tempfile.TemporaryDirectory(dir=BUILD) as folder:
-        through_the_chain(Path(folder), PLANES // 10)  # compiles
-        tenth, _ = through_the_chain(Path(folder), PLANES // 10)
-        seconds, resident = through_the_chain(Path(folder), PLANES)
-        plain = [plain_write(Path(folder), planes) for planes in (PLANES // 10, PLANES)]
+def growth(name: str, small: float, large: float) -> str:
+    return f"{name} {small:.2f} s and {large:.2f} s, {large / max(small, 1e-3):.1f}x"
+
+
+def a_large_file(where: Path, side: int) -> Usage:
+    """Beside plain writes, since a page cache takes a small file far faster than a large one."""
+    sizes = (PLANES // 10, PLANES)
+    with tempfile.TemporaryDirectory(dir=where) as folder:
+        through_the_chain(Path(folder), sizes[0], side)  # compiles
+        small, large = (through_the_chain(Path(folder), planes, side) for planes in sizes)
+        plain = [plain_write(Path(folder), planes, side) for planes in sizes]
     print(
-        f"chain, a 4 GiB .nii with {' '.join(BUDGETS)}: {seconds:.1f} s, "
-        f"{resident / 2**30:.2f} GiB resident; 1.25 GiB {verdict(resident < 1.25 * 2**30)}\n"
-        f"a tenth of that file: {tenth:.2f} s, so ten times the voxels take "
-        f"{seconds / tenth:.1f}x; 12x {verdict(seconds <= 12 * tenth)}\n"
-        f"plain writes of those two outputs: {plain[0]:.2f} s and {plain[1]:.1f} s"
+        f"chain, a tenth and all of a {PLANES * side**2 >> 29} GiB .nii in {where}, "
+        f"with {' '.join(budgets(side))}:",
+        f"{growth('wall', small.seconds, large.seconds)}; "
+        f"12x {verdict(large.seconds <= 12 * small.seconds)}",
+        growth("user", small.user, large.user),
+        growth("system", small.system, large.system),
+        growth("just writing as many bytes", *plain),
+        sep="\n  ",
     )
+    return large
 
 
 def report(words: list[str], gpu: bool, repeats: int) -> None:
@@ -123,5 +150,9 @@ def report(words: list[str], gpu: bool, repeats: int) -> None:
         print()
         an_eighth(gpu, repeats)
         ten_times(gpu)
+    has_room = IN_MEMORY.is_dir() and shutil.disk_usage(IN_MEMORY).free > 4 << 30
+    if has_room and (not words or "tiling" in words or "ramdisk" in words):
+        a_large_file(IN_MEMORY, 512)
     if not words or "tiling" in words:
-        a_large_file()
+        resident = a_large_file(BUILD, 1024).resident / 2**30
+        print(f"  {resident:.2f} GiB resident; 1.25 GiB {verdict(resident < 1.25)}")

@@ -1,7 +1,5 @@
 #include "exec/crew.h"
 
-#include "base/parallel.h"
-
 /* What tiles do in their own order. */
 enum turn {
     LAST_STAGE,
@@ -22,28 +20,20 @@ struct vx_crew {
     size_t delivery_count;
     member members[VX_MAX_DEVICES * VX_MAX_LANES];
     int size;
+    vx_room rooms[VX_MAX_DEVICES];
     double visits, visited; /* of tiles in all the rounds, for the progress */
 
     /* The round at hand: the pass's tiles from `first`, or those of a sweep. */
     const vx_sweep *sweep;
     int64_t first, count;
+    _Atomic int64_t next;
 
     pthread_mutex_t lock; /* over what follows */
     pthread_cond_t changed;
-    int64_t next, turns[TURNS];
+    int64_t turns[TURNS];
     int busy;
     vx_sticky failure;
 };
-
-/* With the lock held. The caller's thread goes on asking the progress callback meanwhile. */
-static voxcl_status wait_for_change(vx_crew *crew)
-{
-    vx_wait_a_moment(&crew->changed, &crew->lock);
-    pthread_mutex_unlock(&crew->lock);
-    const voxcl_status status = vx_work_check(crew->work);
-    pthread_mutex_lock(&crew->lock);
-    return status;
-}
 
 static voxcl_status await_turn(const vx_run *run, enum turn turn, int64_t tile)
 {
@@ -51,7 +41,7 @@ static voxcl_status await_turn(const vx_run *run, enum turn turn, int64_t tile)
     voxcl_status status = voxcl_context_flush(run->lane->context);
     pthread_mutex_lock(&crew->lock);
     while (status == VOXCL_OK && crew->turns[turn] != tile)
-        status = wait_for_change(crew);
+        status = vx_work_wait(crew->work, &crew->changed, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
     return status;
 }
@@ -112,6 +102,7 @@ static voxcl_status run_last_stage(member *m, int64_t tile, const vx_box *box)
         VX_TRY(vx_run_make_outputs(&m->run));
         VX_TRY(vx_blame(vx_sweep_visit(crew->sweep, &m->run, tile, box->start[VOXCL_T]),
                         vx_pass_node(crew->pass)->op->name));
+        vx_run_retire(&m->run);
     } else {
         VX_TRY(vx_run_stage(&m->run));
     }
@@ -153,40 +144,71 @@ static voxcl_status deliver(member *m, int64_t tile)
     return VOXCL_OK;
 }
 
+static unsigned uses_of(const vx_crew *crew)
+{
+    return crew->sweep ? crew->sweep->uses : VX_READS | VX_WRITES;
+}
+
+/* At the door of the member's room. */
+static voxcl_status load_tile(member *m, const vx_box *box)
+{
+    vx_work *work = m->run.work;
+    vx_part_aim(&m->part, box, uses_of(m->run.crew));
+    const vx_memory_use use = vx_plan_memory(&m->part, &work->targets[m->run.lane->device->index]);
+    VX_TRY(vx_work_check(work));
+    VX_TRY(vx_claim_raise(&m->run.claim, use.inputs, work));
+    VX_TRY(vx_run_load(&m->run));
+    return vx_claim_raise(&m->run.claim, use.peak, work);
+}
+
 static voxcl_status run_tile(member *m, int64_t tile)
 {
     const vx_crew *crew = m->run.crew;
-    const unsigned uses = crew->sweep ? crew->sweep->uses : VX_READS | VX_WRITES;
     const vx_box box = vx_grid_tile(&crew->pass->grid, crew->first + tile);
-    vx_part_aim(&m->part, &box, uses);
-    VX_TRY(vx_work_check(crew->work));
-    VX_TRY(vx_run_load(&m->run));
-    while (m->run.stage + 1 < m->part.stages.count)
+    const voxcl_status status = load_tile(m, &box);
+    vx_room_leave_door(m->run.claim.room);
+    VX_TRY(status);
+    while (m->run.stage + 1 < m->part.stages.count) {
         VX_TRY(vx_run_stage(&m->run));
+        vx_claim_lower(&m->run.claim, m->part.stages.items[m->run.stage].needs);
+    }
     bool aimed = false;
     VX_TRY(aim_at_memory(m, &aimed));
     VX_TRY(run_last_stage(m, tile, &box));
+    vx_claim_lower(&m->run.claim, m->run.live);
     if (!aimed)
-        return uses & VX_WRITES ? deliver(m, tile) : VOXCL_OK;
+        return uses_of(crew) & VX_WRITES ? deliver(m, tile) : VOXCL_OK;
     const vx_array *array = &m->run.arrays[find_value(&m->part, crew->deliveries->value)];
     return voxcl_buffer_host(array->buffer, VOXCL_READ) ? VOXCL_OK : vx_failed();
+}
+
+static void work_on(member *m, int64_t tile)
+{
+    vx_crew *crew = m->run.crew;
+    const voxcl_status status = vx_run_finish(&m->run, run_tile(m, tile));
+    vx_run_drop_arrays(&m->run);
+    pthread_mutex_lock(&crew->lock);
+    crew->work->part = ++crew->visited / crew->visits;
+    if (vx_sticky_note(&crew->failure, status) != VOXCL_OK)
+        crew->work->stopped = true;
+    pthread_mutex_unlock(&crew->lock);
+    vx_claim_lower(&m->run.claim, 0);
 }
 
 static void *take_tiles(void *argument)
 {
     member *m = argument;
     vx_crew *crew = m->run.crew;
-    pthread_mutex_lock(&crew->lock);
-    while (crew->next < crew->count && !crew->failure.status) {
+    vx_work_post_lookout(crew->work);
+    while (vx_room_enter(m->run.claim.room, crew->work) == VOXCL_OK) {
         const int64_t tile = crew->next++;
-        pthread_mutex_unlock(&crew->lock);
-        const voxcl_status status = vx_run_finish(&m->run, run_tile(m, tile));
-        vx_run_drop_arrays(&m->run);
-        pthread_mutex_lock(&crew->lock);
-        crew->work->part = ++crew->visited / crew->visits;
-        if (vx_sticky_note(&crew->failure, status) != VOXCL_OK)
-            crew->work->stopped = true;
+        if (tile >= crew->count || crew->work->stopped) {
+            vx_room_leave_door(m->run.claim.room);
+            break;
+        }
+        work_on(m, tile);
     }
+    pthread_mutex_lock(&crew->lock);
     crew->busy--;
     pthread_cond_broadcast(&crew->changed);
     pthread_mutex_unlock(&crew->lock);
@@ -210,7 +232,7 @@ static voxcl_status run_round(vx_crew *crew, int64_t first, int64_t count)
     take_tiles(crew->members);
     pthread_mutex_lock(&crew->lock);
     while (crew->busy > 0)
-        wait_for_change(crew);
+        vx_work_wait(crew->work, &crew->changed, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
     while (started > 1)
         pthread_join(crew->members[--started].thread, NULL);
@@ -236,7 +258,11 @@ voxcl_status vx_crew_sweep(vx_crew *crew, const vx_sweep *sweep)
 static voxcl_status enlist(vx_crew *crew, member *m, vx_lane *lane)
 {
     const vx_tiled_pass *pass = crew->pass;
-    m->run = (vx_run){crew->work, lane, &m->part, .crew = crew,
+    m->run = (vx_run){crew->work,
+                      lane,
+                      &m->part,
+                      .crew = crew,
+                      .claim.room = &crew->rooms[lane->device->index],
                       .in_place = pass->devices * pass->lanes == 1};
     VX_TRY(vx_part_copy(&m->part, &pass->part));
     return vx_run_init(&m->run);
@@ -295,9 +321,13 @@ voxcl_status vx_run_pass(vx_work *work, const vx_tiled_pass *pass, const vx_deli
     crew->delivery_count = count;
     pthread_mutex_init(&crew->lock, NULL);
     pthread_cond_init(&crew->changed, NULL);
+    for (int device = 0; device < pass->devices; device++)
+        vx_room_init(&crew->rooms[device], pass->room);
     const voxcl_status status = run_crew(crew);
     while (crew->size > 0)
         dismiss(&crew->members[--crew->size]);
+    for (int device = 0; device < pass->devices; device++)
+        vx_room_free(&crew->rooms[device]);
     pthread_mutex_destroy(&crew->lock);
     pthread_cond_destroy(&crew->changed);
     vx_sticky_free(&crew->failure);

@@ -191,25 +191,18 @@ const char *voxcl_engine_device(voxcl_engine *engine)
     return vx_engine_open(engine) == VOXCL_OK ? engine->names : NULL;
 }
 
-static voxcl_status use_lane(const voxcl_engine *engine, vx_lane *lane, int64_t memory,
-                             int64_t host)
-{
-    const voxcl_context_options options = context_options(engine);
-    if (!lane->context && memory > 0 &&
-        !(lane->context = voxcl_context_create_sibling(lane->device->lanes->context, &options)))
-        return vx_failed();
-    return lane->context ? voxcl_context_limit_pool(lane->context, (uint64_t)memory, (uint64_t)host)
-                         : VOXCL_OK;
-}
-
 voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count,
                                  const vx_tiling *tiling)
 {
-    voxcl_status status = VOXCL_OK;
+    const voxcl_context_options options = context_options(engine);
+    vx_lane *lanes = engine->devices[device].lanes;
+    voxcl_status status = voxcl_context_limit_pool(
+        lanes->context, (uint64_t)vx_max(tiling->memory, 1), (uint64_t)tiling->host_idle);
     pthread_mutex_lock(&engine->lock);
-    for (int lane = 0; status == VOXCL_OK && lane < VX_MAX_LANES; lane++)
-        status = use_lane(engine, &engine->devices[device].lanes[lane],
-                          lane < count ? vx_max(tiling->memory / count, 1) : 0, tiling->host_idle);
+    for (vx_lane *lane = lanes; status == VOXCL_OK && lane < lanes + count; lane++)
+        if (!lane->context &&
+            !(lane->context = voxcl_context_create_sibling(lanes->context, &options)))
+            status = vx_failed();
     pthread_mutex_unlock(&engine->lock);
     return status;
 }

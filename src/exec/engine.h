@@ -16,7 +16,7 @@ typedef struct vx_compiled {
     voxcl_kernel *kernels[VX_MAX_LANES];
 } vx_compiled;
 
-/* A queue on a device, with its own pool and pinned ring. Work on different lanes overlaps. */
+/* A queue on a device. Work on different lanes overlaps, and shares one pool and pinned ring. */
 typedef struct vx_lane {
     struct vx_device *device;
     int index;
@@ -69,7 +69,7 @@ static inline uint64_t vx_lane_failures(const vx_lane *lane)
  * `streams` if it reads or writes files. */
 vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams);
 
-/* Opens the first `count` lanes of a device, and shares the plan's memory among their pools. */
+/* Opens the first `count` lanes of a device, and keeps their pool to the plan's memory. */
 voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count,
                                  const vx_tiling *tiling);
 

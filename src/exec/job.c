@@ -19,7 +19,7 @@ voxcl_buffer *vx_job_buffer(vx_job *job, int64_t bytes)
         voxcl_buffer_release(buffer);
         return NULL;
     }
-    vx_work_count_memory(job->run->work, job->run->lane, bytes);
+    vx_run_count_memory(job->run, bytes);
     return buffer;
 }
 
@@ -33,7 +33,7 @@ void vx_job_release(vx_job *job, size_t mark)
     while (job->buffers.count > mark) {
         const vx_job_buffer_use *use = &job->buffers.items[--job->buffers.count];
         voxcl_buffer_release(use->buffer);
-        vx_work_count_memory(job->run->work, job->run->lane, -use->bytes);
+        vx_run_count_memory(job->run, -use->bytes);
     }
 }
 

@@ -77,6 +77,10 @@ voxcl_status vx_job_sweep(vx_job *job, unsigned uses, vx_visit_fn *visit, void *
  * do through this: once in each of the sweep's visits, or in none. */
 voxcl_status vx_tile_in_turn(vx_job *tile, vx_visit_fn *step, void *context);
 
+/* Says that the visit is done with its inputs, and takes no more device memory. The next tile may
+ * then have that room. */
+void vx_tile_wind_down(vx_job *tile);
+
 enum {
     VX_SHELVES = 4,
 };

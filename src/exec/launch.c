@@ -1,16 +1,13 @@
 #include "exec/launch.h"
 
-#include "exec/run.h"
+#include <string.h>
 
-/* In one launch: a few milliseconds on a large GPU, and about half a second on a CPU's core. */
-#define MOST_OPERATIONS (INT64_C(1) << 35)
-#define MOST_FOR_A_CORE (INT64_C(1) << 33)
+#include "exec/run.h"
 
 enum {
     BOX_ARGUMENTS = 3,
     MOST_ARGUMENTS = 160,
     WARP = 32,
-    LONG_LAUNCH = 1 << 24, /* samples for each compute unit, whatever is done with them */
     CPU_BLOCK = 1 << 16,
     CPU_ITEMS = 1 << 13,
 };
@@ -99,43 +96,26 @@ static voxcl_status enqueue(const launch *l, voxcl_kernel *kernel, const vx_cove
     return status;
 }
 
-voxcl_status vx_job_progress(vx_job *job, double part)
+typedef struct compiled_launch {
+    const launch *launch;
+    voxcl_kernel *kernel;
+    vx_cover cover;
+} compiled_launch;
+
+static voxcl_status enqueue_piece(void *context, const vx_box *piece)
 {
-    const double frames = (double)(job->frame - job->box.start[VOXCL_T]) + part;
-    return vx_run_stage_progress(job->run, frames / (double)vx_box_size(&job->box, VOXCL_T));
+    compiled_launch *c = context;
+    memcpy(c->cover.start, piece->start, sizeof c->cover.start);
+    memcpy(c->cover.stop, piece->stop, sizeof c->cover.stop);
+    return enqueue(c->launch, c->kernel, &c->cover);
 }
 
-/* The samples in one launch. Formulas that are fused into the kernel add to its cost. */
-static int64_t most_samples(const vx_job *job, const vx_cover *cover)
+static voxcl_status enqueue_pieces(const launch *l, voxcl_kernel *kernel, const vx_cover *cover)
 {
-    const vx_plan *plan = job->run->plan;
-    const vx_stage *stage = &plan->stages.items[job->run->stage];
-    int64_t cost = cover->cost, most = MOST_OPERATIONS;
-    for (int i = 0; i < stage->task_count; i++)
-        cost += plan->tasks.items[stage->tasks[i]].node->op->costly ? VX_UNKNOWN_COST : 0;
-    if (job->target->cpu_shape)
-        most = vx_min(most, MOST_FOR_A_CORE * job->target->compute_units);
-    return cover->cost ? most / cost : INT64_MAX;
-}
-
-static voxcl_status enqueue_slabs(const launch *l, voxcl_kernel *kernel, const vx_cover *cover)
-{
-    const int axis = extent(cover, 2) > 1 ? 2 : 1;
-    const int64_t layer = extent(cover, 0) * (axis == 2 ? extent(cover, 1) : 1);
-    const int64_t layers = extent(cover, axis);
-    const int64_t most = most_samples(l->job, cover), thickness = vx_clamp(most / layer, 1, layers);
-
-    vx_cover slab = *cover;
-    for (int64_t done = 0; done < layers; done += thickness) {
-        /* Also before a first one that is long, since the job may have several such kernels. */
-        if (done > 0 ||
-            layer * thickness > vx_min(most / 4, LONG_LAUNCH * l->job->target->compute_units))
-            VX_TRY(vx_job_progress(l->job, (double)done / (double)layers));
-        slab.start[axis] = cover->start[axis] + done;
-        slab.stop[axis] = vx_min(slab.start[axis] + thickness, cover->stop[axis]);
-        VX_TRY(enqueue(l, kernel, &slab));
-    }
-    return VOXCL_OK;
+    vx_pace pace = {.box.stop[VOXCL_T] = 1, .cost = cover->cost, .guessed = cover->guessed};
+    memcpy(pace.box.start, cover->start, sizeof cover->start);
+    memcpy(pace.box.stop, cover->stop, sizeof cover->stop);
+    return vx_job_pace(l->job, &pace, enqueue_piece, &(compiled_launch){l, kernel, *cover});
 }
 
 static voxcl_status compile_and_enqueue(const launch *l, const vx_cover *cover)
@@ -149,10 +129,7 @@ static voxcl_status compile_and_enqueue(const launch *l, const vx_cover *cover)
         const char *flags =
             l->job->target->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
         voxcl_kernel *kernel = vx_lane_kernel(run->lane, &glue, flags, l->name, &run->mover.report);
-        if (!kernel)
-            status = vx_failed();
-        else if (extent(cover, 0) > 0)
-            status = enqueue_slabs(l, kernel, cover);
+        status = kernel ? enqueue_pieces(l, kernel, cover) : vx_failed();
     }
     vx_text_free(&glue);
     vx_code_free(l->code);

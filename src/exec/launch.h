@@ -3,19 +3,15 @@
 #ifndef VX_EXEC_LAUNCH_H
 #define VX_EXEC_LAUNCH_H
 
-#include "exec/job.h"
-
-enum {
-    VX_UNKNOWN_COST = 1024, /* for each sample, of the user's code or a costly formula */
-};
+#include "exec/pace.h"
 
 /* What a launch covers, along x, y and z. */
 typedef struct vx_cover {
     int64_t start[3], stop[3];
 
-    /* Operations for each sample, by which long work is cut into launches that no display driver
-     * will kill. Leave it 0 if the kernel must see the whole cover at once. */
+    /* As in vx_pace. Leave the cost 0 if the kernel must see the whole cover at once. */
     int64_t cost;
+    bool guessed;
 
     /* For vx_launch_blocks. */
     int64_t block[3];
@@ -36,9 +32,6 @@ static inline vx_code vx_job_code(const vx_job *job, int lanes)
 {
     return (vx_code){.target = job->target, .lanes = lanes};
 }
-
-/* For a job that cuts its own work into launches: says how much is done, and fails if cancelled. */
-voxcl_status vx_job_progress(vx_job *job, double part);
 
 /* For kernels written with for_each_block, for_each_vector and for_each_item. */
 voxcl_status vx_launch_blocks(vx_job *job, vx_code *code, const char *file, const char *kernel,

@@ -124,8 +124,7 @@ static voxcl_status run_tiled(vx_run *run)
 {
     const vx_device *device = run->work->tiling.passes.count ? run->work->engine->devices : NULL;
     if (device && device->target.padded) { /* else its pool is the device's memory */
-        VX_TRY(vx_engine_use_lanes(run->work->engine, 0, run->work->tiling.passes.items->lanes,
-                                   &run->work->tiling));
+        VX_TRY(vx_engine_use_lanes(run->work->engine, 0, 1, &run->work->tiling));
         run->work->spills.lender = device->lanes->context;
         run->work->spills.most_lent = (int64_t)device->info->max_allocation;
     }

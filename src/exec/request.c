@@ -343,11 +343,13 @@ static voxcl_status attempt(voxcl_request *request, vx_plan *plan, const vx_limi
                     .targets = limits->targets};
     vx_times_free(&request->times);
     voxcl_status status = vx_work_init(&work);
+    vx_work_post_lookout(&work);
     if (status == VOXCL_OK)
         status = vx_plan_tile(plan, limits, &work.tiling);
     *planned = status == VOXCL_OK ? work.tiling.peak : 0;
     if (status == VOXCL_OK)
         status = do_work(request, &work);
+    vx_work_post_lookout(NULL);
     for (size_t i = 0; i < request->wants.count; i++)
         close_files(&request->deliveries.items[i]);
     close_files(&request->trace);

@@ -18,11 +18,17 @@ voxcl_status vx_run_init(vx_run *run)
     return run->arrays ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
 
-static void count_array(const vx_run *run, size_t value, int sign)
+void vx_run_count_memory(vx_run *run, int64_t change)
+{
+    run->live += change;
+    vx_work_count_memory(run->work, run->lane, change);
+}
+
+static void count_array(vx_run *run, size_t value, int sign)
 {
     const int64_t bytes =
         vx_value_device_bytes(&run->plan->values.items[value], &run->lane->device->target);
-    vx_work_count_memory(run->work, run->lane, sign * bytes);
+    vx_run_count_memory(run, sign * bytes);
 }
 
 /* The buffer goes back to the pool, from which a later stage takes it. */
@@ -95,23 +101,27 @@ static void retire(vx_run *run, int value)
         drop_array(run, (size_t)value);
 }
 
-voxcl_status vx_run_stage(vx_run *run)
+void vx_run_retire(vx_run *run)
 {
-    const vx_plan *plan = run->plan;
-    const vx_stage *stage = &plan->stages.items[run->stage];
-    const vx_task *main = vx_stage_main(plan, stage);
-    voxcl_status status = vx_run_make_outputs(run);
-    if (status == VOXCL_OK && vx_box_voxels(&main->box) > 0)
-        status = vx_run_jobs(run);
-    if (status != VOXCL_OK)
-        return status == VOXCL_ERROR_CANCELLED ? status : vx_blame(status, main->node->op->name);
+    const vx_stage *stage = &run->plan->stages.items[run->stage];
     for (int t = 0; t < stage->task_count; t++) {
-        const vx_task *task = &plan->tasks.items[stage->tasks[t]];
+        const vx_task *task = &run->plan->tasks.items[stage->tasks[t]];
         for (int i = 0; i < task->node->input_count; i++)
             retire(run, task->inputs[i]);
         for (int i = 0; i < vx_output_count(task->node); i++)
             retire(run, task->outputs + i);
     }
+}
+
+voxcl_status vx_run_stage(vx_run *run)
+{
+    const vx_task *main = vx_stage_main(run->plan, &run->plan->stages.items[run->stage]);
+    voxcl_status status = vx_run_make_outputs(run);
+    if (status == VOXCL_OK && vx_box_voxels(&main->box) > 0)
+        status = vx_run_jobs(run);
+    if (status != VOXCL_OK)
+        return status == VOXCL_ERROR_CANCELLED ? status : vx_blame(status, main->node->op->name);
+    vx_run_retire(run);
     run->stage++;
     return VOXCL_OK;
 }
@@ -127,6 +137,7 @@ voxcl_status vx_run_check_lane(const vx_run *run)
 voxcl_status vx_run_finish(vx_run *run, voxcl_status status)
 {
     vx_sticky failure = {0};
+    run->queued = 0;
     vx_sticky_note(&failure, status);
     status = vx_sticky_note(&failure, voxcl_context_finish(run->lane->context));
     vx_sticky_free(&failure);
@@ -137,9 +148,8 @@ voxcl_status vx_run_stage_progress(vx_run *run, double part)
 {
     if (!run->plan->is_part && part > run->work->part) /* each kernel of a stage counts from 0 */
         run->work->part = part;
-    /* Launches return at once, so only waiting tells how far the work has come. */
-    if (run->work->progress)
-        VX_TRY(voxcl_context_finish(run->lane->context));
+    if (vx_run_is_ahead(run))
+        VX_TRY(vx_run_finish(run, VOXCL_OK));
     return vx_work_check(run->work);
 }
 

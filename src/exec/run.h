@@ -3,7 +3,7 @@
 #define VX_EXEC_RUN_H
 
 #include "exec/job.h"
-#include "exec/work.h"
+#include "exec/room.h"
 
 typedef struct vx_run {
     vx_work *work;
@@ -17,6 +17,9 @@ typedef struct vx_run {
     vx_array *arrays; /* for each value that is on the device */
     size_t stage;
     uint64_t failures; /* of its lane, when it began */
+    int64_t live;      /* bytes that it has there */
+    vx_claim claim;    /* that covers them, if it is in a crew */
+    double queued;     /* work since it last waited for the device, where 1 is worth a wait */
 } vx_run;
 
 /* Fills in the rest of a run that has its work, lane and plan. It needs freeing even after a
@@ -36,10 +39,23 @@ voxcl_status vx_run_stage(vx_run *run);
 /* To follow a wait. Requests share lanes, so another may have been told of this one's failure. */
 voxcl_status vx_run_check_lane(const vx_run *run);
 
+/* Drops the arrays that no stage after the one at hand needs. */
+void vx_run_retire(vx_run *run);
+
+void vx_run_count_memory(vx_run *run, int64_t change);
+
 /* Waits for the device, as it must even after a failure, which `status` is and stays: kernels may
  * still be reading memory that the caller lent. */
 voxcl_status vx_run_finish(vx_run *run, voxcl_status status);
 void vx_run_drop_arrays(vx_run *run);
+
+/* Launches return at once, so only waiting tells how far the work has come. That is worth it after
+ * a good deal of work, or with new kernels, which a driver may finish compiling at their launch. */
+static inline bool vx_run_is_ahead(const vx_run *run)
+{
+    return run->work->progress && run->queued > 0 &&
+           (run->queued >= 1 || run->mover.report.compiled > 0);
+}
 
 /* Says that `part` of the stage at hand is under way, and fails if the work has been stopped. */
 voxcl_status vx_run_stage_progress(vx_run *run, double part);

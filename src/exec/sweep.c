@@ -32,6 +32,15 @@ voxcl_status vx_job_sweep(vx_job *job, unsigned uses, vx_visit_fn *visit, void *
     return VOXCL_OK;
 }
 
+void vx_tile_wind_down(vx_job *tile)
+{
+    vx_run *run = tile->run;
+    if (run->crew) {
+        vx_run_retire(run);
+        vx_claim_lower(&run->claim, run->live);
+    }
+}
+
 static voxcl_status keep_on_device(vx_job *tile, vx_shelf *shelf, voxcl_buffer *buffer)
 {
     shelf->buffer.buffer = voxcl_buffer_retain(buffer);
@@ -61,7 +70,7 @@ static voxcl_status spill(vx_run *run, vx_shelf *shelf, voxcl_buffer *buffer, in
 static void clear(vx_run *run, vx_shelf *shelf)
 {
     voxcl_buffer_release(shelf->buffer.buffer);
-    vx_work_count_memory(run->work, run->lane, -shelf->buffer.bytes);
+    vx_run_count_memory(run, -shelf->buffer.bytes);
     vx_spill_free(&run->work->spills, &shelf->spill);
     *shelf = (vx_shelf){0};
 }
@@ -85,7 +94,7 @@ static voxcl_status bring_back(vx_run *run, vx_shelf *shelf)
     const voxcl_status status =
         vx_pixels_load(pixels, &pixels->box, run->lane, false, &run->mover, &array);
     shelf->buffer = (vx_job_buffer_use){array.buffer, pixels->info.shape[VOXCL_X]};
-    vx_work_count_memory(run->work, run->lane, shelf->buffer.bytes);
+    vx_run_count_memory(run, shelf->buffer.bytes);
     return status;
 }
 

@@ -2,11 +2,16 @@
 
 #include <math.h>
 
+#include "base/lookout.h"
+#include "base/parallel.h"
+
 voxcl_status vx_work_init(vx_work *work)
 {
     pthread_mutex_init(&work->lock, NULL);
     pthread_mutex_init(&work->spills.lock, NULL);
     work->caller = pthread_self();
+    work->step = "plan";
+    work->total = 1;
     work->report.size = sizeof work->report;
     if (!(work->held = vx_alloc(work->plan->values.count, sizeof *work->held)))
         return VOXCL_ERROR_MEMORY;
@@ -65,6 +70,25 @@ voxcl_status vx_work_check(vx_work *work)
         in_callback = false;
     }
     return work->stopped ? vx_fail(VOXCL_ERROR_CANCELLED, "cancelled") : VOXCL_OK;
+}
+
+static voxcl_status check(void *work)
+{
+    return vx_work_check(work);
+}
+
+void vx_work_post_lookout(vx_work *work)
+{
+    vx_post_lookout(work ? check : NULL, work);
+}
+
+voxcl_status vx_work_wait(vx_work *work, pthread_cond_t *changed, pthread_mutex_t *lock)
+{
+    vx_wait_a_moment(changed, lock);
+    pthread_mutex_unlock(lock);
+    const voxcl_status status = vx_work_check(work);
+    pthread_mutex_lock(lock);
+    return status;
 }
 
 void vx_work_count_memory(vx_work *work, const vx_lane *lane, int64_t change)

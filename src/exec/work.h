@@ -76,6 +76,12 @@ void vx_work_begin_step(vx_work *work, const char *name, double weight);
  */
 voxcl_status vx_work_check(vx_work *work);
 
+/* Lets vx_look_up on this thread check the work, or with NULL no longer. */
+void vx_work_post_lookout(vx_work *work);
+
+/* Waits a moment for `changed`, with `lock` held, and then checks the work without it. */
+voxcl_status vx_work_wait(vx_work *work, pthread_cond_t *changed, pthread_mutex_t *lock);
+
 void vx_work_count_memory(vx_work *work, const vx_lane *lane, int64_t change);
 void vx_work_add_counts(vx_work *work, const voxcl_report *counts);
 

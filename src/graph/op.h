@@ -113,6 +113,7 @@ typedef struct vx_op {
      * and says here how many of its sweeps read its inputs, at most. `region` and `scratch` are
      * then asked about a tile. With 0 and no `region`, it needs each time point whole. */
     int sweeps;
+    bool writes_apart; /* the sweep that writes its result reads no input, only shelves */
 
     /* Checks the arguments, and fills in the node's state, further inputs and outputs. The node
      * starts with the current image as its one input, and an output just like it or a table. */

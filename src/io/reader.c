@@ -1,4 +1,5 @@
 /* A source as the user asked to see it: with their axes, spacing and role. */
+#include "base/lookout.h"
 #include "io/format.h"
 #include "io/spool.h"
 
@@ -186,21 +187,25 @@ static int64_t span_of(const vx_reader *reader, const vx_view *view)
 
 /* Boxes that cut across the file's order each cost much of a pass over it. Once they have cost two,
  * a third copies it to a spool, which serves the rest. Without room for one, they stay slow. */
-static void spool_if_due(vx_reader *reader, const vx_view *next)
+static voxcl_status spool_if_due(vx_reader *reader, const vx_view *next)
 {
     const int64_t due = 2 * vx_info_samples(&reader->info);
     if (vx_reader_seeks(reader) || reader->spanned > due ||
         vx_view_bytes(next) == vx_info_bytes(&reader->info))
-        return;
+        return VOXCL_OK;
     reader->spanned += span_of(reader, next);
     if (reader->spanned <= due)
-        return;
+        return VOXCL_OK;
     reader->spool = vx_spool_create();
     if (reader->spool && vx_each_slab(&reader->info, reader->order, copy_slab, reader) == VOXCL_OK)
-        return;
+        return VOXCL_OK;
     vx_log(VOXCL_LOG_DEBUG, "%s: no scratch copy: %s", reader->path, voxcl_last_error());
     vx_spool_free(reader->spool);
     reader->spool = NULL;
+    const voxcl_status status = vx_look_up();
+    if (status != VOXCL_OK)
+        reader->spanned = due; /* the next request tries again */
+    return status;
 }
 
 static voxcl_status read_box(vx_reader *reader, const vx_box *box, void *pixels)
@@ -212,7 +217,7 @@ static voxcl_status read_box(vx_reader *reader, const vx_box *box, void *pixels)
     memcpy(to.start, box->start, sizeof box->start);
     if (vx_box_voxels(box) == 0)
         return VOXCL_OK;
-    spool_if_due(reader, &to.view);
+    VX_TRY(spool_if_due(reader, &to.view));
     if (!reader->spool)
         return read_file(reader, &to);
     VX_TRY(vx_source_check_unchanged(&reader->source));

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/lookout.h"
 #include "io/scratch.h"
 
 enum {
@@ -69,6 +70,8 @@ static voxcl_status replay(vx_sink *sink)
         status = vx_stream_read(vx_scratch_stream(sink->early), sink->position, bytes, count);
         if (status == VOXCL_OK)
             status = encode(sink, bytes, count);
+        if (status == VOXCL_OK)
+            status = vx_look_up();
     }
     free(bytes);
     return status;

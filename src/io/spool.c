@@ -1,5 +1,6 @@
 #include "io/spool.h"
 
+#include "base/lookout.h"
 #include "io/scratch.h"
 
 enum {
@@ -93,7 +94,8 @@ voxcl_status vx_each_slab(const voxcl_info *info, const char *order, vx_slab_fn 
             part.shape[axis] = vx_min(steps[axis], info->shape[axis] - slab.start[axis]);
         const vx_box box = vx_whole_box(&part);
         slab.view = vx_packed_view(pixels, &part, &box);
-        status = visit(user, &slab);
+        if ((status = vx_look_up()) == VOXCL_OK)
+            status = visit(user, &slab);
     } while (status == VOXCL_OK && advance(slab.start, steps, info->shape, order));
     free(pixels);
     return status;

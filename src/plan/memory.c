@@ -23,31 +23,29 @@ int64_t vx_value_device_bytes(const vx_value *value, const vx_target *target)
     return vx_device_bytes(target, &value->box, value->info->shape[VOXCL_C], value->info->type);
 }
 
-/* Gives the bytes that are there before the first stage. */
-static int64_t count_images(vx_plan *plan, const vx_target *target, vx_memory_use *use)
+static void count_images(vx_plan *plan, const vx_target *target, vx_memory_use *use)
 {
-    int64_t inputs = 0;
     for (size_t s = 0; s < plan->stages.count; s++)
         plan->stages.items[s].freed = 0;
     for (size_t i = 0; i < plan->values.count; i++) {
         const vx_value *value = &plan->values.items[i];
         const int64_t bytes = vx_value_device_bytes(value, target);
         if (value->task == VX_NONE)
-            inputs += bytes;
+            use->inputs += bytes;
         if (bytes > 0 && !vx_value_stays(plan, value))
             plan->stages.items[value->last_stage].freed += bytes;
         use->largest_image = vx_max(use->largest_image, bytes);
         use->traffic += (double)bytes * (value->uses + (value->task != VX_NONE));
     }
-    return inputs;
 }
 
 vx_memory_use vx_plan_memory(vx_plan *plan, const vx_target *target)
 {
     vx_memory_use use = {0};
-    int64_t live = count_images(plan, target, &use);
+    count_images(plan, target, &use);
+    int64_t live = use.inputs;
     for (size_t s = 0; s < plan->stages.count; s++) {
-        const vx_stage *stage = &plan->stages.items[s];
+        vx_stage *stage = &plan->stages.items[s];
         const vx_task *last = vx_stage_last(plan, stage), *main = vx_stage_main(plan, stage);
         for (int i = 0; i < vx_output_count(last->node); i++)
             live += vx_value_device_bytes(&plan->values.items[last->outputs + i], target);
@@ -56,8 +54,10 @@ vx_memory_use vx_plan_memory(vx_plan *plan, const vx_target *target)
                                     ? op->scratch(main->node, target, &main->box)
                                     : 0;
         use.largest_scratch = vx_max(use.largest_scratch, scratch);
-        use.peak = vx_max(use.peak, live + scratch);
+        stage->needs = live + scratch;
         live -= stage->freed;
     }
+    for (size_t s = plan->stages.count; s-- > 0;)
+        use.peak = plan->stages.items[s].needs = vx_max(use.peak, plan->stages.items[s].needs);
     return use;
 }

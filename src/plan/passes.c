@@ -35,8 +35,7 @@ static voxcl_status make_pass(const cutter *c, const draft *d, bool thorough, vx
     *pass = (vx_tiled_pass){.grid.box = vx_stage_main(c->plan, last)->box};
     VX_TRY(
         vx_part_make(&pass->part, c->plan, &d->stages[MOST_STAGES - d->count], (size_t)d->count));
-    vx_pass_choose_tiles(pass, c->limits, thorough);
-    return VOXCL_OK;
+    return vx_pass_choose_tiles(pass, c->limits, thorough);
 }
 
 /* The cost is negative if the draft does not fit. */
@@ -216,7 +215,7 @@ static voxcl_status try_to_fit(const vx_plan *plan, const vx_limits *limits, vx_
     for (size_t i = 0; i < tiling->passes.count; i++) {
         const vx_tiled_pass *pass = &tiling->passes.items[i];
         tiling->tiles += vx_grid_count(&pass->grid);
-        tiling->peak = vx_max(tiling->peak, pass->peak * pass->lanes);
+        tiling->peak = vx_max(tiling->peak, pass->room);
     }
     return VOXCL_OK;
 }

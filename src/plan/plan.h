@@ -49,6 +49,7 @@ typedef struct vx_stage {
     int core;
     int origin;    /* its index in the whole plan */
     int64_t freed; /* bytes of device memory, at its end */
+    int64_t needs; /* the most of those that it, or any later stage, has in use */
 } vx_stage;
 
 typedef struct vx_plan {
@@ -91,7 +92,7 @@ bool vx_task_wraps(const vx_task *task, int input);
 
 /* Device memory, in bytes, at most. */
 typedef struct vx_memory_use {
-    int64_t peak;
+    int64_t inputs, peak; /* before the first stage, and at any time */
     int64_t largest_image, largest_scratch;
     double traffic; /* that the stages read and write, as a measure of their time */
 } vx_memory_use;

@@ -5,7 +5,9 @@
  * memory and traffic, so an axis that a region spans, or that has a wide halo, stays whole by
  * itself. */
 #include <math.h>
+#include <string.h>
 
+#include "base/lookout.h"
 #include "graph/layout.h"
 #include "plan/tiling.h"
 
@@ -16,7 +18,7 @@ enum {
     REORDER_COST = 4,  /* for each byte of a file that is not written in its own order */
     TILE_COST = 1 << 19,
     STAGE_COST = 1 << 17,
-    BUS_TILE_COST = 1 << 22, /* of waiting for a device across a bus */
+    BUS_TILE_COST = 1 << 24, /* of waiting for a device across a bus */
     BUS_SLOWNESS = 16,       /* of that bus, beside the device's own memory */
 
     AMPLE_TILE = 256 << 20, /* a larger one gains little, and delays a cancellation */
@@ -27,6 +29,7 @@ enum {
 
 static const int64_t least_size[3] = {VX_ROW_ALIGNMENT, 4, 4};
 static const double OVERLAPPED = 0.6; /* of the time, when transfers go beside the kernels */
+static const double STAGGERED = 0.75; /* when they do so only as room allows */
 static const double CHEAP_SPLIT = 1.05;
 
 static double transfer_cost(const vx_value *value)
@@ -42,13 +45,13 @@ static double transfer_cost(const vx_value *value)
            runs * ROW_COST;
 }
 
-/* Raises the pass's memory to that of one tile, and gives its cost if all were like that one. */
-static double weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t index)
+/* Raises the pass's memory to that of one visit to a tile, and gives the visit's cost. */
+static double weigh_visit(vx_tiled_pass *pass, const vx_limits *limits, const vx_box *tile,
+                          unsigned uses)
 {
     vx_plan *part = &pass->part;
     const vx_node *node = vx_pass_node(pass);
-    const vx_box tile = vx_grid_tile(&pass->grid, index);
-    vx_part_aim(part, &tile, VX_READS | VX_WRITES);
+    vx_part_aim(part, tile, uses);
 
     vx_memory_use use = {0};
     for (int device = 0; device < pass->devices; device++) {
@@ -64,11 +67,23 @@ static double weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t i
                                                        : TILE_COST + use.traffic);
     for (size_t i = 0; i < part->values.count; i++) {
         const vx_value *value = &part->values.items[i];
-        if (value->info && value->on_device && (value->task == VX_NONE || value->wanted))
+        if (vx_value_bytes(value) > 0 && value->on_device &&
+            (value->task == VX_NONE || value->wanted))
             cost += transfer_cost(value);
     }
-    const double tiles = (double)vx_box_voxels(&pass->grid.box) / (double)vx_box_voxels(&tile);
-    return cost * tiles * (double)vx_max(node->op->sweeps, 1);
+    return cost;
+}
+
+/* Gives the pass's cost if all its tiles were like this one. */
+static double weigh_tile(vx_tiled_pass *pass, const vx_limits *limits, int64_t index)
+{
+    const vx_op *op = vx_pass_node(pass)->op;
+    const vx_box tile = vx_grid_tile(&pass->grid, index);
+    double cost = weigh_visit(pass, limits, &tile, VX_READS | (op->writes_apart ? 0 : VX_WRITES)) *
+                  (double)vx_max(op->sweeps, 1);
+    if (op->writes_apart)
+        cost += weigh_visit(pass, limits, &tile, VX_WRITES);
+    return cost * (double)vx_box_voxels(&pass->grid.box) / (double)vx_box_voxels(&tile);
 }
 
 static int64_t tiles_in_frame(const vx_grid *grid)
@@ -78,11 +93,11 @@ static int64_t tiles_in_frame(const vx_grid *grid)
 
 static bool fits(const vx_tiled_pass *pass, const vx_limits *limits)
 {
-    return pass->peak <= limits->memory / pass->lanes && pass->largest <= limits->allocation;
+    return pass->peak <= limits->memory / pass->abreast && pass->largest <= limits->allocation;
 }
 
 /* The middle tile has all its halos, and the first shows what a wrapping border takes. */
-static void weigh(vx_tiled_pass *pass, const vx_limits *limits, bool thorough)
+static void weigh(vx_tiled_pass *pass, const vx_limits *limits)
 {
     const vx_grid *grid = &pass->grid;
     int64_t middle = 0;
@@ -92,13 +107,21 @@ static void weigh(vx_tiled_pass *pass, const vx_limits *limits, bool thorough)
     pass->cost = weigh_tile(pass, limits, 0);
     if (middle > 0)
         pass->cost = fmax(pass->cost, weigh_tile(pass, limits, middle));
-
-    /* What does not fit anyway is looked at only for its error, which should come quickly. */
-    const int64_t count = thorough ? tiles_in_frame(grid) : 0;
-    const int64_t step = (count / (fits(pass, limits) ? MOST_CHECKED : MOST_MISFITS) + 1) | 1;
-    for (int64_t i = 1; i < count; i += step)
-        weigh_tile(pass, limits, i);
     pass->fits = fits(pass, limits);
+}
+
+/* What does not fit anyway is looked at only for its error, which should come quickly. */
+static voxcl_status weigh_every_tile(vx_tiled_pass *pass, const vx_limits *limits)
+{
+    weigh(pass, limits);
+    const int64_t count = tiles_in_frame(&pass->grid);
+    const int64_t step = (count / (pass->fits ? MOST_CHECKED : MOST_MISFITS) + 1) | 1;
+    for (int64_t i = 1; i < count; i += step) {
+        VX_TRY(vx_look_up());
+        weigh_tile(pass, limits, i);
+    }
+    pass->fits = fits(pass, limits);
+    return VOXCL_OK;
 }
 
 /* A sweep's tiles are stretches of whole rows. False if `axis` cannot be split further. */
@@ -125,7 +148,7 @@ static bool split_best(vx_tiled_pass *pass, const vx_limits *limits, double most
         vx_tiled_pass trial = *pass;
         if (!split(&trial.grid, vx_pass_node(pass), axis))
             continue;
-        weigh(&trial, limits, false);
+        weigh(&trial, limits);
         const double saved = log((double)(pass->peak + 1) / (double)(trial.peak + 1));
         const double price = (log(trial.cost / pass->cost) + 1e-3) / fmax(saved, 1e-6);
         if (price < best_price && trial.cost <= most * pass->cost) {
@@ -144,7 +167,7 @@ static void search(vx_tiled_pass *pass, const vx_limits *limits)
     const vx_node *node = vx_pass_node(pass);
     if (!node->op->spans_time || node->op->sweeps)
         pass->grid.size[VOXCL_T] = 1;
-    weigh(pass, limits, false);
+    weigh(pass, limits);
     while (!pass->fits && split_best(pass, limits, INFINITY))
         continue;
 
@@ -158,39 +181,49 @@ static void search(vx_tiled_pass *pass, const vx_limits *limits)
                                                                     : vx_grid_count(&pass->grid);
     pass->devices = (int)vx_min(pass->devices, tiles);
     pass->lanes = (int)vx_min(pass->lanes, vx_divide_up(tiles, pass->devices));
+    pass->abreast = (int)vx_min(pass->abreast, pass->lanes);
 }
 
 static double time_of(const vx_tiled_pass *pass)
 {
-    return pass->cost * (pass->lanes > 1 ? OVERLAPPED : 1) / pass->devices;
+    const double share = pass->abreast > 1 ? OVERLAPPED : pass->lanes > 1 ? STAGGERED : 1;
+    return pass->cost * share / pass->devices;
 }
 
-static void check_every_tile(vx_tiled_pass *pass, const vx_limits *limits)
+static voxcl_status check_every_tile(vx_tiled_pass *pass, const vx_limits *limits)
 {
-    for (weigh(pass, limits, true); !pass->fits; weigh(pass, limits, true)) {
-        if (pass->lanes > 1)
-            pass->lanes--;
-        else if (!split_best(pass, limits, INFINITY))
-            return;
+    for (;;) {
+        VX_TRY(weigh_every_tile(pass, limits));
+        if (!pass->fits && pass->abreast > 1)
+            pass->abreast--;
+        else if (pass->fits || !split_best(pass, limits, INFINITY))
+            return VOXCL_OK;
     }
 }
 
-/* More lanes overlap their work, but leave each a smaller tile with more halo. */
-void vx_pass_choose_tiles(vx_tiled_pass *pass, const vx_limits *limits, bool thorough)
+/* Tiles that fit abreast overlap all their work, but are smaller and have more halo. With no bus to
+ * keep busy, one tile does best alone, on the host's memory where it lies. */
+voxcl_status vx_pass_choose_tiles(vx_tiled_pass *pass, const vx_limits *limits, bool thorough)
 {
-    const int choices[][2] = {{limits->devices, limits->lanes}, {limits->devices, 1}, {1, 1}};
+    const int staggered = limits->targets[0].padded ? limits->lanes : 1;
+    const int choices[][3] = {{limits->devices, limits->lanes, limits->lanes},
+                              {limits->devices, staggered, 1},
+                              {1, staggered, 1}};
     vx_tiled_pass trial = *pass;
     pass->fits = false;
     for (size_t i = 0; i < VX_COUNT(choices); i++) {
-        if (i > 0 && choices[i][0] == choices[i - 1][0] && choices[i][1] == choices[i - 1][1])
+        if (i > 0 && memcmp(choices[i], choices[i - 1], sizeof *choices) == 0)
             continue;
         trial.devices = choices[i][0];
         trial.lanes = choices[i][1];
+        trial.abreast = choices[i][2];
         search(&trial, limits);
         if (!pass->fits || (trial.fits && time_of(&trial) < time_of(pass)))
             *pass = trial;
     }
     if (thorough)
-        check_every_tile(pass, limits);
+        VX_TRY(check_every_tile(pass, limits));
     pass->cost = time_of(pass);
+    pass->room = vx_clamp(limits->memory, pass->peak, pass->peak * pass->lanes);
+    return vx_look_up();
 }

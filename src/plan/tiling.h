@@ -26,7 +26,9 @@ typedef struct vx_tiled_pass {
     vx_plan part;
     vx_grid grid;
     int devices, lanes; /* that it runs on; `lanes` on each device */
+    int abreast;        /* how many of a device's tiles fit at their peaks together */
     int64_t peak;       /* device memory for one tile */
+    int64_t room;       /* and for all of a device's lanes */
     int64_t largest;    /* allocation */
     double cost;        /* its time, as bytes moved */
     bool fits;          /* if not, the tiles are the smallest there can be */
@@ -50,7 +52,7 @@ void vx_tiling_free(vx_tiling *tiling);
 
 /* Chooses the tiles and lanes of a pass that has its part and its grid's box. Only if `thorough` is
  * every tile checked, rather than a sample. */
-void vx_pass_choose_tiles(vx_tiled_pass *pass, const vx_limits *limits, bool thorough);
+voxcl_status vx_pass_choose_tiles(vx_tiled_pass *pass, const vx_limits *limits, bool thorough);
 
 void vx_text_add_plan(vx_text *text, const vx_plan *plan, const vx_tiling *tiling);
 

@@ -10,6 +10,7 @@ static voxcl_context *new_context(size_t queue_count)
         return NULL;
     }
     context->refs = 1;
+    context->elder = context;
     context->queue_count = queue_count;
     context->active = context->queues;
     vx_store_init(&context->store);
@@ -210,7 +211,13 @@ voxcl_context *voxcl_context_adopt(cl_context handle, const cl_command_queue *qu
 voxcl_context *voxcl_context_create_sibling(voxcl_context *context,
                                             const voxcl_context_options *options)
 {
-    return vx_enter(context) ? NULL : voxcl_context_adopt(context->handle, NULL, 0, options);
+    voxcl_context *sibling =
+        vx_enter(context) ? NULL : voxcl_context_adopt(context->handle, NULL, 0, options);
+    if (sibling) {
+        sibling->elder = voxcl_context_retain(context->elder);
+        sibling->shared = context->shared;
+    }
+    return sibling;
 }
 
 voxcl_context *voxcl_context_retain(voxcl_context *context)
@@ -220,10 +227,13 @@ voxcl_context *voxcl_context_retain(voxcl_context *context)
     return context;
 }
 
-void voxcl_context_release(voxcl_context *context)
+static bool trim(voxcl_context *context)
 {
-    if (!context || !vx_drop(&context->refs))
-        return;
+    return vx_pool_trim(&context->elder->device_pool) + vx_pool_trim(&context->elder->host_pool);
+}
+
+static void destroy(voxcl_context *context)
+{
     vx_staging_free(&context->staging, context->queues[0].handle);
     for (size_t i = 0; i < context->queue_count; i++)
         if (context->queues[i].handle) {
@@ -231,8 +241,7 @@ void voxcl_context_release(voxcl_context *context)
             clReleaseCommandQueue(context->queues[i].handle);
         }
     vx_watch_free(&context->watch);
-    vx_pool_trim(&context->device_pool);
-    vx_pool_trim(&context->host_pool);
+    trim(context); /* a sibling too, since idle blocks may point to its queues */
     if (context->handle)
         clReleaseContext(context->handle);
     for (size_t i = 0; i < 6; i++)
@@ -244,6 +253,15 @@ void voxcl_context_release(voxcl_context *context)
     free(context->wrapped.items);
     free(context->queues);
     free(context);
+}
+
+void voxcl_context_release(voxcl_context *context)
+{
+    while (context && vx_drop(&context->refs)) {
+        voxcl_context *elder = context->elder == context ? NULL : context->elder;
+        destroy(context);
+        context = elder;
+    }
 }
 
 size_t voxcl_context_device_count(const voxcl_context *context)
@@ -291,10 +309,14 @@ voxcl_status voxcl_context_finish(voxcl_context *context)
     VX_TRY(vx_enter(context));
     /* Whatever fails, every queue is waited for: the caller may be about to free what they use. */
     cl_int code = CL_SUCCESS;
+    vx_pool *pool = &context->elder->device_pool;
+    const uint64_t given = pool->given;
     for (size_t i = 1; i < context->queue_count; i++)
         clFlush(context->queues[i].handle);
     for (size_t i = 0; i < context->queue_count; i++) {
         const cl_int own = clFinish(context->queues[i].handle);
+        if (own == CL_SUCCESS)
+            vx_pool_note_finish(pool, &context->queues[i], given);
         code = code ? code : own;
     }
     return vx_watch_waited(&context->watch, code, "finish the device's work");
@@ -303,16 +325,15 @@ voxcl_status voxcl_context_finish(voxcl_context *context)
 voxcl_status voxcl_context_trim(voxcl_context *context)
 {
     VX_TRY(vx_enter(context));
-    vx_pool_trim(&context->device_pool);
-    vx_pool_trim(&context->host_pool);
+    trim(context);
     return VOXCL_OK;
 }
 
 voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes, uint64_t host_bytes)
 {
     VX_TRY(vx_enter(context));
-    vx_pool_set_room(&context->device_pool, bytes);
-    vx_pool_set_room(&context->host_pool, host_bytes);
+    vx_pool_set_room(&context->elder->device_pool, bytes);
+    vx_pool_set_room(&context->elder->host_pool, host_bytes);
     return VOXCL_OK;
 }
 
@@ -320,7 +341,7 @@ bool vx_context_recover(voxcl_context *context, cl_int code)
 {
     if (!vx_cl_out_of_memory(code))
         return false;
-    const bool freed = vx_pool_trim(&context->device_pool) + vx_pool_trim(&context->host_pool);
+    const bool freed = trim(context);
     /* Released memory comes back only when the work on it has ended. */
     for (size_t i = 0; freed && i < context->queue_count; i++)
         clFinish(context->queues[i].handle);
@@ -330,7 +351,7 @@ bool vx_context_recover(voxcl_context *context, cl_int code)
 voxcl_status voxcl_context_counters(voxcl_context *context, voxcl_counters *counters)
 {
     VX_TRY(vx_enter(context));
-    vx_pool *pool = &context->device_pool;
+    vx_pool *pool = &context->elder->device_pool;
     pthread_mutex_lock(&pool->lock);
     const voxcl_counters now = {
         .launches = context->launches,

@@ -33,6 +33,7 @@ struct voxcl_context {
     bool shares_gl;
     size_t alignment;
 
+    voxcl_context *elder; /* whose pools it uses: itself, unless it is a sibling */
     vx_pool device_pool, host_pool;
     vx_staging staging;
     vx_store store;

@@ -55,9 +55,9 @@ static vx_block remove_idle(vx_pool *pool, size_t index)
     return block;
 }
 
-static void free_oldest(vx_pool *pool)
+static void free_block(vx_pool *pool, size_t index)
 {
-    const vx_block block = remove_idle(pool, 0);
+    const vx_block block = remove_idle(pool, index);
     if (block.mem)
         clReleaseMemObject(block.mem);
     else
@@ -68,8 +68,18 @@ static bool free_idle(vx_pool *pool)
 {
     const bool any = pool->idle_count > 0;
     while (pool->idle_count > 0)
-        free_oldest(pool);
+        free_block(pool, 0);
     return any;
+}
+
+/* The oldest block that goes some way to cover `excess`. A small one costs as much to make again.
+ */
+static size_t choose_victim(const vx_pool *pool, uint64_t excess)
+{
+    for (size_t i = 0; i < pool->idle_count; i++)
+        if (pool->idle[i].bytes >= excess / 4)
+            return i;
+    return 0;
 }
 
 /* The pool holds at most twice what has ever been in use at once. That covers a repeated job, whose
@@ -81,14 +91,15 @@ static void make_room(vx_pool *pool, size_t bytes)
     most = most > ALWAYS_KEPT ? most : ALWAYS_KEPT;
     most = most < pool->room ? most : pool->room;
     while (pool->idle_count > 0 && used + pool->idle_bytes > most)
-        free_oldest(pool);
+        free_block(pool, choose_victim(pool, used + pool->idle_bytes - most));
 }
 
 static voxcl_status take(vx_pool *pool, size_t bytes, vx_block *block)
 {
     const size_t rounded = pool->exact ? bytes : size_class(bytes);
+    const size_t most = pool->exact || bytes + bytes / 8 < rounded ? rounded : bytes + bytes / 8;
     for (size_t i = pool->idle_count; i-- > 0;) /* the newest is likeliest to be in the cache */
-        if (pool->idle[i].bytes >= bytes && pool->idle[i].bytes <= rounded) {
+        if (pool->idle[i].bytes >= bytes && pool->idle[i].bytes <= most) {
             *block = remove_idle(pool, i);
             return VOXCL_OK;
         }
@@ -127,7 +138,8 @@ void vx_pool_give(vx_pool *pool, vx_block *block)
         return;
     pthread_mutex_lock(&pool->lock);
     if (pool->idle_count == VX_POOL_BLOCKS)
-        free_oldest(pool);
+        free_block(pool, 0);
+    block->number = pool->given++;
     pool->idle[pool->idle_count++] = *block;
     pool->used_bytes -= block->bytes;
     pool->idle_bytes += block->bytes;
@@ -141,6 +153,15 @@ void vx_pool_disown(vx_pool *pool, const vx_block *block)
 {
     pthread_mutex_lock(&pool->lock);
     pool->used_bytes -= block->bytes;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+void vx_pool_note_finish(vx_pool *pool, const struct vx_queue *queue, uint64_t given)
+{
+    pthread_mutex_lock(&pool->lock);
+    for (size_t i = 0; i < pool->idle_count; i++)
+        if (pool->idle[i].last_queue == queue && pool->idle[i].number < given)
+            pool->idle[i].last_queue = NULL;
     pthread_mutex_unlock(&pool->lock);
 }
 

@@ -14,6 +14,7 @@ typedef struct vx_block {
     cl_mem mem;
     size_t bytes;
     struct vx_queue *last_queue; /* where work on it may still be in flight */
+    uint64_t number;             /* of an idle block: how many were given back before it */
 } vx_block;
 
 typedef struct vx_pool {
@@ -28,6 +29,7 @@ typedef struct vx_pool {
     vx_block idle[VX_POOL_BLOCKS]; /* oldest first */
     size_t idle_count;
     uint64_t used_bytes, idle_bytes, most_used, most_held, allocations;
+    _Atomic uint64_t given;
 } vx_pool;
 
 /* A block of at least `bytes`, aligned to 256 bytes or more. */
@@ -38,6 +40,10 @@ void vx_pool_give(vx_pool *pool, vx_block *block);
 
 /* Makes a block that is in use its user's, to release. */
 void vx_pool_disown(vx_pool *pool, const vx_block *block);
+
+/* Says that `queue` has done all the work that it had when `given` blocks had come back. Other
+ * queues then take those without waiting for it. */
+void vx_pool_note_finish(vx_pool *pool, const struct vx_queue *queue, uint64_t given);
 
 void vx_pool_set_room(vx_pool *pool, uint64_t room);
 

@@ -6,7 +6,8 @@
 #include "runtime/context.h"
 
 enum {
-    SLOT_BYTES = 2 << 20, /* long enough to hide a call's cost, short enough to stay in the cache */
+    LEAST_PIECE = 512 << 10, /* that is worth waking a thread for */
+    PAGE = 4096,
     SMALL_ALIGNMENT = 256,
 };
 
@@ -33,25 +34,31 @@ static voxcl_rows simplify(voxcl_rows r)
 typedef struct job {
     vx_transfer whole;
     size_t step[3], steps[3]; /* in bytes, rows and planes */
-    size_t count, lanes;
+    size_t count;
+    atomic_size_t next;
     char *memory; /* for a transfer in place */
 } job;
 
-static job plan(const vx_transfer *transfer)
+/* As large as gives every thread the same number of pieces. */
+static size_t piece_bytes(const voxcl_rows *rows)
 {
-    job j = {.whole = *transfer, .count = 1};
-    j.whole.rows = simplify(transfer->rows);
-    const size_t extent[3] = {j.whole.rows.bytes, j.whole.rows.rows, j.whole.rows.planes};
-    for (size_t axis = 0, room = SLOT_BYTES; axis < 3; axis++) {
-        j.step[axis] = extent[axis] < room ? extent[axis] : room;
+    const int64_t bytes = (int64_t)vx_rows_bytes(rows), threads = (int64_t)vx_copier_count();
+    const int64_t count = vx_round_up(vx_divide_up(bytes, VX_SLOT_BYTES), threads);
+    return (size_t)vx_max(vx_round_up(vx_divide_up(bytes, count), PAGE), LEAST_PIECE);
+}
+
+static void plan(job *j)
+{
+    j->whole.rows = simplify(j->whole.rows);
+    const size_t extent[3] = {j->whole.rows.bytes, j->whole.rows.rows, j->whole.rows.planes};
+    j->count = 1;
+    for (size_t axis = 0, room = piece_bytes(&j->whole.rows); axis < 3; axis++) {
+        j->step[axis] = extent[axis] < room ? extent[axis] : room;
         /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): callers refuse empty transfers */
-        j.steps[axis] = (extent[axis] + j.step[axis] - 1) / j.step[axis];
-        j.count *= j.steps[axis];
-        room /= j.step[axis];
+        j->steps[axis] = (extent[axis] + j->step[axis] - 1) / j->step[axis];
+        j->count *= j->steps[axis];
+        room /= j->step[axis];
     }
-    const int64_t threads = vx_min((int64_t)(j.count > 1 ? vx_core_count() : 1), VX_STAGING_LANES);
-    j.lanes = (size_t)vx_clamp((int64_t)j.count / 2, 1, threads);
-    return j;
 }
 
 static vx_transfer piece_at(const job *j, size_t index)
@@ -97,8 +104,8 @@ static voxcl_status copy_piece(void *user, size_t index)
 
 void vx_transfer_in_place(const vx_transfer *transfer, void *memory)
 {
-    job j = plan(transfer);
-    j.memory = memory;
+    job j = {*transfer, .memory = memory};
+    plan(&j);
     vx_parallel(j.count, copy_piece, &j);
 }
 
@@ -158,53 +165,42 @@ static voxcl_status settle(const vx_transfer *t, cl_command_queue queue, cl_even
     return vx_watch_waited(&t->context->watch, is_old ? CL_SUCCESS : code, "complete a transfer");
 }
 
-static voxcl_status pin(const vx_transfer *t, vx_slot *slot)
+/* An upload leaves the slot busy, and its thread goes on to fill another. */
+static voxcl_status pass_piece(const vx_transfer *piece, vx_slot *slot)
 {
-    cl_int code = CL_SUCCESS;
-    if (!slot->mem)
-        slot->mem = clCreateBuffer(t->context->handle, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-                                   SLOT_BYTES, NULL, &code);
-    if (slot->mem && !slot->pinned)
-        slot->pinned = clEnqueueMapBuffer(t->queue, slot->mem, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                          0, SLOT_BYTES, 0, NULL, NULL, &code);
-    return vx_cl(code, "pin memory for a transfer");
-}
-
-static voxcl_status start_piece(const job *j, size_t index, vx_slot *slot)
-{
-    const vx_transfer piece = piece_at(j, index);
-    VX_TRY(pin(&piece, slot));
-    VX_TRY(settle(&piece, piece.queue, &slot->busy, false));
-    if (piece.upload)
-        copy_packed(&piece, slot->pinned);
-    VX_TRY(enqueue(&piece, slot->pinned, &slot->busy));
-    return vx_cl(clFlush(piece.queue), "start a transfer");
-}
-
-static voxcl_status run_lane(void *user, size_t lane)
-{
-    const job *j = user;
-    vx_slot *slots = j->whole.context->staging.lanes[lane];
-    VX_TRY(start_piece(j, lane, &slots[0]));
-    for (size_t index = lane, side = 0; index < j->count; index += j->lanes, side ^= 1) {
-        if (index + j->lanes < j->count)
-            VX_TRY(start_piece(j, index + j->lanes, &slots[side ^ 1]));
-        if (j->whole.upload)
-            continue;
-        const vx_transfer piece = piece_at(j, index);
-        VX_TRY(settle(&piece, piece.queue, &slots[side].busy, true));
-        copy_packed(&piece, slots[side].pinned);
-    }
+    VX_TRY(vx_slot_pin(slot, piece->context->handle, piece->queue));
+    VX_TRY(settle(piece, piece->queue, &slot->busy, false));
+    if (piece->upload)
+        copy_packed(piece, slot->pinned);
+    VX_TRY(enqueue(piece, slot->pinned, &slot->busy));
+    if (piece->upload)
+        return vx_cl(clFlush(piece->queue), "start a transfer");
+    VX_TRY(settle(piece, piece->queue, &slot->busy, true));
+    copy_packed(piece, slot->pinned);
     return VOXCL_OK;
+}
+
+static voxcl_status take_pieces(void *user, size_t thread)
+{
+    (void)thread;
+    job *j = user;
+    vx_ring *ring = &j->whole.context->elder->staging.ring;
+    voxcl_status status = VOXCL_OK;
+    for (size_t index; status == VOXCL_OK && (index = j->next++) < j->count;) {
+        const vx_transfer piece = piece_at(j, index);
+        vx_slot slot = vx_ring_take(ring);
+        status = pass_piece(&piece, &slot);
+        vx_ring_give(ring, slot);
+    }
+    j->next = j->count; /* so that a failure stops the other threads */
+    return status;
 }
 
 static voxcl_status run_staged(const vx_transfer *t)
 {
-    job j = plan(t);
-    pthread_mutex_lock(&t->context->staging.lock);
-    const voxcl_status status = vx_parallel(j.lanes, run_lane, &j);
-    pthread_mutex_unlock(&t->context->staging.lock);
-    return status;
+    job j = {.whole = *t};
+    plan(&j);
+    return vx_parallel(j.count < vx_copier_count() ? j.count : vx_copier_count(), take_pieces, &j);
 }
 
 /* Small transfers follow one another through one slot, so that an upload need not wait for the
@@ -214,9 +210,9 @@ static voxcl_status pass_small(const vx_transfer *t, vx_staging *staging)
 {
     const size_t bytes = (size_t)vx_round_up((int64_t)vx_rows_bytes(&t->rows), SMALL_ALIGNMENT);
     vx_slot *slot = &staging->small;
-    VX_TRY(pin(t, slot));
+    VX_TRY(vx_slot_pin(slot, t->context->handle, t->queue));
     if (!slot->busy || staging->small_queue != t->queue ||
-        staging->small_used + bytes > SLOT_BYTES) {
+        staging->small_used + bytes > VX_SLOT_BYTES) {
         VX_TRY(settle(t, staging->small_queue, &slot->busy, false));
         staging->small_queue = t->queue;
         staging->small_used = 0;
@@ -253,27 +249,13 @@ voxcl_status vx_transfer_run(const vx_transfer *t)
 
 void vx_staging_init(vx_staging *staging)
 {
-    pthread_mutex_init(&staging->lock, NULL);
+    vx_ring_init(&staging->ring);
     pthread_mutex_init(&staging->small_lock, NULL);
-}
-
-static void free_slot(vx_slot *slot, cl_command_queue queue)
-{
-    if (slot->busy) {
-        clWaitForEvents(1, &slot->busy);
-        clReleaseEvent(slot->busy);
-    }
-    if (slot->pinned)
-        vx_unmap_at_last(queue, slot->mem, slot->pinned);
-    if (slot->mem)
-        clReleaseMemObject(slot->mem);
 }
 
 void vx_staging_free(vx_staging *staging, cl_command_queue queue)
 {
-    for (size_t i = 0; i < 2 * (size_t)VX_STAGING_LANES; i++)
-        free_slot(&staging->lanes[i / 2][i % 2], queue);
-    free_slot(&staging->small, queue);
-    pthread_mutex_destroy(&staging->lock);
+    vx_ring_free(&staging->ring, queue);
+    vx_slot_free(&staging->small, queue);
     pthread_mutex_destroy(&staging->small_lock);
 }

@@ -2,24 +2,14 @@
 #ifndef VX_RUNTIME_TRANSFER_H
 #define VX_RUNTIME_TRANSFER_H
 
-#include "runtime/driver.h"
+#include "runtime/ring.h"
 
 enum {
     VX_SMALL_TRANSFER = 256 << 10, /* up to here, the calls cost more than the bytes */
-    VX_STAGING_LANES = 8,
 };
 
-typedef struct vx_slot {
-    cl_mem mem;
-    char *pinned;
-    cl_event busy; /* the transfer that last used it */
-} vx_slot;
-
-/* A ring of pinned memory. Each thread has a lane of two slots, and fills one while the other
- * crosses the bus. Pinning is slow, so slots are made when first needed, and kept. */
 typedef struct vx_staging {
-    pthread_mutex_t lock;
-    vx_slot lanes[VX_STAGING_LANES][2];
+    vx_ring ring; /* a sibling context uses its elder's */
 
     pthread_mutex_t small_lock; /* over what follows */
     vx_slot small;

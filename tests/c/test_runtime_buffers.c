@@ -251,6 +251,30 @@ static void a_thousand_shapes_keep_memory_flat(void **state)
     assert_int_equal(counters_of(*state).allocations, before + 1);
 }
 
+/* The elder's clear is still queued when the sibling takes the block, and must come first. */
+static void a_sibling_shares_the_pool(void **state)
+{
+    voxcl_context *sibling = made(voxcl_context_create_sibling(*state, NULL));
+    const size_t bytes = 8 << 20;
+    const uint32_t sent = 0x01020304;
+    uint32_t found = 0;
+    voxcl_buffer *buffer = made(voxcl_buffer_create(*state, bytes));
+    assert_ok(voxcl_buffer_clear(buffer));
+    voxcl_buffer_release(buffer);
+    const uint64_t before = counters_of(*state).allocations;
+
+    buffer = made(voxcl_buffer_create(sibling, bytes));
+    assert_ok(voxcl_buffer_write(buffer, bytes - sizeof sent, sizeof sent, &sent));
+    assert_ok(voxcl_context_finish(sibling));
+    assert_ok(voxcl_context_finish(*state));
+    assert_ok(voxcl_buffer_read(buffer, bytes - sizeof found, sizeof found, &found));
+    assert_int_equal(found, sent);
+    assert_int_equal(counters_of(*state).allocations, before);
+    assert_int_equal(counters_of(*state).used_bytes, bytes);
+    voxcl_buffer_release(buffer);
+    voxcl_context_release(sibling);
+}
+
 static void a_failed_allocation_leaves_the_context_usable(void **state)
 {
     assert_refused(!voxcl_buffer_create(*state, device_of(*state)->max_allocation + 1),
@@ -332,6 +356,7 @@ int main(void)
         BOTH_WAYS(mapping_and_copying_reach_the_device_copy),
         BOTH_WAYS(rows_arrive_and_nothing_between_them_changes),
         BOTH_WAYS(a_thousand_shapes_keep_memory_flat),
+        BOTH_WAYS(a_sibling_shares_the_pool),
         BOTH_WAYS(a_failed_allocation_leaves_the_context_usable),
         BOTH_WAYS(eight_threads_share_a_context_a_kernel_and_an_input),
         IN_CONTEXT(rows_of_no_bytes_are_refused),

@@ -86,6 +86,18 @@ def test_a_long_chain_is_cut_where_its_halos_have_grown():
     assert 1 < len(re.findall(r"^pass \d+: \d+ tiles", plan, re.MULTILINE)) < 24
 
 
+def test_tiles_that_each_need_the_whole_budget_take_turns_in_it():
+    """Nothing but the labels and their runs comes back, so the mask never leaves the device."""
+    a, memory = noise(160, 256, 256), 12 << 20
+    request = Request(Engine("cpu-shape,copy", memory=memory))
+    found = request.get(chain(image(a)).lazy)
+    (each,) = re.findall(r"([\d.]+) MiB each, 3 at a time as room allows", request.explain())
+    report = request.run()
+    assert report.peak_device_bytes <= memory < 1.5 * float(each) * 2**20
+    assert report.downloaded_bytes < found.nbytes + a.size
+    assert_same_bits(found, engine().get(chain(image(a))))
+
+
 def test_the_least_budget_is_exact():
     a = noise(20, 30, 40)
     least = least_memory("", chain(image(a)))

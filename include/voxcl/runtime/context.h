@@ -33,8 +33,9 @@ VOXCL_API voxcl_context *voxcl_context_create(voxcl_device *const *devices, size
 VOXCL_API voxcl_context *voxcl_context_open(const char *choice,
                                             const voxcl_context_options *options);
 
-/* A context on the same devices, with its own queues, pool and pinned memory, so that its transfers
- * and kernels overlap those of `context`. They share programs, through voxcl_kernel_create_in. */
+/* A context on the same devices, with its own queues, so that its transfers and kernels overlap
+ * those of `context`. They share their pool, its limits and pinned memory, so of the options only
+ * `profile` counts. They share programs through voxcl_kernel_create_in. */
 VOXCL_API voxcl_context *voxcl_context_create_sibling(voxcl_context *context,
                                                       const voxcl_context_options *options);
 VOXCL_API voxcl_context *voxcl_context_retain(voxcl_context *context);

@@ -33,6 +33,7 @@ enum {
     SEGMENT = 64,       /* a row's segments are multiples of this */
     MOST_SEGMENTS = 32, /* of a row, on a GPU */
     PROBE_GAP = 64,     /* along a line */
+    COST = 256,         /* of a pass, for each voxel */
     CPU_BLOCK = 1 << 16,
     CPU_COLUMNS = 256,
     GPU_COLUMNS = 64,
@@ -107,12 +108,12 @@ static vx_code begin_code(vx_job *job, int lanes)
     return code;
 }
 
-static voxcl_status along_rows(vx_job *job)
+static voxcl_status along_rows(vx_job *job, const vx_box *box)
 {
     const bool cpu = job->target->cpu_shape;
-    const int64_t width = vx_box_size(&job->box, VOXCL_X);
+    const int64_t width = vx_box_size(box, VOXCL_X);
     const int64_t segment = vx_round_up(vx_divide_up(width, cpu ? 1 : MOST_SEGMENTS), SEGMENT);
-    vx_cover cover = vx_cover_of(&job->box, 1);
+    vx_cover cover = vx_cover_of(box, 1);
     cover.group = cpu ? 1 : job->target->group;
     vx_cover_rows(
         &cover,
@@ -173,10 +174,9 @@ static vx_code begin_columns(vx_job *job, int gpu_lanes, voxcl_buffer *flags, vo
     return code;
 }
 
-static voxcl_status along_columns(vx_job *job)
+static voxcl_status along_columns(vx_job *job, const vx_box *box)
 {
     const pass *p = job->node->state;
-    const vx_box *box = &job->box;
     voxcl_buffer *flags = vx_job_zeros(job, flag_bytes(p, box));
     voxcl_buffer *stacks = vx_job_buffer(job, stack_bytes(job->node, job->target, box));
 
@@ -192,10 +192,22 @@ static voxcl_status along_columns(vx_job *job)
     return vx_launch_blocks(job, &code, file, "envelope", cover_stacks(p, job->target, box));
 }
 
+static voxcl_status run_piece(void *context, const vx_box *piece)
+{
+    vx_job *job = context;
+    const pass *p = job->node->state;
+    const size_t mark = vx_job_mark(job);
+    VX_TRY((p->axis == VOXCL_X ? along_rows : along_columns)(job, piece));
+    vx_job_release(job, mark);
+    return VOXCL_OK;
+}
+
 static voxcl_status run(vx_job *job)
 {
     const pass *p = job->node->state;
-    return p->axis == VOXCL_X ? along_rows(job) : along_columns(job);
+    vx_pace pace = {job->box, (voxcl_axis)p->axis, .cost = COST};
+    pace.box.stop[VOXCL_T] = pace.box.start[VOXCL_T] + 1;
+    return vx_job_pace(job, &pace, run_piece, job);
 }
 
 static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)

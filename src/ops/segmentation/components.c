@@ -22,6 +22,7 @@ static voxcl_status label_tile(vx_job *tile, void *context)
     sweeping *s = context;
     vx_forest f = vx_forest_lay_out(tile->node, &tile->box);
     VX_TRY(vx_forest_grow(tile, &f));
+    vx_tile_wind_down(tile);
     s->runs[tile->tile] = f.runs.total;
     if (tile->tiles == 1)
         s->count = f.count;
@@ -87,6 +88,7 @@ static const vx_op seeded_op = {
     .kind = VX_GLOBAL,
     .state_size = sizeof(vx_components),
     .sweeps = 1,
+    .writes_apart = true,
     .infer = infer_seeded,
     .run = vx_components_run,
     .scratch = vx_components_scratch,

@@ -36,6 +36,7 @@ const vx_op vx_op_label = {
     .kind = VX_GLOBAL,
     .state_size = sizeof(vx_components),
     .sweeps = 1,
+    .writes_apart = true,
     .infer = infer,
     .run = vx_components_run,
     .scratch = vx_components_scratch,

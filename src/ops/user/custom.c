@@ -102,6 +102,7 @@ static voxcl_status run(vx_job *job)
 
     vx_cover cover = vx_cover_of(&job->box, from.channels);
     cover.cost = 4 * vx_stencil_cells(&c->stencil) + VX_UNKNOWN_COST;
+    cover.guessed = true;
     return vx_launch_vectors(job, &code, "ops/user/custom_end.cl", "your_code", cover);
 }
 

@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "codegen/arguments.h"
+#include "exec/pace.h"
 #include "exec/run.h"
 #include "ops/user/operation.h"
 #include "ops/user/pack.h"
 
 enum {
     MOST_ARGUMENTS = 1 + VX_MAX_DATA * 2 * VX_MAX_PLANES,
-    MOST_ITEMS = 1 << 26, /* in one launch, which a display driver must not find too long */
-    MOST_FOR_A_CORE = 1 << 22,
 };
 
 /* As in prelude.cl. */
@@ -42,6 +41,7 @@ typedef struct launch {
     bound read_half[VX_MAX_DATA]; /* of an in-out texture */
     voxcl_arg args[MOST_ARGUMENTS];
     size_t count;
+    voxcl_kernel *kernel;
 } launch;
 
 static void push(launch *l, voxcl_arg arg)
@@ -234,31 +234,35 @@ static voxcl_status check_parameters(const launch *l, const voxcl_kernel *kernel
     return VOXCL_OK;
 }
 
-static voxcl_status enqueue(launch *l, voxcl_kernel *kernel, const kernel_box *box)
+static voxcl_status enqueue(void *context, const vx_box *piece)
 {
+    launch *l = context;
+    kernel_box box;
     voxcl_range range = {0};
     for (int axis = 0; axis < 3; axis++) {
-        range.offset[axis] = (size_t)box->start[axis];
-        range.global[axis] = (size_t)(box->stop[axis] - box->start[axis]);
+        box.start[axis] = piece->start[axis];
+        box.stop[axis] = piece->stop[axis];
+        range.offset[axis] = (size_t)box.start[axis];
+        range.global[axis] = (size_t)(box.stop[axis] - box.start[axis]);
     }
-    if (box->stop[1] == 1 && box->stop[2] == 1)
+    if (box.stop[1] == 1 && box.stop[2] == 1)
         range.global[1] = range.global[2] = 0;
-    l->args[0] = voxcl_arg_struct(box, sizeof *box);
-    voxcl_status status = check_parameters(l, kernel);
+    l->args[0] = voxcl_arg_struct(&box, sizeof box);
+    voxcl_status status = check_parameters(l, l->kernel);
     if (status == VOXCL_OK)
-        status = vx_run_kernel(l->job->run, kernel, "user", l->args, l->count, &range, 0);
+        status = vx_run_kernel(l->job->run, l->kernel, "user", l->args, l->count, &range, 0);
     if (status == VOXCL_ERROR_ARGUMENT)
         return vx_fail(status, "%s; its parameters stand for (%s)", voxcl_last_error(),
                        l->operation->signature.data);
     return status;
 }
 
-static voxcl_status cover(launch *l, voxcl_kernel *kernel)
+static voxcl_status cover(launch *l)
 {
     const voxcl_operation *operation = l->operation;
     const voxcl_info *info = vx_data_info(l->job->node, &operation->data[operation->covered]);
     const vx_box *asked = &l->bound[operation->covered].port.box;
-    kernel_box box;
+    vx_box box = {.stop[VOXCL_T] = 1};
     for (voxcl_axis axis = 0; axis < 3; axis++) {
         const bool has = vx_has_axis(info, axis);
         box.start[axis] = vx_max(asked->start[axis], has ? operation->before[axis] : 0);
@@ -267,20 +271,8 @@ static voxcl_status cover(launch *l, voxcl_kernel *kernel)
         if (box.start[axis] >= box.stop[axis])
             return VOXCL_OK;
     }
-    const int axis = box.stop[2] - box.start[2] > 1 ? 2 : 1;
-    const int64_t layer =
-        (box.stop[0] - box.start[0]) * (axis == 2 ? box.stop[1] - box.start[1] : 1);
-    const vx_target *target = l->job->target;
-    const int64_t most = target->cpu_shape ? MOST_FOR_A_CORE * target->compute_units : MOST_ITEMS;
-    const int64_t thickness = vx_max(vx_min(most, MOST_ITEMS) / layer, 1);
-    for (kernel_box slab = box; slab.start[axis] < box.stop[axis]; slab.start[axis] += thickness) {
-        slab.stop[axis] = vx_min(slab.start[axis] + thickness, box.stop[axis]);
-        const double done = (double)(slab.start[axis] - box.start[axis]);
-        if (done > 0)
-            VX_TRY(vx_job_progress(l->job, done / (double)(box.stop[axis] - box.start[axis])));
-        VX_TRY(enqueue(l, kernel, &slab));
-    }
-    return VOXCL_OK;
+    const vx_pace pace = {box, VOXCL_X, VX_UNKNOWN_COST, .guessed = true};
+    return vx_job_pace(l->job, &pace, enqueue, l);
 }
 
 static voxcl_status add_arguments(launch *l, int index, const vx_data *data, bound *b)
@@ -305,8 +297,8 @@ static voxcl_status run_launch(launch *l)
         }
         VX_TRY(add_arguments(l, i, data, &l->bound[i]));
     }
-    voxcl_kernel *kernel = compile(l);
-    VX_TRY(kernel ? cover(l, kernel) : vx_failed());
+    l->kernel = compile(l);
+    VX_TRY(l->kernel ? cover(l) : vx_failed());
     for (int i = 0; i < operation->data_count; i++)
         if (operation->data[i].output != VX_ABSENT)
             VX_TRY(collect(l, &l->bound[i]));
