@@ -2,8 +2,9 @@
  *
  *   bench_overhead IN OUT   opens the device, and takes IN through the chain to OUT. It prints the
  *                           seconds of that job alone, and how many programs it compiled.
- *   bench_overhead          prints the seconds of a tiny point operation and of a tiny Gaussian,
- *                           each as one of many in a request, and of a request for one Gaussian. */
+ *   bench_overhead          prints the calling thread's seconds for a tiny point operation and for
+ * a tiny Gaussian, each one of many in a request, and then the wall clock's for a request of one
+ * Gaussian. */
 #include <stdio.h>
 #include <voxcl/voxcl.h>
 
@@ -11,7 +12,7 @@
 
 enum {
     SIDE = 16,
-    ROUNDS = 41,
+    ROUNDS = 200,
     MANY = 100
 };
 
@@ -69,29 +70,30 @@ static bool report_job(voxcl_engine *engine, const char *in, const char *out)
     return done;
 }
 
-/* Each round starts from the last one's result, which is on the device. */
-static bool report_steps(voxcl_engine *engine, operation *step, int count)
+/* Each round starts from the last one's result, which is on the device. It gives the mean, since a
+ * thread's clock may tick only every 10 ms. */
+static bool report_steps(voxcl_engine *engine, operation *step, int count, clockid_t which)
 {
     static float pixels[SIDE * SIDE];
     for (int i = 0; i < SIDE * SIDE; i++)
         pixels[i] = 1 + (float)(i % 7);
     const voxcl_info info = {sizeof info, VOXCL_FLOAT32, .axes = "yx", .shape = {SIDE, SIDE}};
     voxcl_image *image = voxcl_image_borrow(&info, pixels, NULL, NULL, NULL);
-    double times[ROUNDS];
+    double start = 0;
     bool done = true;
-    for (int round = 0; done && round < ROUNDS; round++) {
-        const double start = now();
+    for (int round = -1; done && round < ROUNDS; round++) {
+        if (round == 0)
+            start = read_clock(which);
         for (int i = 0; i < count; i++)
             advance(&image, step);
         voxcl_request *request = voxcl_request_create(engine);
         done = voxcl_request_add_image(request, image) == VOXCL_OK &&
                voxcl_request_run(request) == VOXCL_OK;
         voxcl_request_release(request);
-        times[round] = (now() - start) / count;
     }
     voxcl_image_release(image);
     if (done)
-        printf("%.9f\n", median(times, ROUNDS));
+        printf("%.9f\n", (read_clock(which) - start) / ROUNDS / count);
     return done;
 }
 
@@ -103,10 +105,10 @@ int main(int argc, char **argv)
     }
     const voxcl_engine_options options = {.size = sizeof options, .no_fuse = argc == 1};
     voxcl_engine *engine = voxcl_engine_create(&options);
-    const bool done = argc == 3
-                          ? report_job(engine, argv[1], argv[2])
-                          : report_steps(engine, invert, MANY) &&
-                                report_steps(engine, blur, MANY) && report_steps(engine, blur, 1);
+    const bool done = argc == 3 ? report_job(engine, argv[1], argv[2])
+                                : report_steps(engine, invert, MANY, CLOCK_THREAD_CPUTIME_ID) &&
+                                      report_steps(engine, blur, MANY, CLOCK_THREAD_CPUTIME_ID) &&
+                                      report_steps(engine, blur, 1, CLOCK_MONOTONIC);
     if (!done)
         fprintf(stderr, "bench_overhead: %s\n", voxcl_last_error());
     voxcl_engine_release(engine);

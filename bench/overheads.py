@@ -37,9 +37,9 @@ def starting(gpu: bool, repeats: int) -> Iterator[Overhead]:
 
 def calling() -> Iterator[Overhead]:
     point, stencil, alone = (seconds * 1e6 for seconds in numbers(settings={}))
-    yield Overhead("invert of 16², unfused, as one of 100 in a request", point, "µs", 30)
-    yield Overhead("gaussian of 16², as one of 100 in a request", stencil, "µs", 30)
-    yield Overhead("gaussian of 16² alone, with the wait for it", alone, "µs")
+    yield Overhead("host's time for an unfused invert of 16²", point, "µs", 30)
+    yield Overhead("host's time for a gaussian of 16²", stencil, "µs", 30)
+    yield Overhead("that gaussian alone, with the wait for it", alone, "µs")
 
 
 def memory(gpu: bool) -> Overhead:

@@ -5,11 +5,16 @@
 #include <stdlib.h>
 #include <time.h>
 
-static inline double now(void)
+static inline double read_clock(clockid_t which)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(which, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+static inline double now(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
 }
 
 static inline int ascending(const void *a, const void *b)
