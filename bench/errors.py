@@ -26,6 +26,11 @@ def largest_error(ours: Array, theirs: Array) -> float:
     return float(errors.max() / in_parts(lambda a, b: np.abs(a).max(), ours, theirs).max())
 
 
+def mean_error(ours: Array, theirs: Array) -> float:
+    """As a share of the mean value."""
+    return float(np.abs(ours.astype(float) - theirs).mean() / theirs.mean())
+
+
 def typical_error(ours: Array, theirs: Array) -> float:
     """For libraries that differ near the image's edge."""
     return float(np.quantile(np.abs(ours.ravel()[::101] - theirs.ravel()[::101]), 0.95))

@@ -7,6 +7,7 @@ import numpy as np
 
 from bench.case import Case, Data, Ways
 from bench.data import make_data
+from bench.errors import mean_error
 from bench.library import Array
 
 
@@ -80,6 +81,6 @@ CASES = [
             )
         },
         0.02,
-        error=lambda ours, theirs: float(np.abs(ours - theirs).mean() / theirs.mean()),
+        error=mean_error,
     ),
 ]

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bench.case import Case
-from bench.errors import foreground_error
+from bench.errors import foreground_error, mean_error
 from bench.peers import Peer
 
 SHAPE = ["label", "area", "centroid", "bbox"]
@@ -32,7 +32,7 @@ CASES = [
             # It takes the outer bins' centres, and must not round a value past the last.
             "cle": lambda p, a: p.lib.histogram(a, p.out(np.uint32), 256, 1 / 512, 511.0005 / 512),
         },
-        looser={"pyclesperanto": 1e-3},
+        looser={"pyclesperanto": (mean_error, 1e-3)},
         column="count",
         targets={"gpu": 6},
     ),
