@@ -91,6 +91,16 @@ def test_a_tiff_strip_that_ends_early_is_refused(voxcl, mode, compression):
     assert "libtiff reports" in voxcl("run", "in.tif", "-o", "out.npy", status=1).stderr
 
 
+@pytest.mark.parametrize("compression", ["zlib", "lzw", "packbits", "zstd"])
+@pytest.mark.parametrize("strip", [8, 16])
+def test_a_last_strip_with_rows_to_spare(voxcl, compression, strip):
+    data = np.full((16, 70), 7, "uint8")
+    tifffile.imwrite("in.tif", data, compression=compression, rowsperstrip=strip, metadata=None)
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        file.pages[0].tags["ImageLength"].overwrite(13)
+    assert_reads(voxcl, "in.tif", data[:13])
+
+
 @pytest.mark.parametrize(("bits", "dtype"), [(4, "uint8"), (12, "uint16")])
 def test_tiff_with_packed_samples(voxcl, bits, dtype):
     data = noise((5, 7), dtype) >> (8 * np.dtype(dtype).itemsize - bits)

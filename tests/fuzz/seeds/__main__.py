@@ -28,4 +28,4 @@ for target, seeds in {
     for number, seed in enumerate(seeds):
         (root / target / f"good-{number:03}").write_bytes(seed)
 for number, seed in enumerate(texts.steps_of_registry(command)):
-    (root / "steps" / f"any-{number:03}").write_bytes(seed)
+    (root / "steps" / f"any-{number:04}").write_bytes(seed)

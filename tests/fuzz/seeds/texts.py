@@ -8,7 +8,15 @@ CHAINS = [
     "cells --spacing=x:1,y:2nm --memory 1.5GiB -o a.nii correlate kernel=1,2;3,4",
     "photo calc expr=a*b b=photo type=uint8 --device=cpu",
 ]
-EXAMPLES = ["scan", "cells", "film", "photo", "line"]
+EXAMPLES = ["scan", "cells", "film", "photo", "line", "scan --spacing=1e308,1,1e-308mm"]
+EXTREMES = ["nan", "-inf", "1e308", "1e-320", "9223372036854775807", "-9223372036854775808"]
+FORMS = {
+    **{kind: ["{}"] for kind in ("integer", "number", "integers")},
+    "lengths": ["{}", "{}mm"],
+    "size": ["{}", "{}mm3"],
+    "range": ["0,{}"],
+    "matrix": ["{0},0,0,0;0,1,0,{0};0,0,1,0", "{}"],
+}
 VALUES = {
     "bool": ["true", "false"],
     "integer": ["1", "2"],
@@ -43,18 +51,28 @@ def chains():
     return [words(chain.split()) for chain in CHAINS]
 
 
+def usual_values(param):
+    return param["choices"] or VALUES[param["kind"]]
+
+
+def extreme_values(param):
+    """Mutation seldom spells these."""
+    numbers = [*EXTREMES, *([param["minimum"], param["maximum"]] if param["maximum"] else [])]
+    return [form.format(n) for form in FORMS.get(param["kind"], []) for n in numbers]
+
+
 def steps_of_registry(command):
-    """Each operation with what it requires, and then with each other parameter too."""
+    """Each operation with what it requires, on each example, and with each value of a parameter."""
     listed = subprocess.run([command, "ops", "--json"], check=True, capture_output=True).stdout
     for op in json.loads(listed):
-        for turn, added in enumerate([None, *op["params"]]):
-            step = [op["name"]]
-            for param in op["params"]:
-                values = param.get("choices") or VALUES[param["kind"]]
-                if param["required"] or param is added:
-                    step.append(f"{param['name']}={values[turn % len(values)]}")
-            for example in EXAMPLES if turn == 0 else EXAMPLES[:1]:
-                yield words([example, *step])
+        required = {p["name"]: usual_values(p)[0] for p in op["params"] if p["required"]}
+        cases = [(example, {}) for example in EXAMPLES]
+        for param in op["params"]:
+            values = usual_values(param)[:3] + extreme_values(param)
+            cases += [("scan", {param["name"]: value}) for value in values]
+        for example, given in cases:
+            step = [f"{name}={value}" for name, value in (required | given).items()]
+            yield words([*example.split(), op["name"], *step])
 
 
 def expressions():

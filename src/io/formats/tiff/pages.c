@@ -122,6 +122,8 @@ static voxcl_status read_directory(TIFF *tiff, int64_t file_size, int64_t *room,
     p->has_alpha = extra_count > 0 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
     p->planar = planar == PLANARCONFIG_SEPARATE && p->form.samples > 1;
     p->chunk_width = p->form.width;
+    p->ends_short =
+        p->chunk_height && p->chunk_height != UINT32_MAX && p->form.height % p->chunk_height;
     p->chunk_height = (uint32_t)vx_min(p->chunk_height, p->form.height);
     if (p->tiled) {
         TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &p->chunk_width);
@@ -304,6 +306,22 @@ static bool decode_through_rgba(TIFF *tiff, const page *p, uint32_t chunk, uint3
                     : TIFFReadRGBAStripExt(tiff, y, rgba, 1);
 }
 
+/* Some writers fill a short last strip up. libdeflate then leaves out the match that crosses the
+ * page's end, and libtiff does not notice, so zlib takes such a strip. */
+static bool decode_strip(TIFF *tiff, const page *p, uint32_t chunk, void *bytes, int64_t count)
+{
+    int usual;
+    const bool is_last = chunk_top(p, chunk) + p->chunk_height >= p->form.height;
+    const bool needs_zlib = is_deflate(p) && p->ends_short && is_last &&
+                            TIFFGetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, &usual);
+    if (needs_zlib)
+        TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, DEFLATE_SUBCODEC_ZLIB);
+    const bool decoded = TIFFReadEncodedStrip(tiff, chunk, bytes, count) == count;
+    if (needs_zlib)
+        TIFFSetField(tiff, TIFFTAG_DEFLATE_SUBCODEC, usual);
+    return decoded;
+}
+
 voxcl_status vx_tiff_decode_chunk(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p,
                                   uint32_t chunk, void *bytes)
 {
@@ -313,7 +331,7 @@ voxcl_status vx_tiff_decode_chunk(const vx_tiff_pages *pages, vx_tiff_handle *ha
     const bool decoded = pages->conversion == THROUGH_RGBA
                              ? decode_through_rgba(tiff, p, chunk, bytes)
                          : p->tiled ? TIFFReadEncodedTile(tiff, chunk, bytes, count) == count
-                                    : TIFFReadEncodedStrip(tiff, chunk, bytes, count) == count;
+                                    : decode_strip(tiff, p, chunk, bytes, count);
     return vx_tiff_check_decoded(handle, decoded);
 }
 

@@ -18,6 +18,7 @@ typedef struct page {
     uint32_t chunk_width, chunk_height;
     uint16_t compression;
     bool planar, tiled, has_alpha, lowest_bit_first;
+    bool ends_short; /* its last strip has fewer rows than the page gives a strip */
 } page;
 
 typedef struct vx_tiff_rows vx_tiff_rows;
@@ -88,13 +89,16 @@ static inline int64_t decoded_row_bytes(const vx_tiff_pages *pages, const page *
                                              : row_bytes(p, p->chunk_width);
 }
 
-/* The codecs of pictures, such as JPEG and fax, may stop short of a chunk's edges without a word.
- */
+static inline bool is_deflate(const page *p)
+{
+    return p->compression == COMPRESSION_DEFLATE || p->compression == COMPRESSION_ADOBE_DEFLATE;
+}
+
+/* On damaged data, most codecs may stop short of a chunk's end without a word. */
 static inline void clear_for_codec(const page *p, void *bytes, int64_t count)
 {
     const uint16_t codec = p->compression;
-    if (codec != COMPRESSION_NONE && codec != COMPRESSION_LZW && codec != COMPRESSION_PACKBITS &&
-        codec != COMPRESSION_ADOBE_DEFLATE && codec != COMPRESSION_ZSTD)
+    if (codec != COMPRESSION_NONE && codec != COMPRESSION_LZW && codec != COMPRESSION_PACKBITS)
         memset(bytes, 0, (size_t)count);
 }
 

@@ -28,11 +28,6 @@ struct vx_tiff_rows {
     int64_t top, next;          /* rows of the page */
 };
 
-static bool is_deflate(const page *p)
-{
-    return p->compression == COMPRESSION_DEFLATE || p->compression == COMPRESSION_ADOBE_DEFLATE;
-}
-
 static bool is_read_here(const page *p)
 {
     return !p->lowest_bit_first && (is_deflate(p) || p->compression == COMPRESSION_NONE);
