@@ -100,6 +100,7 @@ static vx_code begin_code(vx_job *job, int lanes)
     vx_code_define_type(&code, "IN", input.type);
     vx_code_define_type(&code, "SQUARE", p->squares);
     vx_code_define(&code, "ROOT_BITS", p->unit ? 8 * (int64_t)voxcl_type_size(output.type) : 0);
+    vx_code_define(&code, "EXACT_ROOT", job->target->cpu_shape && job->target->exact_division);
     vx_code_define(&code, "AXIS", p->axis);
     vx_code_scalar(&code, "length", VOXCL_INT64, vx_int(line_length(job->node)));
     vx_code_reach(&code, 3 * line_length(job->node));

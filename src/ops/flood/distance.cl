@@ -11,6 +11,9 @@
 #if ROOT_BITS == 64
 #define REAL double
 #define rounded_root sqrt
+#elif EXACT_ROOT
+#define REAL float
+#define rounded_root sqrt
 #else
 #define REAL float
 
