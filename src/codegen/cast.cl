@@ -20,6 +20,15 @@ INLINE vec(R) STEP(Place at, vec(A) a)
     return convert(R, a);
 #elif !FROM_FLOAT_BITS
     return PASTE(PASTE(convert_, vec(R)), _sat)(a);
+#elif TO_BITS <= 16 && CPU_SHAPE
+    /* As below, but each bound is one instruction, and the sum's own low bits are the result. */
+    const A shift = FROM_FLOAT_BITS == 64 ? 0x1.8p52f : 0x1.8p23f;
+    const vec(A) low = (A)lowest(R), high = (A)highest(R);
+    vec(A) inside = lowest(R) == 0 ? a : choose(A, a == a, a, 0);
+    inside = greater(low, inside);
+    inside = lesser(high, inside);
+    return convert(R, PASTE(as_, vec(PASTE(MASK_, A)))(inside + shift) -
+                          PASTE(as_, PASTE(MASK_, A))(shift));
 #elif TO_BITS <= 16
     /* Adding a number whose last bit is worth 1 rounds, and costs far less than convert_sat_rte. */
     const A shift = FROM_FLOAT_BITS == 64 ? 0x1.8p52f : 0x1.8p23f;

@@ -36,6 +36,14 @@ def test_one_mask_serves_every_channel_and_time_point(shape):
     assert ROLES[result.info.role] == "colour"
 
 
+@pytest.mark.parametrize("entries", [1, 17, 129, 256, 257])
+def test_lut_of_bytes_reaches_every_entry(entries):
+    a = np.arange(-40, 302, dtype=np.int16).reshape(2, -1)
+    table = rng.permutation(np.arange(300))[:entries].astype(np.int8)
+    found = engine(SHAPES[0]).get(image(a).op("lut", table=table))
+    np.testing.assert_array_equal(found, table[a.clip(0, entries - 1)])
+
+
 @each_shape
 def test_lut_with_channels(shape):
     table = make_data(rng, (256, 3), "uint8")

@@ -27,9 +27,13 @@ static voxcl_status run(vx_job *job)
 {
     const vx_port from = vx_job_input(job, 0), to = vx_job_output(job, 0);
     vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : 4);
-    vx_code_read(&code, "src", &from, to.type);
+    /* A CPU sorts narrow samples into channels faster than wide ones. */
+    const bool narrow = job->target->cpu_shape && voxcl_type_size(from.type) <= 2;
+    const voxcl_type sorted = narrow ? vx_value_type(from.type) : to.type;
+    vx_code_read(&code, "src", &from, sorted);
     vx_code_write(&code, "dst", &to, to.type);
-    vx_code_define_type(&code, "T", to.type);
+    vx_code_define_type(&code, "T", sorted);
+    vx_code_define_type(&code, "REAL", to.type);
     vx_code_define(&code, "CHANNELS", from.channels);
     vx_code_scalar(&code, "red", to.type, vx_double(0.299));
     vx_code_scalar(&code, "green", to.type, vx_double(0.587));

@@ -2,15 +2,6 @@
 
 #include "ops/user/custom_at.cl"
 
-/* NVIDIA's compiler may be older than this builtin. */
-#define CUSTOM_ASSUME(fact) (void)0
-#ifdef __has_builtin
-#if __has_builtin(__builtin_assume)
-#undef CUSTOM_ASSUME
-#define CUSTOM_ASSUME(fact) __builtin_assume(fact)
-#endif
-#endif
-
 /* From 16 lanes up, LLVM vectorises a loop's remainder too, and version 15 can start the counter's
  * lanes there at the wrong value. */
 #define CUSTOM_EIGHT_WIDE _Pragma("clang loop vectorize_width(8)")
@@ -39,10 +30,8 @@ KERNEL(your_code)
                     if (custom_is_inside(io, x, y, z)) {
                         const idx end = lesser(box.stop.x, io->src_stop.x - CUSTOM_REACH);
                         CUSTOM_EIGHT_WIDE
-                        for (; x < end; x++) {
-                            CUSTOM_ASSUME(x + 1 <= io->stop.x); /* spares store() its test */
-                            store(dst, x, y, z, custom_sample(io, true, x, y, z));
-                        }
+                        for (; x < end; x++)
+                            poke(dst, x, y, z, custom_sample(io, true, x, y, z));
                     }
                     if (x < box.stop.x)
                         store(dst, x, y, z, custom_sample(io, false, x, y, z));
