@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <locale.h>
 #include <math.h>
 #include <pthread.h>
@@ -8,6 +9,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+
+enum {
+    SHORT_TEXT = 2048,
+};
 
 static locale_t c_locale;
 static pthread_once_t c_locale_once = PTHREAD_ONCE_INIT;
@@ -24,9 +29,13 @@ static locale_t enter_c_locale(void)
     return uselocale(c_locale);
 }
 
+/* Short texts grow in large steps, since a launch builds several. */
 static bool make_room(vx_text *text, size_t more)
 {
-    if (!text->failed && vx_reserve(&text->data, &text->capacity, text->length + more + 1, 1))
+    const size_t needed = text->length + more + 1;
+    const size_t ahead = needed < SHORT_TEXT ? needed + 128 : 0;
+    if (!text->failed && needed > text->capacity &&
+        vx_reserve(&text->data, &text->capacity, needed + ahead, 1))
         text->failed = true;
     return !text->failed;
 }
@@ -45,15 +54,54 @@ void vx_text_add(vx_text *text, const char *string)
     vx_text_add_bytes(text, string, strlen(string));
 }
 
-void vx_text_printf(vx_text *text, const char *format, ...)
+static void add_integer(vx_text *text, int64_t value)
+{
+    char digits[24], *const end = digits + sizeof digits, *first = end;
+    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    do
+        *--first = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (value < 0)
+        *--first = '-';
+    vx_text_add_bytes(text, first, (size_t)(end - first));
+}
+
+/* Strings and integers are all that a kernel's glue has, and vsnprintf would take a third of a
+ * small operation's time over them. This gives the format from its first other conversion on. */
+static const char *add_plain_part(vx_text *text, const char *format, va_list *args)
+{
+    static const char wide[] = "%" PRId64;
+    for (;;) {
+        const char *mark = format;
+        while (*mark && *mark != '%')
+            mark++;
+        vx_text_add_bytes(text, format, (size_t)(mark - format));
+        if (*mark && mark[1] == 's') {
+            const char *string = va_arg(*args, const char *);
+            text->failed |= !string; /* as from another text that has failed */
+            vx_text_add(text, string ? string : "");
+            format = mark + 2;
+        } else if (*mark && mark[1] == 'd') {
+            add_integer(text, va_arg(*args, int));
+            format = mark + 2;
+        } else if (strncmp(mark, wide, strlen(wide)) == 0) {
+            add_integer(text, va_arg(*args, int64_t));
+            format = mark + strlen(wide);
+        } else {
+            return mark;
+        }
+    }
+}
+
+static void add_formatted(vx_text *text, const char *format, va_list args)
 {
     const locale_t callers = enter_c_locale();
     for (size_t room = 64; make_room(text, room);) {
-        va_list args;
-        va_start(args, format);
+        va_list copy;
+        va_copy(copy, args);
         const size_t available = text->capacity - text->length;
-        const int length = vsnprintf(text->data + text->length, available, format, args);
-        va_end(args);
+        const int length = vsnprintf(text->data + text->length, available, format, copy);
+        va_end(copy);
         text->failed = length < 0;
         room = (size_t)length;
         if (room < available) {
@@ -62,6 +110,16 @@ void vx_text_printf(vx_text *text, const char *format, ...)
         }
     }
     uselocale(callers);
+}
+
+void vx_text_printf(vx_text *text, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const char *rest = add_plain_part(text, format, &args);
+    if (*rest || !text->data)
+        add_formatted(text, rest, args);
+    va_end(args);
 }
 
 void vx_text_add_double(vx_text *text, double value)
