@@ -149,15 +149,28 @@ static unsigned uses_of(const vx_crew *crew)
     return crew->sweep ? crew->sweep->uses : VX_READS | VX_WRITES;
 }
 
-/* At the door of the member's room. */
-static voxcl_status load_tile(member *m, const vx_box *box)
+/* Shelves count as the last stage's scratch, so they can come early only if no other stage runs. */
+static bool starts_from_shelves(const member *m)
 {
+    for (size_t s = 0; s + 1 < m->part.stages.count; s++)
+        if (vx_box_voxels(&vx_stage_main(&m->part, &m->part.stages.items[s])->box) > 0)
+            return false;
+    return !(uses_of(m->run.crew) & VX_READS);
+}
+
+/* At the door of the member's room. */
+static voxcl_status load_tile(member *m, int64_t tile, const vx_box *box)
+{
+    const vx_sweep *sweep = m->run.crew->sweep;
     vx_work *work = m->run.work;
     vx_part_aim(&m->part, box, uses_of(m->run.crew));
     const vx_memory_use use = vx_plan_memory(&m->part, &work->targets[m->run.lane->device->index]);
     VX_TRY(vx_work_check(work));
-    VX_TRY(vx_claim_raise(&m->run.claim, use.inputs, work));
+    const int64_t shelved = starts_from_shelves(m) ? vx_sweep_shelved(sweep, tile) : 0;
+    VX_TRY(vx_claim_raise(&m->run.claim, use.inputs + shelved, work));
     VX_TRY(vx_run_load(&m->run));
+    if (shelved > 0)
+        VX_TRY(vx_sweep_fetch(sweep, &m->run, tile));
     return vx_claim_raise(&m->run.claim, use.peak, work);
 }
 
@@ -165,7 +178,7 @@ static voxcl_status run_tile(member *m, int64_t tile)
 {
     const vx_crew *crew = m->run.crew;
     const vx_box box = vx_grid_tile(&crew->pass->grid, crew->first + tile);
-    const voxcl_status status = load_tile(m, &box);
+    const voxcl_status status = load_tile(m, tile, &box);
     vx_room_leave_door(m->run.claim.room);
     VX_TRY(status);
     while (m->run.stage + 1 < m->part.stages.count) {

@@ -29,4 +29,8 @@ voxcl_status vx_crew_sweep(vx_crew *crew, const vx_sweep *sweep);
 voxcl_status vx_sweep_visit(const vx_sweep *sweep, vx_run *run, int64_t tile, int64_t frame);
 void vx_job_clear_shelves(vx_job *job);
 
+/* The bytes on a tile's shelves, and bringing those to the run's device ahead of the visit. */
+int64_t vx_sweep_shelved(const vx_sweep *sweep, int64_t tile);
+voxcl_status vx_sweep_fetch(const vx_sweep *sweep, vx_run *run, int64_t tile);
+
 #endif

@@ -86,7 +86,8 @@ enum {
 };
 
 /* Puts the first `bytes` of a buffer on one of this tile's shelves, from where a later sweep's
- * visit to the same tile gets them back, once. With one tile nothing moves. */
+ * visit to the same tile gets them back, once. One that reads no input must get them all. With
+ * one tile nothing moves. */
 voxcl_status vx_tile_keep(vx_job *tile, int shelf, voxcl_buffer *buffer, int64_t bytes);
 voxcl_buffer *vx_tile_kept(vx_job *tile, int shelf);
 

@@ -98,6 +98,24 @@ static voxcl_status bring_back(vx_run *run, vx_shelf *shelf)
     return status;
 }
 
+int64_t vx_sweep_shelved(const vx_sweep *sweep, int64_t tile)
+{
+    const vx_shelf *shelves = sweep->job->shelves + tile * VX_SHELVES;
+    int64_t bytes = 0;
+    for (int i = 0; i < VX_SHELVES; i++)
+        bytes += shelves[i].spill.pixels ? shelves[i].spill.pixels->info.shape[VOXCL_X] : 0;
+    return bytes;
+}
+
+voxcl_status vx_sweep_fetch(const vx_sweep *sweep, vx_run *run, int64_t tile)
+{
+    vx_shelf *shelves = sweep->job->shelves + tile * VX_SHELVES;
+    for (int i = 0; i < VX_SHELVES; i++)
+        if (shelves[i].spill.pixels)
+            VX_TRY(bring_back(run, &shelves[i]));
+    return VOXCL_OK;
+}
+
 voxcl_buffer *vx_tile_kept(vx_job *tile, int shelf)
 {
     vx_shelf *own = &tile->shelves[shelf];
