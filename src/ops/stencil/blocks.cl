@@ -146,13 +146,42 @@ INLINE void fold_plane(const Ports *io, Box box, idx z, global T *lines, global 
 
 #if DEEP
 
+/* How many planes before `z` the border rule gave the same one, if at `most`; or else 0. */
+INLINE idx repeat_gap(const Ports *io, idx z, idx most)
+{
+    const idx plane = source(src, z, z);
+    KEEP_LOOP
+    for (idx gap = 1; gap <= most; gap++)
+        if (source(src, z, z - gap) == plane && (!io->fills || (plane != z && plane != z - gap)))
+            return gap;
+    return 0;
+}
+
+/* Puts the block's `n`th plane into the rings. Most of a thin volume's are repeats. */
+INLINE void take_plane(const Ports *io, Box box, idx n, global T *lines, global T *rings)
+{
+    const idx z = box.start.z - io->front + n;
+    const idx gap = repeat_gap(io, z, lesser(n, io->plane_slots - 1));
+    global T *to = rings + n % io->plane_slots * LANES;
+    if (gap == 0) {
+        fold_plane(io, box, z, lines, to);
+        return;
+    }
+    global const T *from = rings + (n - gap) % io->plane_slots * LANES;
+    const long step = io->ring_pitch * LANES;
+    const long stop =
+        step * blocks_along(box.start.x, box.stop.x, LANES) * (box.stop.y - box.start.y);
+    KEEP_LOOP
+    for (long i = 0; i < stop; i += step)
+        at(to + i) = at(from + i);
+}
+
 INLINE void fold_block(const Ports *io, Box box, global T *lines)
 {
     global T *rings = lines + 4 * io->pitch + io->block.x * io->row_slots;
     for (idx z = box.start.z, loaded = 0; z < box.stop.z; z += 4) {
         for (; loaded < lesser(z + 4, box.stop.z) - box.start.z + io->nz - 1; loaded++)
-            fold_plane(io, box, box.start.z - io->front + loaded, lines,
-                       rings + loaded % io->plane_slots * LANES);
+            take_plane(io, box, loaded, lines, rings);
         const long oldest = (z - box.start.z) % io->plane_slots;
         Ring ring = {rings, io->plane_slots};
         for (idx y = box.start.y; y < box.stop.y; y++)

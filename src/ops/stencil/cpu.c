@@ -150,6 +150,7 @@ static vx_code block_code(vx_job *job, const vx_pass *pass, int lanes, blocking 
         {"pitch", b->pitch},
         {"plane_pitch", b->plane_pitch},
         {"ring_pitch", b->ring_pitch},
+        {"fills", s->border == VX_CONSTANT},
         {"share", b->share},
     };
     for (size_t i = 0; i < VX_COUNT(sizes); i++)
