@@ -48,6 +48,12 @@ def test_bilateral_drops_neighbours_from_four_sigma_on():
     assert run("bilateral", a, sigma_range=2.5 + 1e-9)[1, 2] > 0
 
 
+def test_bilateral_takes_no_taps_along_an_axis_of_one_voxel():
+    a = make_data(rng, (1, 9, 21), "float32")
+    assert_close(run("bilateral", a), bilateral(a, 1, 200), 1e-4)
+    assert_same_bits(run("bilateral", a, sigma="1,1,900"), run("bilateral", a[0])[None])
+
+
 def test_diffusion_is_itks(scan):
     itk, part, a, source = scan
     step = min(part.GetSpacing()) / 16

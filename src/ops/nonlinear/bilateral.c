@@ -46,11 +46,15 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     if (args->at[SLICES].number.i)
         s->sigma[VOXCL_Z] = 0;
     s->sigma_range = vx_number_to_double(args->at[SIGMA_RANGE].number);
-    for (int axis = 0; axis < 3; axis++)
+    VX_TRY(vx_stencil_set_border(&s->stencil, args, BORDER));
+    for (int axis = 0; axis < 3; axis++) {
+        /* Along an axis of one voxel all taps meet the same value, and their weights cancel. */
+        if (vx_node_input(node, 0)->shape[axis] == 1 && s->stencil.border != VX_CONSTANT)
+            s->sigma[axis] = 0;
         s->stencil.before[axis] = s->stencil.after[axis] = (int64_t)ceil(REACH * s->sigma[axis]);
+    }
     vx_give_real(node);
-    VX_TRY(vx_stencil_check_cells(&s->stencil));
-    return vx_stencil_set_border(&s->stencil, args, BORDER);
+    return vx_stencil_check_cells(&s->stencil);
 }
 
 /* The factor f for which decay((f * d)^2) is a Gaussian of d. */
