@@ -33,12 +33,14 @@ INLINE void load_row(const Ports *io, global T *to, idx x, idx stop, idx y, idx 
         at(to) = 0;
 }
 
-/* All of `box` with its halo, so that each tap is a fixed offset from its output. */
+/* All of `box` with its halo, so that each tap is a fixed offset from its output. It is rounded up
+ * to whole pairs of vectors and of rows. */
 INLINE void load_block(const Ports *io, global T *block, Box box)
 {
     const int room = (box.stop.x - box.start.x + PAIR - 1) / PAIR * PAIR + 2 * io->halo;
+    const int rows = (box.stop.y - box.start.y + 1) / 2 * 2 + io->ny - 1;
     for (int z = 0; z < box.stop.z - box.start.z + io->nz - 1; z++)
-        for (int y = 0; y < box.stop.y - box.start.y + io->ny - 1; y++)
+        for (int y = 0; y < rows; y++)
             load_row(io, block + z * io->plane_pitch + y * io->pitch, box.start.x - io->halo,
                      box.stop.x + io->halo, box.start.y - io->up + y, box.start.z - io->front + z,
                      room);

@@ -180,7 +180,7 @@ INLINE void fold_block(const Ports *io, Box box, global T *lines)
 {
     global T *rings = lines + 4 * io->pitch + io->block.x * io->row_slots;
     for (idx z = box.start.z, loaded = 0; z < box.stop.z; z += 4) {
-        for (; loaded < lesser(z + 4, box.stop.z) - box.start.z + io->nz - 1; loaded++)
+        for (; loaded < z - box.start.z + io->nz + 3; loaded++)
             take_plane(io, box, loaded, lines, rings);
         const long oldest = (z - box.start.z) % io->plane_slots;
         Ring ring = {rings, io->plane_slots};
