@@ -56,9 +56,11 @@ static void name_entry(const char *key, char name[NAME_SIZE])
 static bool add_variable(vx_text *path, const char *variable, const char *rest)
 {
     const char *value = getenv(variable);
-    if (value && *value)
+    /* The XDG Base Directory Specification has a relative path ignored. */
+    const bool given = value && (strncmp(variable, "XDG_", 4) == 0 ? *value == '/' : *value);
+    if (given)
         vx_text_printf(path, "%s%s", value, rest);
-    return value && *value;
+    return given;
 }
 
 static void make_folders(char *path)
@@ -76,7 +78,8 @@ static bool is_private(const struct stat *status)
     return status->st_uid == geteuid() && !(status->st_mode & (S_IWGRP | S_IWOTH));
 }
 
-/* Entries go in a folder of our own, since the one that the user names may be shared. */
+/* Entries go in a folder of our own, since the one that the user names may be shared. For the same
+ * reason ours must not be a link, which anyone there could have aimed at another of the user's. */
 static vx_text folder_path(void)
 {
     vx_text path = {0};
@@ -94,7 +97,7 @@ int vx_cache_open(void)
     for (int attempt = 0; path.data && !path.failed && folder < 0 && attempt < 2; attempt++) {
         if (attempt > 0)
             make_folders(path.data);
-        folder = open(path.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        folder = open(path.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW);
     }
     struct stat status;
     if (folder >= 0 && (fstat(folder, &status) != 0 || !is_private(&status))) {
@@ -102,6 +105,8 @@ int vx_cache_open(void)
         close(folder);
         folder = -1;
     }
+    if (folder >= 0 && status.st_mode & (S_IRWXG | S_IRWXO))
+        fchmod(folder, status.st_mode & S_IRWXU); /* entries hold the source of users' kernels */
     vx_text_free(&path);
     return folder;
 }
@@ -133,8 +138,8 @@ bool vx_cache_load(int folder, const char *key, vx_cache_entry *entry)
     if (file < 0)
         return false;
     struct stat status;
-    const bool plausible =
-        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_size <= VX_CACHE_BYTES;
+    const bool plausible = fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
+                           is_private(&status) && status.st_size <= VX_CACHE_BYTES;
     char *bytes = plausible ? malloc((size_t)status.st_size + 1) : NULL;
     const bool sound = bytes && read(file, bytes, (size_t)status.st_size) == status.st_size &&
                        vx_cache_parse(bytes, (size_t)status.st_size, key, entry);
@@ -232,6 +237,7 @@ static void write_entry(int folder, const char *key, const vx_text *bytes)
     char name[NAME_SIZE], temporary[2 * NAME_SIZE];
     name_entry(key, name);
     snprintf(temporary, sizeof temporary, "%s.%ld.%u", name, (long)getpid(), serial++);
+    unlinkat(folder, temporary, 0); /* a killed writer's: in a container, process ids repeat */
     const int file = openat(folder, temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (file < 0)
         return;
