@@ -64,7 +64,8 @@ static voxcl_status add_platform(cl_platform_id id)
     cl_device_id ids[MOST_DEVICES];
     cl_uint count = 0;
     const cl_int code = clGetDeviceIDs(id, CL_DEVICE_TYPE_ALL, MOST_DEVICES, ids, &count);
-    if (code != CL_SUCCESS && code != CL_DEVICE_NOT_FOUND)
+    platform->refusal = code == CL_DEVICE_NOT_FOUND ? CL_SUCCESS : code;
+    if (platform->refusal)
         vx_log(VOXCL_LOG_WARNING, "cannot list the devices of %s: %s", platform->info.name,
                voxcl_cl_error_name(code));
     for (size_t i = 0; code == CL_SUCCESS && i < count && i < MOST_DEVICES; i++) {
@@ -79,19 +80,23 @@ static voxcl_status add_platform(cl_platform_id id)
 
 static voxcl_status fail_without_device(void)
 {
-    vx_text names = {0};
+    vx_text names = {0}, refusals = {0};
     bool pocl = false;
     for (size_t i = 0; i < found.platform_count; i++) {
         vx_text_printf(&names, "%s%s", i ? ", " : "", found.platforms[i].info.name);
+        if (found.platforms[i].refusal)
+            vx_text_printf(&refusals, "%s fails with %s. ", found.platforms[i].info.name,
+                           voxcl_cl_error_name(found.platforms[i].refusal));
         pocl |= found.platforms[i].is_pocl;
     }
     vx_set_error(VOXCL_ERROR_NO_DEVICE,
-                 "no OpenCL device: the installed drivers (%s) list none. %s",
-                 names.data ? names.data : "",
+                 "no OpenCL device: the installed drivers (%s) list none. %s%s",
+                 names.data ? names.data : "", refusals.data ? refusals.data : "",
                  pocl ? "PoCL lists none if it cannot create its cache: set POCL_CACHE_DIR to a "
                         "folder that you can write, and check POCL_DEVICES"
                       : install_advice);
     vx_text_free(&names);
+    vx_text_free(&refusals);
     return VOXCL_ERROR_NO_DEVICE;
 }
 
@@ -112,16 +117,24 @@ static voxcl_status enumerate(void)
     return VOXCL_OK;
 }
 
+static void forget_all(void)
+{
+    while (found.devices.count)
+        vx_device_free(&found.devices.items[--found.devices.count]);
+    while (found.platform_count)
+        vx_platform_free(&found.platforms[--found.platform_count]);
+    free(found.devices.items);
+    memset(&found.devices, 0, sizeof found.devices);
+}
+
 /* A failure is not remembered, so that the next call tries again. */
 static voxcl_status discover(void)
 {
     VX_TRY(vx_watch_fork());
     pthread_mutex_lock(&found.lock);
     const voxcl_status status = found.devices.count ? VOXCL_OK : enumerate();
-    while (status != VOXCL_OK && found.devices.count)
-        vx_device_free(&found.devices.items[--found.devices.count]);
-    while (status != VOXCL_OK && found.platform_count)
-        vx_platform_free(&found.platforms[--found.platform_count]);
+    if (status != VOXCL_OK)
+        forget_all();
     pthread_mutex_unlock(&found.lock);
     return status;
 }

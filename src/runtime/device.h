@@ -8,6 +8,7 @@ typedef struct vx_platform {
     voxcl_platform_info info;
     cl_platform_id id;
     bool is_pocl, is_nvidia;
+    cl_int refusal; /* to list its devices */
 } vx_platform;
 
 struct voxcl_device {

@@ -163,7 +163,7 @@ static void drivers_without_devices_are_named_and_asked_again(void)
     use_fakes();
     fake_count = 0;
     assert_refused(!voxcl_device_find(NULL), VOXCL_ERROR_NO_DEVICE,
-                   "(Soft, Broken, Hard) list none");
+                   "(Soft, Broken, Hard) list none. Soft fails with CL_OUT_OF_HOST_MEMORY.");
     fake_count = 1;
     assert_int_equal(chosen(NULL), 0);
 }
