@@ -14,6 +14,8 @@ function(voxcl_add_test name)
       POCL_CACHE_DIR=${VOXCL_TEST_CACHES}/${name}/pocl
       VOXCL_CACHE_DIR=${VOXCL_TEST_CACHES}/${name}/voxcl
       POCL_WORK_GROUP_SPECIALIZATION=0
+      # Up to GCC 13 it can misread LLVM's thread-local blocks, and the leak check then crashes.
+      ASAN_OPTIONS=intercept_tls_get_addr=0
       LSAN_OPTIONS=suppressions=${PROJECT_SOURCE_DIR}/tests/driver-leaks.supp:print_suppressions=0
       UBSAN_OPTIONS=print_stacktrace=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 600
