@@ -6,9 +6,12 @@ foreach(test engine_faults runtime_devices runtime_faults runtime_gl runtime_log
   add_dependencies(test_${test} test_layer)
 endforeach()
 
-add_library(unsound_layer MODULE layer.c unsound.c)
-target_link_libraries(unsound_layer PRIVATE voxcl_dependencies)
-set_target_properties(unsound_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+foreach(name tight unsound)
+  add_library(${name}_layer MODULE layer.c ${name}.c)
+  target_link_libraries(${name}_layer PRIVATE voxcl_dependencies)
+  set_target_properties(${name}_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                                 ${PROJECT_BINARY_DIR}/tests)
+endforeach()
 
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
 target_link_libraries(test_runtime_gl PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX)

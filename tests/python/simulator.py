@@ -47,6 +47,7 @@ class Setup:
     force: str
     largest_group: int
     unchecked: tuple | None  # the kernels not checked for uninitialised values, or None for all
+    limits: tuple = ()  # for tests/layer/tight.c
 
 
 # Unpadded rows show any overrun. Padded ones are as a discrete GPU has them, but Oclgrind loses
@@ -66,7 +67,8 @@ def environment(setup):
     return {
         "OCL_ICD_VENDORS": str(drivers[0]),
         "OCL_ICD_FILENAMES": "",
-        "OPENCL_LAYERS": str(layer),
+        "OPENCL_LAYERS": f"{layer}:{BUILD}/tests/libtight_layer.so" if setup.limits else str(layer),
+        "TIGHT": " ".join(map(str, setup.limits)),
         "VOXCL_DEVICE": "oclgrind",
         "VOXCL_FORCE": setup.force,
         "VOXCL_CACHE_DIR": os.devnull,  # the layer wants sources, not binaries
