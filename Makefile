@@ -3,6 +3,7 @@
 #   make            build/voxcl and the libraries
 #   make demo       segment, measure and preview a phantom, or INPUT=file
 #   make test       the C and Python tests
+#   make test-races many threads under ThreadSanitizer, in a build of its own
 #   make test-pip   each way to install with pip; it needs pip's index
 #   make fuzz       each fuzz target, or TARGETS=, for FUZZ_SECONDS= of processor time
 #   make bench      the benchmark, beside its peers; ARGS= goes to it
@@ -29,7 +30,7 @@ setup = scripts/setup $(if $(filter file,$(origin PYTHON)),,--no-venv)
 configure = cmake -S . -B $(BUILD) $(OPTIONS)
 build = cmake --build $(BUILD) --parallel $(JOBS)
 
-.PHONY: all demo test test-c test-pip fuzz bench lint format generate baselines pictures install clean
+.PHONY: all demo test test-c test-races test-pip fuzz bench lint format generate baselines pictures install clean
 
 all:
 	@$(configure) && $(build)
@@ -46,6 +47,12 @@ test-c:
 	@$(setup) build test
 	@$(configure) -DVOXCL_TESTS=ON -DVOXCL_TEST_PYTHON=$(PYTHON) && $(build)
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+
+test-races: override BUILD := $(BUILD)-threads
+test-races:
+	@$(setup) build test
+	@$(configure) -DVOXCL_TESTS=ON -DVOXCL_SANITIZE_THREADS=ON && $(build) --target test_threads
+	cd $(BUILD) && ctest -R test_threads --output-on-failure --no-tests=error
 
 test-pip:
 	@$(setup) build test

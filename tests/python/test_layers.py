@@ -78,3 +78,15 @@ def test_a_breach_is_seen(tmp_path, header):
         (tmp_path / "src" / name).parent.mkdir(parents=True)
         (tmp_path / "src" / name).write_text(text)
     assert breaches(tmp_path, "src/base", {"base"}) == [f"src/base/text.c includes {header}"]
+
+
+def test_every_opencl_function_can_be_made_to_fail(root):
+    """Those for OpenGL aside, which no driver that we test with has."""
+
+    def named_in(*paths):
+        text = re.sub(r"/\*.*?\*/", "", "".join(p.read_text("utf-8") for p in paths), flags=re.S)
+        return {name for name in re.findall(r"\b(cl[A-Z]\w+)[(,]", text) if "GL" not in name}
+
+    called = named_in(*root.glob("src/runtime/*.[ch]"))
+    assert "clFinish" in called
+    assert called == named_in(root / "tests/faults/calls.h")
