@@ -79,7 +79,7 @@ def image(
         spacing: For all spatial axes, for each in the array's order, or by name.
         unit: Of the spacing and the origin, such as "mm" or "um".
         origin: The centre of the first voxel, as the world's x, y and z, in LPS.
-        direction: A matrix whose columns are the directions of the image's x, y and z.
+        direction: A matrix whose columns are unit vectors along the image's x, y and z.
         time_step: In seconds.
         copy: False borrows the array, which must then not change while it is in use.
     """

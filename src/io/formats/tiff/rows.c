@@ -139,7 +139,8 @@ static voxcl_status open_rows(vx_tiff_rows *rows)
         vx_paged_copy(&pages->file->stream, offset, stored, stored > STREAMING_BYTES / 2);
     if (!rows->stored)
         return vx_failed();
-    vx_tiff_handle_preload(&rows->handle, rows->stored->bytes, stored);
+    if (p->compression != COMPRESSION_OJPEG) /* it reads for itself, and libtiff would abort */
+        vx_tiff_handle_preload(&rows->handle, rows->stored->bytes, stored);
     if (!streams(pages, p))
         return decode_whole(rows);
     return TIFFScanlineSize(tiff) == rows->row_bytes ? VOXCL_OK : vx_tiff_failure(&rows->handle);
