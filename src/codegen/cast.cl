@@ -23,12 +23,11 @@ INLINE vec(R) STEP(Place at, vec(A) a)
 #elif TO_BITS <= 16 && CPU_SHAPE
     /* As below, but each bound is one instruction, and the sum's own low bits are the result. */
     const A shift = FROM_FLOAT_BITS == 64 ? 0x1.8p52f : 0x1.8p23f;
-    const vec(A) low = (A)lowest(R), high = (A)highest(R);
-    vec(A) inside = lowest(R) == 0 ? a : choose(A, a == a, a, 0);
-    inside = greater(low, inside);
-    inside = lesser(high, inside);
-    return convert(R, PASTE(as_, vec(PASTE(MASK_, A)))(inside + shift) -
-                          PASTE(as_, PASTE(MASK_, A))(shift));
+    const vec(A) low = (A)lowest(R), number = lowest(R) == 0 ? a : choose(A, a == a, a, 0);
+    const vec(PASTE(MASK_, A)) zero = PASTE(as_, PASTE(MASK_, A))(shift),
+                               bits =
+                                   PASTE(as_, vec(PASTE(MASK_, A)))(greater(low, number) + shift);
+    return convert(R, lesser(bits, zero + highest(R)) - zero);
 #elif TO_BITS <= 16
     /* Adding a number whose last bit is worth 1 rounds, and costs far less than convert_sat_rte. */
     const A shift = FROM_FLOAT_BITS == 64 ? 0x1.8p52f : 0x1.8p23f;
