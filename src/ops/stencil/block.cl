@@ -3,6 +3,14 @@
 #define PAIR (2 * LANES)
 #define at(pointer) (*(global loose(T) *)(pointer))
 
+/* The greatest of some integers is the complement of the least of their complements. So erosion and
+ * dilation share a program, and an opening compiles one. */
+#if FLIPS
+#define flip(value) ((value) ^ (T)io->flipped_bits)
+#else
+#define flip(value) (value)
+#endif
+
 /* The samples of a row from `x` up to `stop`. The rest of its `room` is cleared: stray bits there
  * could be subnormal numbers, which are very slow on some processors. Up to a vector past the room
  * is written too. */
@@ -16,14 +24,14 @@ INLINE void load_row(const Ports *io, global T *to, idx x, idx stop, idx y, idx 
         if (x >= io->src_start.x && x < whole_stop) {
             KEEP_LOOP
             for (; x < whole_stop; x += LANES, to += LANES)
-                at(to) = or_fill(src, inside, peek(src, x, row, plane));
+                at(to) = flip(or_fill(src, inside, peek(src, x, row, plane)));
             /* Steps back to end a vector with the row, since one that crosses its end is slow. */
             if (!PADDED && x < lesser(stop, io->src_stop.x)) {
                 to -= x + LANES - io->src_stop.x;
                 x = io->src_stop.x - LANES;
             }
         } else {
-            at(to) = or_fill(src, inside, gather(src, x, row, plane));
+            at(to) = flip(or_fill(src, inside, gather(src, x, row, plane)));
             x += LANES;
             to += LANES;
         }

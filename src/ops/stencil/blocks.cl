@@ -37,13 +37,13 @@ INLINE void store_four(const Ports *io, Box box, idx x, idx y, idx z, Steps step
 {
     if (IN_BOX(3) & (STEPPED(x, 3) + LANES <= box.stop.x)) {
         for_each_of_four (j)
-            poke(dst, STEPPED(x, j), STEPPED(y, j), STEPPED(z, j), sums.of[j]);
+            poke(dst, STEPPED(x, j), STEPPED(y, j), STEPPED(z, j), flip(sums.of[j]));
         return;
     }
     KEEP_LOOP
     for (int j = 0; j < 4; j++) {
         if (IN_BOX(j) & (STEPPED(x, j) < box.stop.x))
-            store(dst, STEPPED(x, j), STEPPED(y, j), STEPPED(z, j), sums.of[0]);
+            store(dst, STEPPED(x, j), STEPPED(y, j), STEPPED(z, j), flip(sums.of[0]));
         sums = (Four){{sums.of[1], sums.of[2], sums.of[3]}}; /* an index would put them in memory */
     }
 }

@@ -134,7 +134,13 @@ static vx_code block_code(vx_job *job, const vx_pass *pass, int lanes, blocking 
     b->cover.cost = vx_pass_weight_count(pass);
     const int64_t samples = b->cover.most_groups * b->share;
 
-    vx_code code = vx_pass_code(job, pass, lanes);
+    const bool flips = !vx_is_float(pass->type);
+    vx_pass compiled = *pass;
+    compiled.stencil.fold = flips ? VX_MIN : s->fold;
+    vx_code code = vx_pass_code(job, &compiled, lanes);
+    vx_code_define(&code, "FLIPS", flips);
+    if (flips)
+        vx_code_scalar(&code, "flipped_bits", VOXCL_INT32, vx_int(s->fold == VX_MAX ? -1 : 0));
     vx_code_reach(&code, samples);
     vx_code_buffer(&code, "scratch", pass->type,
                    vx_job_buffer(job, samples * (int64_t)voxcl_type_size(pass->type)), true);
