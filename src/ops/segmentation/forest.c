@@ -1,5 +1,7 @@
 #include "ops/segmentation/forest.h"
 
+#include <string.h>
+
 static const char packed_file[] = "ops/segmentation/packed.cl";
 
 static int64_t channels_of(const vx_node *node)
@@ -55,8 +57,9 @@ static voxcl_status pack(vx_job *tile, const vx_forest *f, voxcl_buffer *seeds)
     return VOXCL_OK;
 }
 
-/* These kernels take the same arguments, and so share one program. `marks` has the seeds and the
- * ranks of the runs, or the roots and their own ranks. */
+/* These kernels take the same arguments, and so share one program; but the two for seeds have their
+ * own, which `label` never compiles. `marks` has the seeds and the ranks of the runs, or the roots
+ * and their own ranks. */
 static voxcl_status launch(vx_job *tile, const vx_forest *f, const char *kernel, int64_t count,
                            const vx_ranks *marks)
 {
@@ -70,6 +73,7 @@ static voxcl_status launch(vx_job *tile, const vx_forest *f, const char *kernel,
     vx_code_scalar(&code, "earlier_rows", VOXCL_INT32, vx_int(rows));
     vx_code_scalar(&code, "reach", VOXCL_INT32, vx_int(connectivity + 1));
     vx_code_scalar(&code, "painting", VOXCL_INT32, vx_int(vx_rule_of(tile->node)->painting));
+    vx_code_define(&code, "SEEDING", strcmp(kernel, "sow") == 0 || strcmp(kernel, "sift") == 0);
     vx_code_define(&code, "SEEDED", VX_SEEDED);
     vx_code_define(&code, "UNSEEDED", VX_UNSEEDED);
     return vx_launch_items(tile, &code, "ops/segmentation/forest.cl", kernel, count);

@@ -66,21 +66,12 @@ INLINE void join_rows(const Ports *io, idx i, idx j, bool corners, uint bridged)
     }
 }
 
+#if !SEEDING
+
 KERNEL(separate)
 {
     for_each_item (run)
         io->parents[run] = run;
-}
-
-KERNEL(sow)
-{
-    for_each_item (i) {
-        /* The carry clears the rest of the seed's run. Several words may sow one run. */
-        for (uint seeds = io->marks[i]; seeds != 0; seeds &= io->bits[i] + lowest_bit(seeds)) {
-            const uint run = rank_at(io->before[i], run_starts(io->bits, i), lowest_bit(seeds));
-            io->parents[run] = 0; /* benign race */
-        }
-    }
 }
 
 /* `reach` is how many axes a step to a neighbour may change: 1, 2 or 3. The earlier rows are the
@@ -137,6 +128,19 @@ KERNEL(name_runs)
     }
 }
 
+#else
+
+KERNEL(sow)
+{
+    for_each_item (i) {
+        /* The carry clears the rest of the seed's run. Several words may sow one run. */
+        for (uint seeds = io->marks[i]; seeds != 0; seeds &= io->bits[i] + lowest_bit(seeds)) {
+            const uint run = rank_at(io->before[i], run_starts(io->bits, i), lowest_bit(seeds));
+            io->parents[run] = 0; /* benign race */
+        }
+    }
+}
+
 /* Replaces each word's rank, which no other word needs, by the bits that the mask shows. */
 KERNEL(sift)
 {
@@ -150,3 +154,5 @@ KERNEL(sift)
                                                    : ~seeded;
     }
 }
+
+#endif
