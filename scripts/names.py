@@ -72,8 +72,9 @@ def of_class(name: str, cls: type) -> Facts:
     special = {key for key in methods if key.startswith("__")}
     yield name, {"choices": sorted(public | special)}
     for key in sorted(methods & (public | {"__init__", "__call__"})):
-        if "handle" not in inspect.signature(members[key]).parameters:  # the package's own way in
-            yield f"{name}.{key}", of_function(getattr(cls, key))
+        method = getattr(cls, key)
+        if "handle" not in inspect.signature(method).parameters:  # the package's own way in
+            yield f"{name}.{key}", of_function(method)
 
 
 def of_package(folder: Path, operations: set[str]) -> Facts:

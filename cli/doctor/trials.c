@@ -158,7 +158,8 @@ static double median(voxel v, int radius, int depth)
             for (int dx = -radius; dx <= radius; dx++)
                 cells[count++] = (int)noise(nearest_inside(v, dx, dy, dz));
     qsort(cells, count, sizeof *cells, ascending);
-    return cells[count / 2];
+    const int middle = cells[count / 2];
+    return middle;
 }
 
 static double small_median(voxel v)

@@ -211,6 +211,11 @@ static bool wants_sync(void)
     return setting && *setting && strcmp(setting, "0") != 0;
 }
 
+static voxcl_status sync_file(vx_output *file)
+{
+    return fsync(file->descriptor) == 0 ? VOXCL_OK : fail_write();
+}
+
 /* A network file system reports a full disk only on closing, and does so for any copy of the
  * descriptor. A nameless file must stay open. */
 static voxcl_status seal(vx_output *file)
@@ -300,11 +305,20 @@ static void withdraw(vx_output *output)
                          file->path, file->kept);
 }
 
+static voxcl_status each_file(vx_output *const *outputs, size_t count,
+                              voxcl_status (*step)(vx_output *file))
+{
+    for (size_t i = 0; i < count; i++) {
+        VX_TRY(vx_blame(step(outputs[i]), outputs[i]->path));
+        if (outputs[i]->data)
+            VX_TRY(vx_blame(step(outputs[i]->data), outputs[i]->path));
+    }
+    return VOXCL_OK;
+}
+
 static voxcl_status commit(vx_output *const *outputs, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        for (vx_output *file = outputs[i]; file; file = file->data)
-            VX_TRY(vx_blame(seal(file), outputs[i]->path));
+    VX_TRY(each_file(outputs, count, seal));
     voxcl_status status = VOXCL_OK;
     size_t begun = 0;
     for (; status == VOXCL_OK && begun < count; begun++)
@@ -321,10 +335,8 @@ static voxcl_status commit(vx_output *const *outputs, size_t count)
 
 voxcl_status vx_outputs_commit(vx_output *const *outputs, size_t count)
 {
-    for (size_t i = 0; i < count && wants_sync(); i++)
-        for (const vx_output *file = outputs[i]; file; file = file->data)
-            if (fsync(file->descriptor) != 0)
-                return vx_blame(fail_write(), outputs[i]->path);
+    if (wants_sync()) /* it may take long, so not under the lock */
+        VX_TRY(each_file(outputs, count, sync_file));
     sigset_t every, before;
     sigfillset(&every);
     pthread_sigmask(SIG_BLOCK, &every, &before);
