@@ -41,7 +41,7 @@ demo:
 	@scripts/demo $(BUILD) "$$INPUT"
 
 test: test-c
-	$(PYTHON) -m pytest -n $(JOBS)
+	$(PYTHON) -m pytest -n $(JOBS) --dist worksteal
 
 test-c:
 	@$(setup) build test

@@ -1,6 +1,8 @@
 enable_testing()
 
 set(VOXCL_TEST_CACHES ${PROJECT_BINARY_DIR}/caches/ctest)
+set(VOXCL_POCL_CACHES ${VOXCL_TEST_CACHES}
+    CACHE PATH "Another build's caches/ctest, to reuse what PoCL has just compiled for its tests")
 add_test(NAME clear_caches COMMAND ${CMAKE_COMMAND} -E rm -rf ${VOXCL_TEST_CACHES})
 set_tests_properties(clear_caches PROPERTIES FIXTURES_SETUP fresh_caches)
 
@@ -11,7 +13,7 @@ set_tests_properties(clear_caches PROPERTIES FIXTURES_SETUP fresh_caches)
 function(voxcl_add_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set(environment
-      POCL_CACHE_DIR=${VOXCL_TEST_CACHES}/${name}/pocl
+      POCL_CACHE_DIR=${VOXCL_POCL_CACHES}/${name}/pocl
       VOXCL_CACHE_DIR=${VOXCL_TEST_CACHES}/${name}/voxcl
       POCL_WORK_GROUP_SPECIALIZATION=0
       # Up to GCC 13 it can misread LLVM's thread-local blocks, and the leak check then crashes.

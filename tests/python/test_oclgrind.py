@@ -66,10 +66,10 @@ def test_every_kernel_was_launched_in_each_shape(outcomes, tmp_path_factory):
     launched = {
         setup: {
             kernel
-            for key in simulated_cases.CASES
+            for key in reversed(simulated_cases.CASES)  # to meet any worker that is still at them
             for kernel in launches_of(setup, key, outcomes, tmp_path_factory.mktemp(setup))
         }
-        for setup in SETUPS
+        for setup in reversed(SETUPS)
     }
     assert set.union(*launched.values()) == kernels_in_the_tree()
     for setup, kernels in launched.items():
