@@ -220,6 +220,7 @@ vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams)
         .host_memory = limit.host,
     };
     const bool is_given = limits.memory < INT64_MAX;
+    bool simulates = false;
     for (int i = 0; i < limits.devices; i++) {
         vx_device *device = &engine->devices[i];
         const int64_t memory = (int64_t)device->info->global_memory;
@@ -230,6 +231,9 @@ vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams)
             limits.allocation = vx_min(limits.allocation, (int64_t)device->info->max_allocation);
         if (device->target.padded)
             limits.lanes = VX_MAX_LANES;
+        simulates |= device->info->type == VOXCL_SIMULATOR;
     }
+    if (simulates) /* Oclgrind aborts if two queues of a context run kernels at once */
+        limits.lanes = 1;
     return limits;
 }

@@ -33,8 +33,12 @@ def far_from_background(a):
     return a
 
 
+def counting(size):
+    return np.arange(np.prod(size), dtype=np.int16).reshape(size)
+
+
 def ramp(size):
-    return np.arange(np.prod(size), dtype=np.float32).reshape(size)
+    return counting(size).astype(np.float32)
 
 
 SLIGHT_BLURS = {"spot_sigma": 0.3, "outline_sigma": 0.3}
@@ -59,6 +63,10 @@ CASES = {name: Given(name) for name in REGISTRY} | {
     "erode-ball": Given("erode", {"radius": "5,5,4"}, "int16", size=(2, 3, 19)),
     "median-network": Given("median", {"radius": 1}, "int16", size=(5, 21)),
     "median-large": Given("median", {"radius": "7,5"}, "int16", size=(3, 19)),
+    "frangi-2d": Given("frangi", {"scales": 0.4}, "int16", size=(3, 19)),
+    # Points.
+    "lut-bytes": Given("lut", {"table": np.arange(100, dtype=np.uint8)}, size=(3, 37)),
+    "merge-four": Given("merge", dict.fromkeys("bcd", ramp), "float32", size=(3, 37)),
     # Components and floods.
     "label-full": Given("label", {"connectivity": "full"}, size=(3, 5, 67)),
     "label-tiled": Given("label", {}, "uint8", size=(5, 7, 37), tiled=True),
@@ -74,6 +82,7 @@ CASES = {name: Given(name) for name in REGISTRY} | {
     "project-t": Given("project", {"axis": "t", "method": "mean"}, size=(3, 19)),
     "otsu-many-bins": Given("otsu", {}, "uint16", size=(5, 21)),
     "measure-listed": Given("measure", {}, "float32", size=(3, 5, 37)),
+    "measure-integers": Given("measure", {"intensity": counting}, "uint8", size=(5, 21)),
     "measure-intensity": Given("measure", {"intensity": ramp}, "uint32", size=(3, 5, 37)),
 }
 
@@ -90,6 +99,7 @@ def run(on, key, setup):
     result = case.apply(image(a, case.axes))
     if CASES[key].tiled:
         on.set_memory(planned_memory(Request(on, [result])) * 2 // 3)
+        assert "1 at a time" in Request(on, [result]).explain()
         assert on.run(result).tiles > 1
     return on.columns(result) if REGISTRY[case.name]["gives_table"] else on.get(result)
 
