@@ -110,7 +110,7 @@ class Image(Operators):
 
     def compute(self, *, progress: Progress | None = None) -> Image:
         """Does the work and waits. Gives this image, which now holds its pixels on the device."""
-        voxcl.compute(self, progress=progress)
+        voxcl.Request(self)._run(progress)
         return self
 
     def explain(self) -> str:
@@ -121,7 +121,7 @@ class Image(Operators):
         """The pixels in an array of the caller's own: `out`, of any layout, or a new one."""
         request = voxcl.Request()
         out = request.get(self, out=out)
-        request.run()
+        request._run(None)
         return out
 
     def to_simpleitk(self) -> Any:

@@ -112,15 +112,18 @@ class Request:
 
         `progress` is given the fraction done and the step at hand, and cancels by returning False.
         """
+        *totals, kernels = self._run(progress)
+        return Report._make([*totals, list(map(KernelTime._make, kernels))])
+
+    def _run(self, progress: Progress | None) -> tuple[Any, ...]:
         if progress is not None and not callable(progress):
             raise ArgumentError(f"progress: {_text.wrong('a function', progress)}")
-        *totals, kernels = _core.run(self._engine._handle, tuple(self._wants), progress)
-        return Report._make([*totals, [KernelTime._make(kernel) for kernel in kernels]])
+        return _core.run(self._engine._handle, tuple(self._wants), progress)
 
 
 def compute(*results: Result, progress: Progress | None = None) -> tuple[Any, ...]:
     """Computes results together. Gives each image, now on the device, and each table's columns."""
-    Request(*results).run(progress=progress)
+    Request(*results)._run(progress)
     return tuple(each.compute() if isinstance(each, LazyTable) else each for each in results)
 
 
@@ -135,4 +138,4 @@ def write(
     """Saves an image or a table in the format that the ending names, whole or not at all."""
     request = Request()
     request.write(result, path)
-    request.run(progress=progress)
+    request._run(progress)

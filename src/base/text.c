@@ -30,14 +30,23 @@ static locale_t enter_c_locale(void)
 }
 
 /* Short texts grow in large steps, since a launch builds several. */
-static bool make_room(vx_text *text, size_t more)
+static bool grow(vx_text *text, size_t needed)
+{
+    const size_t ahead = needed < SHORT_TEXT ? needed + 128 : 0;
+    text->failed = vx_reserve(&text->data, &text->capacity, needed + ahead, 1) != VOXCL_OK;
+    return !text->failed;
+}
+
+static inline bool make_room(vx_text *text, size_t more)
 {
     const size_t needed = text->length + more + 1;
-    const size_t ahead = needed < SHORT_TEXT ? needed + 128 : 0;
-    if (!text->failed && needed > text->capacity &&
-        vx_reserve(&text->data, &text->capacity, needed + ahead, 1))
-        text->failed = true;
-    return !text->failed;
+    return !text->failed && (needed <= text->capacity || grow(text, needed));
+}
+
+void vx_text_expect(vx_text *text, size_t more)
+{
+    if (!text->failed)
+        text->failed = vx_reserve(&text->data, &text->capacity, text->length + more + 1, 1);
 }
 
 void vx_text_add_bytes(vx_text *text, const void *bytes, size_t count)
@@ -54,43 +63,66 @@ void vx_text_add(vx_text *text, const char *string)
     vx_text_add_bytes(text, string, strlen(string));
 }
 
-static void add_integer(vx_text *text, int64_t value)
+/* Adds `string` as far as `stop` or its end, and gives that place. Most are a few letters long, and
+ * copied sooner than strlen and memcpy are called. */
+static inline const char *add_until(vx_text *text, const char *string, char stop)
 {
-    char digits[24], *const end = digits + sizeof digits, *first = end;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    do
-        *--first = (char)('0' + rest % 10);
-    while (rest /= 10);
-    if (value < 0)
-        *--first = '-';
-    vx_text_add_bytes(text, first, (size_t)(end - first));
+    while (*string && *string != stop) {
+        if (!make_room(text, 1))
+            return strchr(string, '\0');
+        char *to = text->data + text->length, *const last = text->data + text->capacity - 1;
+        while (to < last && *string && *string != stop)
+            *to++ = *string++;
+        *to = '\0';
+        text->length = (size_t)(to - text->data);
+    }
+    return string;
 }
 
-/* Strings and integers are all that a kernel's glue has, and vsnprintf would take a third of a
- * small operation's time over them. This gives the format from its first other conversion on. */
+void vx_write_integer(char *to, int64_t value)
+{
+    const uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    if (value < 0)
+        *to++ = '-';
+    for (uint64_t rest = size; rest >= 10; rest /= 10)
+        to++;
+    to[1] = '\0';
+    uint64_t rest = size;
+    do
+        *to-- = (char)('0' + rest % 10);
+    while (rest /= 10);
+}
+
+static void add_integer(vx_text *text, int64_t value)
+{
+    char digits[VX_INTEGER_ROOM];
+    vx_write_integer(digits, value);
+    add_until(text, digits, '\0');
+}
+
+/* Strings, letters and integers are all that a kernel's glue has, and vsnprintf would take a third
+ * of a small operation's time over them. This gives the format from its first other conversion. */
 static const char *add_plain_part(vx_text *text, const char *format, va_list *args)
 {
     static const char wide[] = "%" PRId64;
-    for (;;) {
-        const char *mark = format;
-        while (*mark && *mark != '%')
-            mark++;
-        vx_text_add_bytes(text, format, (size_t)(mark - format));
-        if (*mark && mark[1] == 's') {
+    while (*(format = add_until(text, format, '%'))) {
+        size_t length = 2;
+        if (format[1] == 's') {
             const char *string = va_arg(*args, const char *);
             text->failed |= !string; /* as from another text that has failed */
-            vx_text_add(text, string ? string : "");
-            format = mark + 2;
-        } else if (*mark && mark[1] == 'd') {
+            add_until(text, string ? string : "", '\0');
+        } else if (format[1] == 'c') {
+            vx_text_add_bytes(text, &(char){(char)va_arg(*args, int)}, 1);
+        } else if (format[1] == 'd') {
             add_integer(text, va_arg(*args, int));
-            format = mark + 2;
-        } else if (strncmp(mark, wide, strlen(wide)) == 0) {
+        } else if (strncmp(format, wide, length = strlen(wide)) == 0) {
             add_integer(text, va_arg(*args, int64_t));
-            format = mark + strlen(wide);
         } else {
-            return mark;
+            break;
         }
+        format += length;
     }
+    return format;
 }
 
 static void add_formatted(vx_text *text, const char *format, va_list args)

@@ -11,6 +11,13 @@ typedef struct vx_text {
     bool failed;
 } vx_text;
 
+enum {
+    VX_INTEGER_ROOM = sizeof "-9223372036854775808",
+};
+
+/* Makes room for `more` bytes at once, which saves growing in steps. */
+void vx_text_expect(vx_text *text, size_t more);
+
 void vx_text_add(vx_text *text, const char *string);
 void vx_text_add_bytes(vx_text *text, const void *bytes, size_t count);
 void vx_text_printf(vx_text *text, const char *format, ...) VX_PRINTF(2, 3);
@@ -27,6 +34,9 @@ const char *vx_text_string(const vx_text *text);
 /* The same, but the caller owns the string, and `text` is empty again. */
 char *vx_text_take(vx_text *text);
 void vx_text_free(vx_text *text);
+
+/* Writes `value` in decimal, as a string of at most VX_INTEGER_ROOM bytes. */
+void vx_write_integer(char *to, int64_t value);
 
 /* Reads a number after any white space, as strtod does in the C locale, and moves `*cursor` past
  * it. False if there is none. */

@@ -6,7 +6,21 @@
 enum {
     ARGUMENT_LIMIT = 1024,  /* the bytes of arguments that every OpenCL device takes */
     ARGUMENT_RESERVE = 192, /* of those, for the box, the block and the kernel's own */
+    USUAL_PART = 640,       /* bytes of a text; malloc is quickest with blocks of up to 1 KiB */
+    USUAL_ARGUMENTS = 20,
+    GLUE_FRAME = 512, /* about what the glue has around its parts */
 };
+
+vx_code vx_code_start(const vx_target *target, int lanes)
+{
+    vx_code code = {.target = target, .lanes = lanes};
+    vx_text *texts[] = {&code.parameters, &code.passed, &code.fields, &code.openers, &code.ports};
+    for (size_t i = 0; i < VX_COUNT(texts); i++)
+        vx_text_expect(texts[i], USUAL_PART);
+    code.failed = vx_reserve(&code.arguments.items, &code.arguments.capacity, USUAL_ARGUMENTS,
+                             sizeof *code.arguments.items);
+    return code;
+}
 
 const char *vx_cl_type(const vx_target *target, voxcl_type type)
 {
@@ -83,8 +97,8 @@ bool vx_code_constants(vx_code *code, const char *name, voxcl_type type, const v
         return false;
     add_value(code, values, bytes, voxcl_type_size(type));
     vx_text_printf(&code->ports,
-                   "typedef struct { %s at[%zu]; } %s_table;\n#define %s(i) %s_values.at[i]\n",
-                   vx_cl_type(code->target, type), count, name, name, name);
+                   "typedef struct { %s at[%d]; } %s_table;\n#define %s(i) %s_values.at[i]\n",
+                   vx_cl_type(code->target, type), (int)count, name, name, name);
     vx_text_printf(&code->parameters, ", const %s_table %s_values", name, name);
     vx_text_printf(&code->passed, ", %s_values", name);
     return true;
@@ -124,6 +138,9 @@ static void add_part(vx_text *glue, const char *before, const vx_text *part, con
 voxcl_status vx_code_finish(vx_code *code, const char *file, vx_text *glue)
 {
     const vx_target *target = code->target;
+    vx_text_expect(glue, code->parameters.length + code->passed.length + code->fields.length +
+                             code->openers.length + code->ports.length + code->defines.length +
+                             GLUE_FRAME);
     vx_text_printf(glue,
                    "#define LANES %d\n#define CPU_SHAPE %d\n#define PADDED %d\n#define WIDE %d\n"
                    "#define HAS_DOUBLE %d\n",

@@ -55,7 +55,7 @@ typedef struct vx_argument {
     size_t at, size;
 } vx_argument;
 
-/* Starts as zeros but for `target` and `lanes`. A failure sticks until vx_code_finish. */
+/* A failure sticks until vx_code_finish. */
 typedef struct vx_code {
     const vx_target *target;
     int lanes; /* samples in a vector: 1, 2, 4, 8 or 16 */
@@ -69,6 +69,8 @@ typedef struct vx_code {
     bool failed;
     int64_t traffic; /* bytes that the ports move for each sample */
 } vx_code;
+
+vx_code vx_code_start(const vx_target *target, int lanes);
 
 void vx_code_define(vx_code *code, const char *name, int64_t value);
 void vx_code_define_text(vx_code *code, const char *name, const char *text);

@@ -7,6 +7,7 @@
  * reader.cl and writer.cl expand that twice, with a READ for whole vectors and one for edges. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "codegen/arguments.h"
 
@@ -22,7 +23,7 @@ typedef struct chain {
     int count;
 } chain;
 
-typedef char identifier[24];
+typedef char identifier[sizeof "scalar" + VX_INTEGER_ROOM]; /* the longest stem, and a number */
 
 vx_formula vx_cast_formula(voxcl_type from, voxcl_type to)
 {
@@ -36,7 +37,7 @@ vx_formula vx_cast_formula(voxcl_type from, voxcl_type to)
 
 static void make_name(vx_code *code, const char *stem, identifier name)
 {
-    snprintf(name, sizeof(identifier), "%s%d", stem, code->names++);
+    vx_write_integer(stpcpy(name, stem), code->names++);
 }
 
 static int begin_value(chain *c, voxcl_type type)

@@ -1,5 +1,7 @@
 #include "exec/job.h"
 
+#include <string.h>
+
 #include "exec/crew.h"
 #include "exec/launch.h"
 
@@ -116,7 +118,7 @@ static vx_array frame_of(const vx_job *job, int value)
 }
 
 typedef struct term_list {
-    vx_term *terms;
+    vx_term terms[VX_MAX_TERMS];
     int values[VX_MAX_TERMS];
     int count;
 } term_list;
@@ -156,12 +158,15 @@ static int add_term(const vx_job *job, term_list *list, int value, // NOLINT(mis
 
 static void add_chain(vx_job *job, vx_port *port, int value, bool is_last)
 {
-    term_list list = {.terms = vx_job_alloc(job, VX_MAX_TERMS, sizeof(vx_term))};
-    if (list.terms)
-        add_term(job, &list, value, is_last);
-    else
+    term_list list; /* large, and mostly unused, so it is not cleared */
+    list.count = 0;
+    add_term(job, &list, value, is_last);
+    vx_term *terms = vx_job_alloc(job, list.count, sizeof *terms);
+    if (!terms) {
         port->array.buffer = NULL;
-    port->terms = list.terms;
+        return;
+    }
+    port->terms = memcpy(terms, list.terms, (size_t)list.count * sizeof *terms);
     port->term_count = list.count;
 }
 

@@ -30,7 +30,7 @@ int64_t vx_cover_groups(const vx_cover *cover);
 
 static inline vx_code vx_job_code(const vx_job *job, int lanes)
 {
-    return (vx_code){.target = job->target, .lanes = lanes};
+    return vx_code_start(job->target, lanes);
 }
 
 /* For kernels written with for_each_block, for_each_vector and for_each_item. */
