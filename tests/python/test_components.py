@@ -113,12 +113,15 @@ def test_the_most_objects_and_the_longest_path_in_tiles(shape):
 
 
 @each_shape
-def test_launches_do_not_grow_with_the_path(shape):
+@pytest.mark.parametrize(
+    ("name", "params"), [("label", {}), ("hysteresis", {"lower": 0, "upper": 1})]
+)
+def test_launches_do_not_grow_with_the_path(shape, name, params):
     launches = []
     for n in (9, 1001):
         a = spiral(n)
         a[n // 2 - 2, n // 2] = 2  # on the innermost turn
-        result = image(a).op("hysteresis", lower=0, upper=1)
+        result = image(a).op(name, **params)
         launches.append(engine(shape).run(result).launches)
         assert_close(engine(shape).get(result), spiral(n))
     assert launches[0] == launches[1]

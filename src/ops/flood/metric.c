@@ -52,7 +52,8 @@ voxcl_status vx_metric_of(const voxcl_info *image, int axes, vx_metric *metric)
     if (most < (whole ? 1 : ENOUGH_PARTS))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "the image is %.3g of its finest spacings across, too many for exact "
-                       "distances; crop it, or resample it to an even spacing",
+                       "distances, which allow 3e9, or less where the spacings have no small "
+                       "common measure; crop it, or resample it to an even spacing",
                        diagonal);
 
     for (int axis = 0; axis < axes; axis++) {
