@@ -21,13 +21,19 @@ def compile_c(root, build, source, program):
     subprocess.run(command, input=source, text=True, check=True)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/command.md", "docs/large-images.md"])
-def test_the_commands_run(root, build, tmp_path, page):
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/command.md", "docs/kernels.md", "docs/large-images.md"]
+)
+def test_the_commands_run(root, build, voxcl, tmp_path, page):
     (tmp_path / "build").symlink_to(build)
-    (script,) = [block for block in blocks(root / page, "sh") if "voxcl run" in block]
+    (tmp_path / "scans").mkdir()
+    for name in ("scan.nii.gz", "scans/a.nii.gz"):
+        voxcl("phantom", "-o", name, "size=48,40,24", "count=2")
+    script = "".join(b for b in blocks(root / page, "sh") if re.search("voxcl (run|batch)", b))
     env = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}"}
     subprocess.run(["sh", "-e", "-c", script], cwd=tmp_path, env=env, check=True)
-    assert all((tmp_path / name).is_file() for name in re.findall(r" -o (\S+)", script))
+    outputs = [name.format(stem="a") for name in re.findall(r" -o '?([^'\s]+)", script)]
+    assert outputs and all((tmp_path / name).is_file() for name in outputs)
 
 
 @pytest.mark.parametrize(
@@ -44,13 +50,21 @@ def test_the_python_examples_run(root, voxcl, tmp_path, monkeypatch, page, phant
     assert names["labels"].values == {"count": 5}
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere(root):
     links = [
-        page.parent / target
+        (page.parent / (target or page.name), anchor)
         for page in [root / "README.md", *root.glob("docs/*.md")]
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8"))
+        for target, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8"))
     ]
-    assert links and [link for link in links if not link.exists()] == []
+    assert links and [path for path, _ in links if not path.exists()] == []
+    assert [
+        (path, anchor) for path, anchor in links if anchor and anchor not in anchors(path)
+    ] == []
 
 
 def test_the_c_example_labels_a_scan(root, build, voxcl, tmp_path):
@@ -89,3 +103,20 @@ def test_the_c_fragments_work(root, build, tmp_path):
     subprocess.run(["./program"], cwd=tmp_path, check=True)
     assert np.genfromtxt(tmp_path / "objects.csv", delimiter=",", names=True)["mean"] == 250
     assert nib.load(tmp_path / "labels.nii.gz").get_fdata().sum() == 2
+
+
+def test_the_kernel_in_c_doubles_an_image(root, build, tmp_path):
+    (fragment,) = blocks(root / "docs/kernels.md", "c")
+    source = f"""
+        #include <voxcl/runtime.h>
+        #include <voxcl/voxcl.h>
+        int main(void) {{
+            voxcl_image *image = voxcl_read("a.npy", NULL);
+            {fragment}
+            return voxcl_write(voxcl_default_engine(), doubled, "b.npy") != VOXCL_OK;
+        }}"""
+    compile_c(root, build, source, tmp_path / "program")
+    pixels = np.arange(15, dtype=np.float32).reshape(3, 5)
+    np.save(tmp_path / "a.npy", pixels)
+    subprocess.run(["./program"], cwd=tmp_path, check=True)
+    assert np.array_equal(np.load(tmp_path / "b.npy"), 2 * pixels)
