@@ -95,7 +95,7 @@ void vx_write_integer(char *to, int64_t value)
 
 static void add_integer(vx_text *text, int64_t value)
 {
-    char digits[VX_INTEGER_ROOM];
+    char digits[VX_INTEGER_ROOM] = "";
     vx_write_integer(digits, value);
     add_until(text, digits, '\0');
 }
