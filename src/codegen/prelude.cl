@@ -21,8 +21,10 @@
 
 #if WIDE
 #define idx long
+#define uidx ulong
 #else
 #define idx int
+#define uidx uint
 #endif
 
 /* Vectors of LANES samples. A comparison gives 1 in a scalar but -1 in a vector, and ?: wants a
@@ -302,7 +304,8 @@ INLINE Box nth_block(const Ports *io, idx n)
              box##_once = 0, box##_n += io->worker.groups)
 
 /* The vectors of this work-item, for a launch by vx_launch_vectors, and its items, for one by
- * vx_launch_items. On a GPU that is one of each. */
+ * vx_launch_items. On a GPU that is one of each. There a work-group is a patch of a strip of rows,
+ * and strips lie end to end, so that no width leaves work-items idle. */
 #if CPU_SHAPE
 #define for_each_vector(i, j, k)                                                                   \
     for_each_block (box)                                                                           \
@@ -314,9 +317,11 @@ INLINE Box nth_block(const Ports *io, idx n)
         for (idx i = box.start.x; i < box.stop.x; i++)
 #else
 #define for_each_vector(i, j, k)                                                                   \
-    for (idx i = io->start.x + io->worker.overall.x * LANES,                                       \
-             j = io->start.y + io->worker.overall.y, k = io->start.z + io->worker.overall.z,       \
-             once = i < io->stop.x && j < io->stop.y;                                              \
+    for (idx i##_across = blocks_along(io->start.x, io->stop.x, LANES),                            \
+             i = io->start.x + (uidx)io->worker.overall.x % (uidx)i##_across * LANES,              \
+             j = io->start.y + (uidx)io->worker.overall.x / (uidx)i##_across * io->block.y +       \
+                 io->worker.overall.y,                                                             \
+             k = io->start.z + io->worker.overall.z, once = j < io->stop.y;                        \
          once; once = 0)
 #define for_each_item(i) for (idx i = io->worker.overall.x, once = i < io->stop.x; once; once = 0)
 #endif

@@ -58,8 +58,9 @@ static voxcl_range range_of(const launch *l, const vx_cover *cover)
             .global = {(size_t)(vx_cover_groups(cover) * cover->group)},
             .local = {(size_t)cover->group},
         };
+    const int64_t strips = vx_divide_up(extent(cover, 1), l->local[1]);
     return (voxcl_range){
-        .global = {(size_t)vx_divide_up(extent(cover, 0), l->step), (size_t)extent(cover, 1),
+        .global = {(size_t)(vx_divide_up(extent(cover, 0), l->step) * strips), (size_t)l->local[1],
                    (size_t)extent(cover, 2)},
         .local = {(size_t)l->local[0], (size_t)l->local[1], 1},
     };
@@ -152,8 +153,9 @@ voxcl_status vx_launch_vectors(vx_job *job, vx_code *code, const char *file, con
         return vx_launch_blocks(job, code, file, kernel, cover);
     }
     const int64_t across = vx_min(job->target->group, WARP);
+    cover.block[VOXCL_Y] = job->target->group / across;
     const launch l = {
-        job, code, file, kernel, .local = {across, job->target->group / across}, code->lanes,
+        job, code, file, kernel, .local = {across, cover.block[VOXCL_Y]}, code->lanes,
     };
     return compile_and_enqueue(&l, &cover);
 }

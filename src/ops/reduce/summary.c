@@ -25,7 +25,9 @@ vx_cover vx_reduction_cover(const vx_target *target, const vx_port *port)
     vx_cover cover = vx_cover_of(&port->box, port->channel == VX_ALL_CHANNELS ? port->channels : 1);
     /* Narrow enough that each row of a GPU's work-group has rows of its own. */
     vx_cover narrow = cover;
-    narrow.stop[0] = vx_min(cover.stop[0], cover.start[0] + 4096);
+    const int64_t width = vx_max(cover.stop[0] - cover.start[0], 1);
+    const int64_t piece = vx_divide_up(width, vx_divide_up(width, 4096));
+    narrow.stop[0] = cover.start[0] + vx_round_up(piece, VX_ROW_ALIGNMENT);
     vx_cover_rows(&narrow, 1 << 15);
     for (int axis = 0; axis < 3; axis++)
         cover.block[axis] = narrow.block[axis];
