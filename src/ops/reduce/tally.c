@@ -1,6 +1,7 @@
 /* Counting samples into bins. */
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 #include "ops/reduce/reduce.h"
 
@@ -29,10 +30,10 @@ vx_bins vx_bins_over(voxcl_type type, vx_number first, vx_number last, int64_t c
     };
 }
 
-/* A tally and a start for each bin. */
+/* A tally and a start for each bin, or a tally for each byte. */
 int64_t vx_tally_scratch(const vx_target *target, int64_t count)
 {
-    return vx_max(vx_summary_scratch(target), count * 2 * (int64_t)sizeof(uint64_t));
+    return vx_max(vx_summary_scratch(target), vx_max(count, 128) * 2 * (int64_t)sizeof(uint64_t));
 }
 
 /* A bin for each value needs no start. */
@@ -58,15 +59,29 @@ static int64_t bind_starts(vx_job *job, vx_code *code, const vx_bins *bins, voxc
     return count;
 }
 
-/* Gives the kernel a sample's position in float32, and a bound on that position's error, in bins:
- * a few roundings at the size of the limits, and the loss of what a device flushes to 0. */
+/* Gives the kernel a sample's position among the bins, in fixed point: added to `anchor`, a float32
+ * has it in its low bits. Its error is six half-units at the size of the limits, and the loss of
+ * what a device flushes to 0. Moved on by that much, a doubtful position has a small fraction. */
 static void bind_position(vx_code *code, const vx_bins *bins)
 {
+    int point = FLT_MANT_DIG - 1;
+    while (point > 0 && bins->count + 2 >= INT64_C(1) << (FLT_MANT_DIG - 1 - point))
+        point--;
+    const float anchor = ldexpf(1, FLT_MANT_DIG - 1 - point) + 1;
+    uint32_t anchor_bits;
+    memcpy(&anchor_bits, &anchor, sizeof anchor);
+
     const double scale = (double)bins->count / (bins->high - bins->low);
-    const double error = fmax(fabs(bins->low), fabs(bins->high)) * 8 * FLT_EPSILON + 4 * FLT_MIN;
+    const double size = fmax(fabs(bins->low), fabs(bins->high));
+    const double error = (size * 4 * FLT_EPSILON + 4 * FLT_MIN) * scale;
+    const bool in_range = scale > FLT_MIN && size < FLT_MAX / 2;
+    const int64_t margin = (int64_t)ldexp(in_range ? fmin(error, 1) : 1, point) + 2;
     vx_code_scalar(code, "low", VOXCL_FLOAT32, vx_double(bins->low));
     vx_code_scalar(code, "scale", VOXCL_FLOAT32, vx_double(scale));
-    vx_code_scalar(code, "margin", VOXCL_FLOAT32, vx_double(scale > FLT_MIN ? error * scale : 1));
+    vx_code_scalar(code, "anchor", VOXCL_FLOAT32, vx_double(anchor));
+    vx_code_scalar(code, "origin", VOXCL_UINT32, vx_int(anchor_bits - margin));
+    vx_code_scalar(code, "point", VOXCL_UINT32, vx_int(point));
+    vx_code_scalar(code, "doubt", VOXCL_UINT32, vx_int(2 * margin));
 }
 
 /* A third of the local memory leaves room for several work-groups at a time. */
@@ -94,7 +109,7 @@ static voxcl_status tally(vx_job *job, void *context)
     vx_bins *bins = context;
     const vx_port port = vx_tile_input(job, 0);
     const voxcl_type type = vx_value_type(port.type);
-    vx_code code = vx_job_code(job, vx_reduction_lanes(job->target));
+    vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : 8);
     vx_code_read(&code, "src", &port, type);
     vx_code_define_type(&code, "T", type);
     vx_code_define(&code, "ONE_EACH", bins->one_each);
@@ -120,8 +135,30 @@ static voxcl_status tally(vx_job *job, void *context)
     return VOXCL_OK;
 }
 
-voxcl_status vx_sweep_tallies(vx_job *job, vx_bins *bins)
+static voxcl_status sweep(vx_job *job, vx_bins *bins)
 {
     bins->tallies = vx_job_alloc(job, bins->count, sizeof *bins->tallies);
     return bins->tallies ? vx_job_sweep(job, VX_READS, tally, bins) : VOXCL_ERROR_MEMORY;
+}
+
+/* Bytes often lie on the edges of bins, where the kernel is slow, so they are counted by value. */
+static voxcl_status sweep_bytes(vx_job *job, vx_bins *bins, voxcl_type type)
+{
+    vx_bins values = vx_bins_over(type, bins->first, bins->last, 0);
+    VX_TRY(sweep(job, &values));
+    if (!(bins->tallies = vx_job_alloc(job, bins->count, sizeof *bins->tallies)))
+        return VOXCL_ERROR_MEMORY;
+    for (int64_t i = 0, bin = 0; i < values.count; i++) {
+        while (bin + 1 < bins->count && vx_bin_edge(bins, bin + 1) <= (double)(bins->first.i + i))
+            bin++;
+        bins->tallies[bin] += values.tallies[i];
+    }
+    return VOXCL_OK;
+}
+
+voxcl_status vx_sweep_tallies(vx_job *job, vx_bins *bins)
+{
+    const voxcl_type type = vx_node_input(job->node, 0)->type;
+    const bool bytes = voxcl_type_size(type) == 1 && bins->first.i <= bins->last.i;
+    return bytes && !bins->one_each ? sweep_bytes(job, bins, type) : sweep(job, bins);
 }

@@ -22,25 +22,42 @@ INLINE int settle_bin(const Ports *io, T value, int guess)
     return guess;
 }
 
-/* Arithmetic decides, unless a sample is so near an edge that rounding could have moved it across.
- */
-INLINE vec(int) find_bins(const Ports *io, vec(T) values, vec(int) counted)
+/* Arithmetic gives the bin, which may be none of ours. It is unsure of a sample so near an edge
+ * that rounding could have moved it across. */
+INLINE vec(uint) guess_bins(const Ports *io, vec(T) values, vec(int) * unsure)
 {
 #if ONE_EACH
-    return convert(int, values) - (int)io->first;
+    *unsure = 0;
+    return convert(uint, convert(int, values) - (int)io->first);
 #else
-    const vec(float) position = (convert(float, values) - io->low) * io->scale;
-    const vec(float) last = io->last_bin, positive = choose(float, position > 0, position, 0);
-    lanes_of(int) bin = {convert(int, lesser(last, positive))};
-    const vec(float) within = position - convert(float, bin.all);
-    const vec(int) unsure = counted & ~((within > io->margin) & (within < 1 - io->margin));
-    if (any_lane(unsure)) {
-        const lanes_of(T) value = {values};
-        for_each_busy_lane (lane)
-            bin.at[lane] = settle_bin(io, value.at[lane], bin.at[lane]);
-    }
-    return bin.all;
+    const vec(float) anchored = fma(convert(float, values) - io->low, io->scale, io->anchor);
+    const vec(uint) position = PASTE(as_, vec(uint))(anchored) - io->origin;
+    *unsure = (position & ((1U << io->point) - 1)) <= io->doubt;
+    return position >> io->point;
 #endif
+}
+
+/* Each sample's bin in local memory, or `spare`. Those of later bins are counted here and now. */
+INLINE vec(uint) local_bins_of(const Ports *io, vec(T) values, idx x, uint spare)
+{
+    lanes_of(int) unsure;
+    lanes_of(uint) bin = {guess_bins(io, values, &unsure.all)};
+    if (x + LANES <= io->stop.x && !any_lane(unsure.all | (bin.all >= spare)))
+        return bin.all;
+
+    const lanes_of(int) counted = {convert(int, (values >= io->first) & (values <= io->last)) &
+                                   convert(int, x + lane_numbers() < io->stop.x)};
+    bin.all = lesser((vec(uint))io->last_bin, bin.all);
+    if (any_lane(counted.all & (unsure.all | (bin.all >= LOCAL_BINS)))) {
+        const lanes_of(T) value = {values};
+        for_each_busy_lane (lane) {
+            if (counted.at[lane] & unsure.at[lane])
+                bin.at[lane] = settle_bin(io, value.at[lane], bin.at[lane]);
+            if (counted.at[lane] && bin.at[lane] >= LOCAL_BINS)
+                add_wide(io->tallies + 2 * bin.at[lane], 2, 1);
+        }
+    }
+    return choose(uint, counted.all & (bin.all < spare), bin.all, spare);
 }
 
 /* A CPU finds many samples' counters before it raises any. Its loads may otherwise wait for the
@@ -77,21 +94,11 @@ kernel GROUP_OF(GROUP) void tally(PORTS)
     for_each_own_vector (x, y, z) {
         if (CPU_SHAPE)
             expect(src, x + 1024, y, z);
-        const vec(T) value = load(src, x, y, z);
-        const vec(int) counted = convert(int, (value >= io->first) & (value <= io->last)) &
-                                 convert(int, x + lane_numbers() < io->stop.x);
-        const lanes_of(int) bin = {find_bins(io, value, counted)};
-        const vec(int) nearby = counted & (bin.all < LOCAL_BINS);
-        slots[waiting] = choose(int, nearby, bin.all, local_bins) << shift | copy;
+        const vec(T) value = PADDED ? peek(src, x, y, z) : load(src, x, y, z);
+        slots[waiting] = convert(int, local_bins_of(io, value, x, local_bins)) << shift | copy;
         waiting = (waiting + 1) % BATCH;
         if (waiting == 0)
             raise_counts(counts, slots, BATCH);
-        if (io->last_bin >= LOCAL_BINS) {
-            const lanes_of(int) far = {counted & ~nearby};
-            for_each_busy_lane (lane)
-                if (far.at[lane])
-                    add_wide(io->tallies + 2 * bin.at[lane], 1);
-        }
     }
     raise_counts(counts, slots, waiting);
 
@@ -100,6 +107,6 @@ kernel GROUP_OF(GROUP) void tally(PORTS)
         uint count = 0;
         for (int i = 0; i < copies; i++)
             count += counts[bin << shift | ((i + bin) & (copies - 1))];
-        add_wide(io->tallies + 2 * bin, count);
+        add_wide(io->tallies + 2 * bin, 2, count);
     }
 }

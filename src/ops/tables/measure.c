@@ -89,7 +89,7 @@ static vx_cover cover_of(const vx_job *job, const label_set *labels)
         cover.block[VOXCL_X] = cover.group * vx_reduction_lanes(job->target);
         cover.block[VOXCL_Y] = 64;
         cover.block[VOXCL_Z] = 1;
-        cover.most_groups = job->target->compute_units * 32;
+        cover.most_groups = job->target->compute_units * 16;
     }
     return cover;
 }

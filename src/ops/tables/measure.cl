@@ -5,8 +5,8 @@
  * to the greatest exponent in its own object; that takes a first pass to find. A 64-bit extreme
  * takes two passes as well, one for each word.
  *
- * A work-item keeps a tally while the label stays the same, and adds it to the record in memory
- * when it changes. */
+ * A work-item keeps tallies of two labels, and adds one to its record in memory when a third comes.
+ */
 #include "ops/reduce/reduce.cl"
 
 #if FIRST_PASS
@@ -72,7 +72,7 @@ INLINE global Record *record_of(const Ports *io, L label)
 
 /* Most tallies change no extreme, and a look costs less than an atomic. The look races with other
  * work-items, and harmlessly: a stale value is only ever too low. */
-INLINE void raise_to(volatile global uint *word, uint value)
+INLINE void raise_to(global uint *word, uint value)
 {
     if (value > *word)           /* benign race */
         atomic_max(word, value); /* benign race */
@@ -159,16 +159,61 @@ INLINE void flush_intensity(const Tally *t)
     UNROLL
     for (int i = 0; SUMS && i < 3; i++) {
         if (i < 2)
-            add_wide(r->sum + 2 * i, t->sum[i]);
-        add_wide(r->squares + 2 * i, t->squares[i]);
+            add_wide(r->sum + 2 * i, 4 - 2 * i, t->sum[i]);
+        add_wide(r->squares + 2 * i, 6 - 2 * i, t->squares[i]);
     }
 }
 #endif
 
+/* This and exchange() go field by field: NVIDIA's compiler puts a struct this large in memory if it
+ * is ever assigned whole. */
+INLINE void clear(Tally *t)
+{
+    t->label = 0;
+    t->record = 0;
+    t->count = t->max = t->sum[0] = t->sum[1] = 0;
+    t->min = ULONG_MAX;
+    t->exponent = t->min_high = t->max_high = 0;
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        t->position[i] = t->squares[i] = t->last[i] = 0;
+        t->start[i] = UINT_MAX;
+    }
+}
+
+#define EXCHANGE(type, field)                                                                      \
+    do {                                                                                           \
+        type kept = a->field;                                                                      \
+        a->field = b->field;                                                                       \
+        b->field = kept;                                                                           \
+    } while (0)
+
+INLINE void exchange(Tally *a, Tally *b)
+{
+    EXCHANGE(L, label);
+    EXCHANGE(global Record *, record);
+    EXCHANGE(ulong, count);
+    EXCHANGE(ulong, min);
+    EXCHANGE(ulong, max);
+    EXCHANGE(ulong, sum[0]);
+    EXCHANGE(ulong, sum[1]);
+    EXCHANGE(int, exponent);
+    EXCHANGE(uint, min_high);
+    EXCHANGE(uint, max_high);
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        EXCHANGE(ulong, position[i]);
+        EXCHANGE(uint, start[i]);
+        EXCHANGE(uint, last[i]);
+        EXCHANGE(ulong, squares[i]);
+    }
+}
+
 INLINE void begin(const Ports *io, Tally *t, L label)
 {
-    *t = (Tally){label, record_of(io, label), .start = {UINT_MAX, UINT_MAX, UINT_MAX},
-                 .min = ULONG_MAX};
+    clear(t);
+    t->label = label;
+    t->record = record_of(io, label);
 #if !FIRST_PASS
     t->min_high = ~t->record->not_min[0];
     t->max_high = t->record->max[0];
@@ -181,10 +226,10 @@ INLINE void flush(const Tally *t)
     if (t->label == 0)
         return;
 #if FIRST_PASS
-    add_wide(t->record->count, t->count);
+    add_wide(t->record->count, 2, t->count);
     UNROLL
     for (int axis = 0; axis < 3; axis++) {
-        add_wide(t->record->position[axis], t->position[axis]);
+        add_wide(t->record->position[axis], 2, t->position[axis]);
         raise_to(&t->record->not_start[axis], ~t->start[axis]);
         raise_to(&t->record->last[axis], t->last[axis]);
     }
@@ -194,9 +239,22 @@ INLINE void flush(const Tally *t)
 #endif
 }
 
+/* The larger tally is kept aside, since its object is the likelier to come again. */
+INLINE void turn_to(const Ports *io, L label, Tally *t, Tally *spare)
+{
+    if (label == spare->label || t->count > spare->count)
+        exchange(t, spare);
+    if (label != t->label) {
+        flush(t);
+        begin(io, t, label);
+    }
+}
+
 GROUP_KERNEL(measure)
 {
-    Tally t = {0};
+    Tally t, spare;
+    clear(&t);
+    clear(&spare);
     for_each_own_vector (x, y, z) {
         const lanes_of(L) own = {load(labels, x, y, z)};
         if (!any_lane(own.all != (L)0))
@@ -207,10 +265,8 @@ GROUP_KERNEL(measure)
         for_each_busy_lane (lane) {
             if (own.at[lane] == 0)
                 continue;
-            if (own.at[lane] != t.label) {
-                flush(&t);
-                begin(io, &t, own.at[lane]);
-            }
+            if (own.at[lane] != t.label)
+                turn_to(io, own.at[lane], &t, &spare);
             const uint at[3] = {x + lane, y, z};
             t.count++;
             UNROLL
@@ -225,4 +281,5 @@ GROUP_KERNEL(measure)
         }
     }
     flush(&t);
+    flush(&spare);
 }
