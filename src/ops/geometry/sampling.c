@@ -18,7 +18,7 @@ enum {
     GPU_LINE = 32,
     GPU_PATCH = 8,
     GPU_WIDTH = 32,
-    GPU_TURNS = 8, /* vectors for each work-item, over which finding its block is spread */
+    GPU_TURNS = 16, /* vectors for each work-item, over which finding its block is spread */
 };
 
 void vx_code_matrix(vx_code *code, const char *name, voxcl_type type, const vx_matrix *matrix)
@@ -88,7 +88,12 @@ static int lanes_for(const vx_target *target, const vx_sampler *s, int64_t chann
 {
     if (channels > MOST_VECTOR_CHANNELS)
         return 1;
-    return target->cpu_shape ? CPU_LANES : s->interpolation == VX_CUBIC ? 1 : GPU_LANES;
+    if (target->cpu_shape)
+        return CPU_LANES;
+    /* Longer vectors spread a warp over more of the source, which costs little within one plane. */
+    const bool level =
+        !s->displaced && s->map[VOXCL_Z][VOXCL_X] == 0 && s->map[VOXCL_Z][VOXCL_Y] == 0;
+    return s->interpolation == VX_CUBIC ? 1 : level ? 2 * GPU_LANES : GPU_LANES;
 }
 
 vx_code vx_sampler_code(vx_job *job, int field)
