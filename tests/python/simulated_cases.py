@@ -54,6 +54,8 @@ CASES = {name: Given(name) for name in REGISTRY} | {
     # Stencils.
     "gaussian-2d": Given("gaussian", {"sigma": 0.5, "border": "mirror"}, size=(19, 37)),
     "gaussian-3d": Given("gaussian", {"sigma": 0.3, "border": "wrap"}, size=(3, 5, 19)),
+    "gaussian-runs": Given("gaussian", {"sigma": "4.5,0.3"}, "int16", size=(3, 37)),
+    "gaussian-planes": Given("gaussian", {"sigma": "0,0,4.5"}, size=(3, 2, 19)),
     "gaussian-wide": Given("gaussian", {"sigma": "9,0"}, "uint8", size=(3, 75)),
     "gaussian-tall": Given("gaussian", {"sigma": "0,9"}, "uint8", size=(5, 19)),
     "correlate-window": Given("correlate", {"kernel": ramp((3, 2))}, size=(5, 37)),

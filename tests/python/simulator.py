@@ -38,7 +38,7 @@ BUILD_OPTIONS = [
 SWIZZLES = {"cpu": ("pack", "relabel", "resample", "update_field"), "gpu": ("pack", "relabel")}
 SPARES = {
     "cpu": ("chords", "doubling", "select_medians", "sweep"),
-    "gpu": ("chords", "march", "select_medians"),
+    "gpu": ("chords", "march", "select_medians", "tiles"),
 }
 
 

@@ -51,6 +51,23 @@ def test_every_way_that_a_row_meets_the_vectors(border, channels):
             assert_close(found[..., c], gaussian(a[..., c], **params), 1e-5, name=str(size))
 
 
+@pytest.mark.parametrize(
+    ("force", "border", "channels", "sigma"),
+    [
+        ("gpu-shape", "constant", 1, "1.25,0.5,0.25"),
+        ("gpu-shape,copy", "mirror", 3, "1,0.5,0.25"),
+        ("gpu-shape,copy", "wrap", 1, "1,4.5,4.5"),
+    ],
+)
+def test_every_way_that_a_row_meets_a_gpus_work_groups(force, border, channels, sigma):
+    params = {"sigma": sigma, "border": border} | ({"fill": 0.5} if border == "constant" else {})
+    for width in [*range(1, 24), *range(59, 71), *range(123, 135), 257]:
+        a = make_data(rng, (2 + width % 11, 2 + width % 37, width, channels), "uint8")
+        found = engine(force).get(image(a, "zyxc").op("gaussian", **params))
+        for c in range(channels):
+            assert_close(found[..., c], gaussian(a[..., c], **params), 1e-5, name=str(a.shape))
+
+
 @each_shape
 def test_large_windows(shape):
     a, kernel = make_data(rng, (50, 300), "float32"), rng.normal(size=(22, 25))

@@ -91,8 +91,7 @@ static int lanes_for(const vx_target *target, const vx_sampler *s, int64_t chann
     if (target->cpu_shape)
         return CPU_LANES;
     /* Longer vectors spread a warp over more of the source, which costs little within one plane. */
-    const bool level =
-        !s->displaced && s->map[VOXCL_Z][VOXCL_X] == 0 && s->map[VOXCL_Z][VOXCL_Y] == 0;
+    const bool level = !s->displaced && s->map.at[2][0] == 0 && s->map.at[2][1] == 0;
     return s->interpolation == VX_CUBIC ? 1 : level ? 2 * GPU_LANES : GPU_LANES;
 }
 

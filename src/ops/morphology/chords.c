@@ -121,21 +121,15 @@ static voxcl_status make_program(vx_job *job, const vx_pass *pass, const layout 
     return VOXCL_OK;
 }
 
-/* keys.cl turns floats into integers of the same order. */
-static voxcl_type key_type(voxcl_type type)
-{
-    return type == VOXCL_FLOAT32 ? VOXCL_INT32 : type == VOXCL_FLOAT64 ? VOXCL_INT64 : type;
-}
-
 static void bind_layers(vx_code *code, const vx_pass *pass, const layout *l, voxcl_buffer *buffer,
                         bool written)
 {
     vx_code_define_type(code, "PIXEL", pass->type);
-    vx_code_define_type(code, "T", key_type(pass->type));
+    vx_code_define_type(code, "T", vx_key_type(pass->type));
     vx_code_define(code, "KEYED", vx_is_float(pass->type));
     vx_code_define(code, "FOLD", pass->stencil.fold);
     vx_code_reach(code, l->samples);
-    vx_code_buffer(code, "layers", key_type(pass->type), buffer, written);
+    vx_code_buffer(code, "layers", vx_key_type(pass->type), buffer, written);
     const vx_define sizes[] = {
         {"left", l->cover.start[VOXCL_X]}, {"top", l->cover.start[VOXCL_Y]},
         {"near", l->cover.start[VOXCL_Z]}, {"row_pitch", l->row_pitch},
@@ -174,7 +168,7 @@ static voxcl_status launch_chords(vx_job *job, const vx_pass *pass, const layout
     vx_code code = vx_job_code(job, lines.lanes);
     vx_code_write(&code, "dst", &pass->to, pass->type);
     bind_layers(&code, pass, l, layers, false);
-    vx_lines_bind(job, &code, &lines, key_type(pass->type));
+    vx_lines_bind(job, &code, &lines, vx_key_type(pass->type));
     vx_code_buffer(&code, "steps", VOXCL_INT32, p->step_buffer, false);
     vx_code_buffer(&code, "offsets", VOXCL_INT64, p->offsets, false);
     vx_code_scalar(&code, "step_count", VOXCL_INT32, vx_int(p->step_count));

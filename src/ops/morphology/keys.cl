@@ -1,21 +1,5 @@
-/* What layers.cl and chords.cl share. Layers hold keys of type T, in the order of their PIXELs: an
- * integer's minimum is one instruction, and a float's, with its test for NaN, is four. */
-#include "ops/stencil/fold.cl"
-
-#if KEYED
-/* A negative float's bits count the wrong way. Turning them round is its own inverse. */
-INLINE vec(T) turned(vec(T) bits)
-{
-    return bits < 0 ? bits ^ highest(T) : bits;
-}
-
-/* A NaN gets the key that beats all others, which turns back into a NaN. */
-#define to_key(pixel) choose(T, isnan(pixel), ~IDENTITY, turned(PASTE(as_, vec(T))(pixel)))
-#define from_key(key) PASTE(as_, vec(PIXEL))(turned(key))
-#else
-#define to_key(pixel) (pixel)
-#define from_key(key) (key)
-#endif
+/* What layers.cl and chords.cl share. Layers hold keys. */
+#include "ops/stencil/keys.cl"
 
 /* Where the first layer of output plane `z` has the sample at (x, y). */
 INLINE idx in_layers(const Ports *io, idx x, idx y, idx z)

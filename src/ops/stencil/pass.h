@@ -33,6 +33,12 @@ vx_pass vx_whole_pass(const vx_node *node, const vx_box *box);
 /* The same for a job, with its ports. Fails if offsets along a row would not fit 32 bits. */
 voxcl_status vx_job_pass(vx_job *job, vx_pass *pass);
 
+/* What keys.cl takes the extremes of `type` in. */
+static inline voxcl_type vx_key_type(voxcl_type type)
+{
+    return type == VOXCL_FLOAT32 ? VOXCL_INT32 : type == VOXCL_FLOAT64 ? VOXCL_INT64 : type;
+}
+
 /* The vectors that move its samples fastest. */
 int vx_pass_lanes(const vx_pass *pass, const vx_target *target);
 
