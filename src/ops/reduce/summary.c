@@ -31,6 +31,8 @@ vx_cover vx_reduction_cover(const vx_target *target, const vx_port *port)
     vx_cover_rows(&narrow, 1 << 15);
     for (int axis = 0; axis < 3; axis++)
         cover.block[axis] = narrow.block[axis];
+    if (!target->cpu_shape) /* whole strips */
+        cover.block[VOXCL_Y] = vx_round_up(cover.block[VOXCL_Y], 8);
     cover.group = target->group;
     cover.most_groups = most_groups(target);
     return cover;
