@@ -115,6 +115,7 @@ static vx_target describe_target(const voxcl_engine *engine, const voxcl_device_
         .padded = !device->shares_host_memory || forces(engine, COPY),
         .has_double = device->has_double && !forces(engine, NO_DOUBLE),
         .exact_division = device->has_exact_division,
+        .caps_registers = strstr(device->extensions, "cl_nv_compiler_options") != NULL,
         .wide = forces(engine, WIDE_INDEX),
         .compute_units = vx_max(device->compute_units, 1),
         .group = 1,

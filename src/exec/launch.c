@@ -1,5 +1,8 @@
 #include "exec/launch.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include <string.h>
 
 #include "exec/run.h"
@@ -119,17 +122,29 @@ static voxcl_status enqueue_pieces(const launch *l, voxcl_kernel *kernel, const 
     return vx_job_pace(l->job, &pace, enqueue_piece, &(compiled_launch){l, kernel, *cover});
 }
 
+static voxcl_kernel *compile(const launch *l, const vx_text *glue, int64_t registers)
+{
+    char flags[96] = "";
+    if (l->job->target->exact_division)
+        strcpy(flags, "-cl-fp32-correctly-rounded-divide-sqrt");
+    if (registers)
+        snprintf(strchr(flags, '\0'), 48, " -cl-nv-maxrregcount=%d", (int)registers);
+    vx_run *run = l->job->run;
+    return vx_lane_kernel(run->lane, glue, flags, l->name, &run->mover.report);
+}
+
 static voxcl_status compile_and_enqueue(const launch *l, const vx_cover *cover)
 {
-    vx_run *run = l->job->run;
     vx_text glue = {0};
     vx_code_reach(l->code, cover->stop[0]);
+    /* 64-bit indices need more registers, and come with waves enough. */
+    const bool capped = cover->registers && l->job->target->caps_registers && !l->code->wide;
+    if (capped)
+        vx_code_define(l->code, "CAPPED", true);
     voxcl_status status = vx_code_finish(l->code, l->file, &glue);
     if (status == VOXCL_OK) {
         /* Compiled even with nothing to cover, so that later data finds it in the cache. */
-        const char *flags =
-            l->job->target->exact_division ? "-cl-fp32-correctly-rounded-divide-sqrt" : "";
-        voxcl_kernel *kernel = vx_lane_kernel(run->lane, &glue, flags, l->name, &run->mover.report);
+        voxcl_kernel *kernel = compile(l, &glue, capped ? cover->registers : 0);
         status = kernel ? enqueue_pieces(l, kernel, cover) : vx_failed();
     }
     vx_text_free(&glue);

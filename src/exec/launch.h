@@ -17,6 +17,7 @@ typedef struct vx_cover {
     int64_t block[3];
     int64_t group;       /* work-items in each work-group */
     int64_t most_groups; /* if fewer than the blocks, each takes several; 0 for no limit */
+    int64_t registers;   /* for each work-item, if the blocks were cut for so many; or 0 */
 } vx_cover;
 
 /* `box`, with x counting `channels` samples for each voxel. */

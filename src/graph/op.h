@@ -58,6 +58,7 @@ typedef struct vx_target {
     bool padded;         /* images are copied to the device, and their rows aligned on the way */
     bool has_double;     /* float64 arithmetic */
     bool exact_division; /* float32 division and sqrt can be correctly rounded */
+    bool caps_registers; /* its compiler takes a limit on a work-item's registers */
     bool wide;           /* 64-bit indices even where 32 bits would do */
     int64_t compute_units;
     int64_t group; /* work-items in a work-group that shares local memory: a power of two */

@@ -16,7 +16,7 @@
 
 #define ALONE (SEPARABLE && RIMLESS) /* no work-item needs another's samples */
 
-kernel GROUP_OF(GROUP) void march(PORTS)
+kernel OWN_GROUP void march(PORTS)
 {
     OPEN_PORTS;
     const Box box = nth_block(io, get_group_id(0));

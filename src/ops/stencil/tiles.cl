@@ -6,7 +6,7 @@
 
 #include "ops/stencil/unrolled.cl"
 
-kernel GROUP_OF(GROUP) void tiles(PORTS)
+kernel OWN_GROUP void tiles(PORTS)
 {
     OPEN_PORTS;
     const int column = ITEM % COLUMNS, top = ITEM / COLUMNS * OWN_ROWS;

@@ -14,7 +14,9 @@ enum {
     /* A compute unit of NVIDIA or AMD holds 512 work-items of up to 128 registers. */
     UNIT_REGISTERS = 1 << 16,
     OTHER_REGISTERS = 56, /* of a work-item, beside its partial results */
-    ITEMS_AT_ONCE = 128,
+    FILL_REGISTERS = 12,  /* more, for a tile to know which of its samples are outside */
+    ITEMS_STEP = 128,
+    REGISTERS_STEP = 8,
     MOST_WAVES = 6,
     LEAST_STEPS = 8,
 };
@@ -25,6 +27,7 @@ typedef struct shape {
     int64_t length;  /* of the stencil along it */
     int64_t lanes, group;
     int64_t columns, rows, own_rows, run; /* as the kernels name them */
+    int64_t fill_registers;
 } shape;
 
 static int64_t vector_bytes(const shape *k)
@@ -50,6 +53,7 @@ static void shape_tiles(shape *k, const vx_pass *pass, const vx_target *target)
         k->own_rows /= 2;
     k->rows = k->group / k->columns * k->own_rows + vx_stencil_size(s, VOXCL_Y) - 1;
     k->run = s->separable ? vx_min(k->columns, 2) : 1;
+    k->fill_registers = s->border == VX_CONSTANT ? FILL_REGISTERS : 0;
 }
 
 /* Narrow groups waste least at the end of a row, and wide ones least on their halos. */
@@ -85,12 +89,24 @@ static shape shape_of(const vx_pass *pass, const vx_target *target)
     return k;
 }
 
-static int64_t groups_at_once(const shape *k, const vx_target *target)
+static int64_t partial_registers(const shape *k)
 {
-    const int64_t registers = k->own_rows * k->length * vector_bytes(k) / 4 + OTHER_REGISTERS;
-    const int64_t items =
-        vx_clamp(UNIT_REGISTERS / registers / ITEMS_AT_ONCE, 2, 4) * ITEMS_AT_ONCE;
-    return target->compute_units * items / k->group;
+    return k->own_rows * k->length * vector_bytes(k) / 4;
+}
+
+/* The work-items that a compute unit holds at a time. */
+static int64_t items_at_once(const shape *k)
+{
+    const int64_t registers = partial_registers(k) + OTHER_REGISTERS + k->fill_registers;
+    return vx_clamp(UNIT_REGISTERS / registers / ITEMS_STEP, 2, 4) * ITEMS_STEP;
+}
+
+/* One register more than the waves allow for can cost half as much time again, so a kernel near
+ * that number is held to it. Not so a window, whose weights may need many more. */
+static int64_t most_registers(const shape *k, const vx_stencil *stencil)
+{
+    const int64_t most = UNIT_REGISTERS / items_at_once(k) / REGISTERS_STEP * REGISTERS_STEP;
+    return stencil->separable && 2 * partial_registers(k) >= most && most < 256 ? most : 0;
 }
 
 /* A march starts with `length - 1` steps that store nothing, so it should be long. But marches run
@@ -99,7 +115,8 @@ static int64_t march_steps(const shape *k, vx_cover cover, const vx_target *targ
 {
     const int64_t extent = cover.stop[k->along] - cover.start[k->along];
     cover.block[k->along] = extent;
-    const int64_t groups = vx_cover_groups(&cover), at_once = groups_at_once(k, target);
+    const int64_t groups = vx_cover_groups(&cover);
+    const int64_t at_once = target->compute_units * items_at_once(k) / k->group;
     int64_t best = extent, least_cost = INT64_MAX;
     for (int64_t aim = 1; aim <= MOST_WAVES; aim++) {
         const int64_t pieces = vx_max(aim * at_once / groups, 1);
@@ -190,6 +207,7 @@ voxcl_status vx_launch_unrolled(vx_job *job, const vx_pass *pass)
     vx_cover cover = vx_cover_of(&pass->box, pass->channels);
     cover.cost = vx_pass_weight_count(pass);
     cover.group = k.group;
+    cover.registers = most_registers(&k, &pass->stencil);
     cover.block[VOXCL_X] = k.columns * k.lanes;
     cover.block[VOXCL_Y] = k.group / k.columns * k.own_rows;
     cover.block[VOXCL_Z] = 1;

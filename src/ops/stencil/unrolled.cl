@@ -5,6 +5,13 @@
 #include "ops/stencil/keys.cl"
 #include "ops/stencil/sheet.cl"
 
+/* NVIDIA's compiler ignores a limit on registers where it knows the work-group's size. */
+#ifdef CAPPED
+#define OWN_GROUP
+#else
+#define OWN_GROUP GROUP_OF(GROUP)
+#endif
+
 #define AFTER (LENGTH - 1 - BEFORE)
 
 #if WEIGHTED && !defined(weight)
