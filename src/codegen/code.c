@@ -147,9 +147,9 @@ voxcl_status vx_code_finish(vx_code *code, const char *file, vx_text *glue)
                    code->lanes, target->cpu_shape, target->padded, code->wide || target->wide,
                    target->has_double);
     add_part(glue, "#define PORT_PARAMETERS(Q)", &code->parameters, "\n");
-    add_part(glue, "#define PORT_NAMES", &code->passed, "\n");
+    add_part(glue, "#define PORT_NAMES ", &code->passed, "\n");
     add_part(glue, "#define PORT_FIELDS", &code->fields, "\n");
-    add_part(glue, "#define PORT_OPENERS", &code->openers, "\n");
+    add_part(glue, "#define PORT_OPENERS ", &code->openers, "\n");
     vx_text_add(glue, "#include \"codegen/prelude.cl\"\n");
     for (voxcl_type type = VOXCL_UINT8; type <= VOXCL_FLOAT64; type++)
         if (code->array_types >> type & 1)

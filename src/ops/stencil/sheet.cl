@@ -109,7 +109,7 @@ INLINE void fetch(const Ports *io, Sheet *sheet, Source across, bool wanted)
 INLINE vec(T) arrived(const Ports *io, const Sheet *sheet, int turn)
 {
     const bool inside = sheet->across.inside & sheet->body_rows[turn].inside;
-    return inside | !FILLS ? to_key(as(vec(S), sheet->body[turn])) : to_key((vec(PIXEL))io->fill);
+    return !FILLS || inside ? to_key(as(vec(S), sheet->body[turn])) : to_key((vec(PIXEL))io->fill);
 }
 
 INLINE void lay_down(const Ports *io, const Sheet *sheet, local vec(T) * shared)
@@ -120,7 +120,7 @@ INLINE void lay_down(const Ports *io, const Sheet *sheet, local vec(T) * shared)
     for_each_of (turn, RIM_TURNS) {
         const bool inside =
             sheet->across.inside & sheet->rim_rows[turn].inside & sheet->rim_x[turn].inside;
-        const PIXEL pixel = inside | !FILLS ? (PIXEL)sheet->rim[turn] : io->fill;
+        const PIXEL pixel = !FILLS || inside ? (PIXEL)sheet->rim[turn] : io->fill;
         const lanes_of(T) alike = {to_key((vec(PIXEL))pixel)};
         if (sheet->rim_places[turn] >= 0)
             ((local T *)shared)[sheet->rim_places[turn]] = alike.at[0];

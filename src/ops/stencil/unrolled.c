@@ -43,15 +43,34 @@ static int64_t count_taps(const vx_pass *pass)
     return taps;
 }
 
+static int64_t partial_registers(const shape *k)
+{
+    return k->own_rows * k->length * vector_bytes(k) / 4;
+}
+
+static int64_t tile_rows(const shape *k, const vx_stencil *s)
+{
+    return k->group / k->columns * k->own_rows + vx_stencil_size(s, VOXCL_Y) - 1;
+}
+
+/* At most: a sheet, and its rows folded along x. */
+static int64_t tile_bytes(const shape *k, const vx_pass *pass)
+{
+    const vx_stencil *s = &pass->stencil;
+    const int64_t halo = vx_divide_up(vx_stencil_size(s, VOXCL_X) / 2 * pass->channels, k->lanes);
+    return tile_rows(k, s) * (2 * halo + (1 + s->separable) * (k->columns + 1)) * vector_bytes(k);
+}
+
 static void shape_tiles(shape *k, const vx_pass *pass, const vx_target *target)
 {
     const vx_stencil *s = &pass->stencil;
     k->group = vx_min(target->group, 128);
     k->columns = vx_min(k->group, 16);
     k->own_rows = s->separable ? (k->length <= 3 ? 4 : 2) : count_taps(pass) <= FEW_TAPS ? 2 : 1;
-    while (k->own_rows > 1 && k->own_rows * k->length * vector_bytes(k) > MOST_PARTIAL_BYTES)
+    while (k->own_rows > 1 && (4 * partial_registers(k) > MOST_PARTIAL_BYTES ||
+                               tile_bytes(k, pass) > target->local_memory))
         k->own_rows /= 2;
-    k->rows = k->group / k->columns * k->own_rows + vx_stencil_size(s, VOXCL_Y) - 1;
+    k->rows = tile_rows(k, s);
     k->run = s->separable ? vx_min(k->columns, 2) : 1;
     k->fill_registers = s->border == VX_CONSTANT ? FILL_REGISTERS : 0;
 }
@@ -87,11 +106,6 @@ static shape shape_of(const vx_pass *pass, const vx_target *target)
         k.lanes /= 2;
     (vx_takes_tiles(&pass->stencil) ? shape_tiles : shape_march)(&k, pass, target);
     return k;
-}
-
-static int64_t partial_registers(const shape *k)
-{
-    return k->own_rows * k->length * vector_bytes(k) / 4;
 }
 
 /* The work-items that a compute unit holds at a time. */
