@@ -98,7 +98,8 @@ static inline bool is_deflate(const page *p)
 static inline void clear_for_codec(const page *p, void *bytes, int64_t count)
 {
     const uint16_t codec = p->compression;
-    if (codec != COMPRESSION_NONE && codec != COMPRESSION_LZW && codec != COMPRESSION_PACKBITS)
+    if (codec != COMPRESSION_NONE && codec != COMPRESSION_LZW && codec != COMPRESSION_PACKBITS &&
+        codec != COMPRESSION_LERC)
         memset(bytes, 0, (size_t)count);
 }
 
