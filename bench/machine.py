@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import re
 import shlex
 import subprocess
 import sys
@@ -32,7 +33,8 @@ def empty_results() -> Results:
     machine = {key: device[key] for key in ("name", "platform", "driver_version", "compute_units")}
     machine |= {"processor": processor(), "cores": THREADS, "voxcl": voxcl.__version__}
     kind = "gpu" if device["type"] == "gpu" else "cpu"
-    command = shlex.join(["python", "-m", "bench", *sys.argv[1:]])
+    typed = shlex.join(["python", "-m", "bench", *sys.argv[1:]])
+    command = re.sub(r" --out[ =]('[^']*'|\S+)", "", typed)  # where it went is no part of a result
     if SHRINK > 1:
         command = f"VOXCL_BENCH_SHRINK={SHRINK} {command}"
     return Results([command], kind, machine, [shape[0] for shape in sizes(kind == "gpu")])
