@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import re
 import shlex
 import subprocess
 import sys
