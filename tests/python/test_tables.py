@@ -46,6 +46,24 @@ def test_histogram_beside_its_edges_at_any_scale_and_offset(shape):
         assert_close(found["count"], histogram(a, **params)["count"])
 
 
+@pytest.mark.parametrize("shape", SHAPES)
+def test_histogram_of_bytes_in_any_bins(shape):
+    a = rng.integers(0, 256, (7, 203), np.uint8)
+    for limits in [None, "0,256", "-40,90.5", "200,900", "300,400", "-9,-2", "3.2,3.7", "7,7"]:
+        for bins in (1, 7, 256, 5000):
+            params = {"bins": bins} | ({"range": limits} if limits else {})
+            found = engine(shape).columns(image(a).table("histogram", **params))
+            assert_close(found["count"], histogram(a, **params)["count"], name=str(params))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_histogram_where_a_position_gains_a_bit(shape):
+    a = rng.uniform(-0.1, 1.1, (7, 203)).astype(np.float32)
+    for bins in [*range(1, 8), *range(252, 259), *range(4093, 4098), 2**22 - 2]:
+        found = engine(shape).columns(image(a).table("histogram", bins=bins, range="0,1"))
+        assert_close(found["count"], histogram(a, bins, "0,1")["count"], name=str(bins))
+
+
 def in_small_tiles(shape, table):
     on = Engine(shape, memory=least_memory(shape, table))
     assert on.run(table).tiles > 4
