@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include <string.h>
-
 #include "exec/run.h"
 
 enum {
