@@ -149,6 +149,13 @@ static voxcl_status enqueue(const vx_transfer *t, char *packed, cl_event *done)
     return vx_cl(code, t->upload ? "copy to the device" : "copy from the device");
 }
 
+static cl_int failure_of(cl_event failed)
+{
+    cl_int state = CL_COMPLETE;
+    clGetEventInfo(failed, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state < CL_COMPLETE ? state : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
 /* Waits for `*event`, if there is one, and lets go of it. Unless its data is `wanted` it may be of
  * an earlier job, whose failure has been reported. */
 static voxcl_status settle(const vx_transfer *t, cl_command_queue queue, cl_event *event,
@@ -156,13 +163,15 @@ static voxcl_status settle(const vx_transfer *t, cl_command_queue queue, cl_even
 {
     if (!*event)
         return VOXCL_OK;
-    const cl_int code = clWaitForEvents(1, event);
+    cl_int code = clWaitForEvents(1, event);
     if (code != CL_SUCCESS)
         clFinish(queue);
+    /* The event has the cause. So may the watch, unless another thread has taken it from there. */
+    if (code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        code = wanted ? failure_of(*event) : CL_SUCCESS;
     clReleaseEvent(*event);
     *event = NULL;
-    const bool is_old = !wanted && code == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    return vx_watch_waited(&t->context->watch, is_old ? CL_SUCCESS : code, "complete a transfer");
+    return vx_watch_waited(&t->context->watch, code, "complete a transfer");
 }
 
 /* An upload leaves the slot busy, and its thread goes on to fill another. */
