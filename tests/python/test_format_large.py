@@ -66,6 +66,14 @@ FORMS = {
         "colour",
         variants.in_strip("none", tile=(800, 800), **variants.YCBCR),
     ),
+    (".tif", "planar YCbCr"): (
+        "colour",
+        variants.in_strip("lzw", planarconfig="separate", **variants.YCBCR),
+    ),
+    (".tif", "planar YCbCr tiles"): (
+        "colour",
+        variants.in_strip("lzw", tile=(800, 800), planarconfig="separate", **variants.YCBCR),
+    ),
     (".tif", "bits"): ("bool", variants.in_strip("none")),
     (".dcm", "colour RLE"): ("colour", variants.in_frame(uid.RLELossless, variants.run_lengths)),
     (".dcm", "tiled JPEG2000"): (
@@ -155,7 +163,7 @@ def test_a_progressive_jpeg_may_stop_refining_but_not_be_cut(voxcl, tmp_path, sc
 
 
 # Their codecs hold as much as the image, or more.
-HEAVY = ("JPEG2000 frame", "YCbCr LZW strip", "LERC strip", "lossless WebP strip")
+HEAVY = ("JPEG2000 frame", "LERC strip", "lossless WebP strip")
 
 
 @pytest.mark.parametrize(

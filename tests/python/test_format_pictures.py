@@ -82,6 +82,43 @@ def test_tiff_from_pillow(voxcl, mode, compression, as_mode):
         assert_reads(voxcl, "in.tif", np.asarray(picture.convert(as_mode)), spacing=None)
 
 
+@pytest.mark.parametrize(("across", "down"), [(1, 1), (2, 1), (2, 2)])
+@pytest.mark.parametrize(
+    "ranges", [(0, 255, 128, 255, 128, 255), (16, 235, 128, 240, 128, 240)], ids=["full", "video"]
+)
+def test_ycbcr_follows_its_subsampling_and_ranges(voxcl, across, down, ranges):
+    """TIFF 6.0, sections 20 and 21."""
+    rows, columns = 44 // down, 70 // across
+    luma = noise((44, 70), "uint8")
+    chroma = noise((rows, columns, 2), "uint8")
+    blocks = luma.reshape(rows, down, columns, across).swapaxes(1, 2).reshape(rows, columns, -1)
+    tifffile.imwrite(
+        "in.tif",
+        iter([zlib.compress(np.concatenate([blocks, chroma], 2).tobytes())]),
+        shape=(44, 70, 3),
+        dtype="uint8",
+        compression="zlib",
+        photometric="ycbcr",
+        subsampling=(1, 1),
+        metadata=None,
+    )
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        tags = file.pages[0].tags
+        tags["YCbCrSubSampling"].overwrite((across, down))
+        tags["ReferenceBlackWhite"].overwrite([part for end in ranges for part in (end, 1)])
+
+    black, white = np.reshape(ranges, (3, 2)).T
+    stored = np.dstack([luma, chroma.repeat(down, 0).repeat(across, 1)])
+    y, cb, cr = np.moveaxis((stored - black) * [255, 127, 127] / (white - black), 2, 0)
+    red, blue = y + 1.402 * cr, y + 1.772 * cb
+    green = (y - 0.299 * red - 0.114 * blue) / 0.587
+    voxcl("run", "in.tif", "-o", "out.npy")
+    # libtiff cuts each scaled sample to a whole number.
+    np.testing.assert_allclose(
+        np.load("out.npy"), np.dstack([red, green, blue]).clip(0, 255), 0, 3.3
+    )
+
+
 @pytest.mark.parametrize(("mode", "compression"), [("1", "group4"), ("L", "jpeg")])
 def test_a_tiff_strip_that_ends_early_is_refused(voxcl, mode, compression):
     Image.fromarray(PHOTO).convert(mode).save("in.tif", compression=compression)

@@ -104,7 +104,7 @@ static voxcl_status check_size(const page *p, int64_t file_size)
 
 static voxcl_status read_directory(TIFF *tiff, int64_t file_size, int64_t *room, page *p)
 {
-    uint16_t planar, extra_count, *extras;
+    uint16_t planar, extra_count, *extras, chroma[2] = {1, 1};
     uint32_t depth;
     *p = (page){.directory = TIFFCurrentDirOffset(tiff), .tiled = TIFFIsTiled(tiff)};
     p->form.photometric = PHOTOMETRIC_MINISBLACK;
@@ -119,6 +119,9 @@ static voxcl_status read_directory(TIFF *tiff, int64_t file_size, int64_t *room,
     TIFFGetFieldDefaulted(tiff, TIFFTAG_IMAGEDEPTH, &depth);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &p->chunk_height);
     TIFFGetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    if (p->form.photometric == PHOTOMETRIC_YCBCR)
+        TIFFGetFieldDefaulted(tiff, TIFFTAG_YCBCRSUBSAMPLING, &chroma[0], &chroma[1]);
+    p->subsampled = chroma[0] != 1 || chroma[1] != 1;
     p->has_alpha = extra_count > 0 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
     p->planar = planar == PLANARCONFIG_SEPARATE && p->form.samples > 1;
     p->chunk_width = p->form.width;
@@ -277,12 +280,21 @@ voxcl_status vx_tiff_pages_extend(vx_tiff_pages *pages, int64_t count)
     return VOXCL_OK;
 }
 
+static vx_tiff_conversion ycbcr_conversion(const page *p)
+{
+    if (p->compression == COMPRESSION_JPEG && !p->planar)
+        return AS_STORED;
+    const bool like_rgb =
+        p->form.bits == 8 && !p->planar && !p->subsampled && p->compression != COMPRESSION_OJPEG;
+    return like_rgb ? FROM_YCBCR : THROUGH_RGBA;
+}
+
 bool vx_tiff_pages_alike(const vx_tiff_pages *pages, int64_t index)
 {
     const page *p = &pages->list.items[index], *model = &pages->model;
     const bool ycbcr = p->form.photometric == PHOTOMETRIC_YCBCR;
     return memcmp(&p->form, &model->form, sizeof p->form) == 0 &&
-           (!ycbcr || (p->compression == model->compression && p->planar == model->planar));
+           (!ycbcr || ycbcr_conversion(p) == ycbcr_conversion(model));
 }
 
 voxcl_status vx_tiff_go_to(const vx_tiff_pages *pages, vx_tiff_handle *handle, const page *p)
@@ -369,8 +381,8 @@ voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t index, bool ex
                                    f->bits, f->format);
     pages->conversion = packed ? UNPACKED : AS_STORED;
     const bool ycbcr = f->photometric == PHOTOMETRIC_YCBCR && f->samples == 3;
-    if (ycbcr && (p->compression != COMPRESSION_JPEG || p->planar))
-        pages->conversion = THROUGH_RGBA;
+    if (ycbcr && ycbcr_conversion(p) != AS_STORED)
+        pages->conversion = ycbcr_conversion(p);
     if (expand_palette && f->photometric == PHOTOMETRIC_PALETTE && f->samples == 1 && f->bits <= 16)
         pages->conversion = PALETTE;
     if (pages->conversion >= PALETTE) {

@@ -17,9 +17,17 @@ typedef struct page {
     int64_t raw; /* the offset of its pixels if they are one unbroken array, or else 0 */
     uint32_t chunk_width, chunk_height;
     uint16_t compression;
-    bool planar, tiled, has_alpha, lowest_bit_first;
+    bool planar, tiled, has_alpha, lowest_bit_first, subsampled;
     bool ends_short; /* its last strip has fewer rows than the page gives a strip */
 } page;
+
+typedef enum vx_tiff_conversion {
+    AS_STORED,
+    UNPACKED,
+    PALETTE,
+    FROM_YCBCR,   /* with three bytes for each pixel, so that it decodes as RGB does */
+    THROUGH_RGBA, /* any other YCbCr that JPEG does not convert */
+} vx_tiff_conversion;
 
 typedef struct vx_tiff_rows vx_tiff_rows;
 
@@ -45,12 +53,7 @@ struct vx_tiff_pages {
     page model;
     voxcl_info info;     /* of one page, as it is given out */
     int64_t image_bytes; /* of all pages, if they are like it */
-    enum {
-        AS_STORED,
-        UNPACKED,
-        PALETTE,
-        THROUGH_RGBA
-    } conversion;
+    vx_tiff_conversion conversion;
     size_t worker_count;
     worker workers[];
 };

@@ -112,6 +112,24 @@ static void flip_and_drop_alpha(const worker *w, const vx_view *to)
     }
 }
 
+/* In place, by the page's own coefficients and ranges. */
+static voxcl_status convert_ycbcr(const worker *w, const vx_view *pixels)
+{
+    TIFFRGBAImage reader;
+    char complaint[1024]; /* the size that libtiff asks for */
+    if (!TIFFRGBAImageBegin(&reader, w->handle.tiff, 1, complaint))
+        return vx_fail_format("libtiff cannot convert its YCbCr colours: %s", complaint);
+    unsigned char *pixel = (unsigned char *)pixels->data, *end = pixel + vx_view_bytes(pixels);
+    for (uint32_t r, g, b; pixel < end; pixel += 3) {
+        TIFFYCbCrtoRGB(reader.ycbcr, pixel[0], pixel[1], pixel[2], &r, &g, &b);
+        pixel[0] = (unsigned char)r;
+        pixel[1] = (unsigned char)g;
+        pixel[2] = (unsigned char)b;
+    }
+    TIFFRGBAImageEnd(&reader);
+    return VOXCL_OK;
+}
+
 /* Unlike vx_reserve, it takes no more than is asked for. */
 static voxcl_status make_room(unsigned char **bytes, size_t *room, int64_t count)
 {
@@ -128,6 +146,10 @@ static voxcl_status decode_part(const vx_tiff_pages *pages, worker *w, const vx_
     const vx_view *to = &part->view;
     if (pages->conversion == AS_STORED)
         return decode_stored(pages, w, part, to->data);
+    if (pages->conversion == FROM_YCBCR) {
+        VX_TRY(decode_stored(pages, w, part, to->data));
+        return is_left_out(w, (uint32_t)w->chunk) ? VOXCL_OK : convert_ycbcr(w, to);
+    }
     const int64_t bytes = decoded_row_bytes(pages, w->page) * to->shape[VOXCL_Y];
     VX_TRY(make_room(&w->stored, &w->stored_room, bytes));
     VX_TRY(decode_stored(pages, w, part, w->stored));

@@ -77,6 +77,13 @@ static bool streams(const vx_tiff_pages *pages, const page *p)
     return !libtiff_holds_chunk(pages, p) && (is_read_here(p) || !p->tiled);
 }
 
+/* Old JPEG does, and libtiff would abort if it were given the bytes. So does the RGBA reader, which
+ * takes a chunk from each plane. */
+static bool reads_for_itself(const vx_tiff_pages *pages, const page *p)
+{
+    return p->compression == COMPRESSION_OJPEG || (p->planar && pages->conversion == THROUGH_RGBA);
+}
+
 static voxcl_status open_stream(vx_tiff_rows *rows, int64_t offset)
 {
     const page *p = rows->page;
@@ -139,7 +146,7 @@ static voxcl_status open_rows(vx_tiff_rows *rows)
         vx_paged_copy(&pages->file->stream, offset, stored, stored > STREAMING_BYTES / 2);
     if (!rows->stored)
         return vx_failed();
-    if (p->compression != COMPRESSION_OJPEG) /* it reads for itself, and libtiff would abort */
+    if (!reads_for_itself(pages, p))
         vx_tiff_handle_preload(&rows->handle, rows->stored->bytes, stored);
     if (!streams(pages, p))
         return decode_whole(rows);
