@@ -20,6 +20,7 @@ from bench.operations import median_time
 
 CHAIN = "gaussian sigma=2 threshold above=1005 opening radius=1 shape=box label"
 PLANES = 2048
+ROUNDS = 3
 IN_MEMORY = Path("/dev/shm")
 
 # A child counts its parent's memory as its own until it starts, so a small process comes between.
@@ -85,40 +86,36 @@ def budgets(side: int) -> list[str]:
     return ["--memory", f"{side**2 >> 12}MiB", "--host-memory", f"{side**2 >> 11}MiB"]
 
 
-def through_the_chain(folder: Path, planes: int, side: int) -> Usage:
-    """The command, from .nii to .nii."""
-    raw, source, labels = folder / "in.npy", folder / "in.nii", folder / "out.nii"
+def make_file(path: Path, planes: int, side: int) -> Path:
+    raw = path.with_suffix(".npy")
     block = np.random.default_rng(0).integers(-1000, 3000, (61, side, side), np.int16)
     mapped = np.lib.format.open_memmap(raw, "w+", np.int16, (planes, side, side))
     for start in range(0, planes, len(block)):
         mapped[start : start + len(block)] = block[: planes - start]
     del mapped
-    subprocess.run([BUILD / "voxcl", "run", raw, "-o", source, *budgets(side)], check=True)
+    subprocess.run([BUILD / "voxcl", "run", raw, "-o", path, *budgets(side)], check=True)
     raw.unlink()
-    os.sync()
+    return path
+
+
+def through_the_chain(source: Path, labels: Path, side: int) -> Usage:
+    """The command, from .nii to .nii."""
     steps = [str(source), *CHAIN.split(), "-o", str(labels)]
     command = [str(BUILD / "voxcl"), "run", *steps, *budgets(side), "--json"]
     done = subprocess.run(
         [sys.executable, "-c", USAGE, *command],
         check=True,
         capture_output=True,
-        env=os.environ | {"VOXCL_SCRATCH_DIR": str(folder)},
+        env=os.environ | {"VOXCL_SCRATCH_DIR": str(labels.parent)},
     )
-    labels.unlink()
     return Usage(json.loads(done.stdout)["seconds"], *map(float, done.stderr.split()[-3:]))
 
 
-def plain_write(folder: Path, planes: int, side: int) -> float:
-    """The seconds that it takes just to write as many bytes as the labels have."""
-    plane, path = bytes(4 * side * side), folder / "plain"
+def several_times(source: Path, count: int, side: int) -> list[Usage]:
+    """Every output stays until the last is written."""
     os.sync()
-    start = time.perf_counter()
-    with path.open("wb") as file:
-        for _ in range(planes):
-            file.write(plane)
-    seconds = time.perf_counter() - start
-    path.unlink()
-    return seconds
+    with tempfile.TemporaryDirectory(dir=source.parent) as folder:
+        return [through_the_chain(source, Path(folder, f"{n}.nii"), side) for n in range(count)]
 
 
 def growth(name: str, small: float, large: float) -> str:
@@ -126,12 +123,20 @@ def growth(name: str, small: float, large: float) -> str:
 
 
 def a_large_file(where: Path, side: int) -> Usage:
-    """Beside plain writes, since a page cache takes a small file far faster than a large one."""
-    sizes = (PLANES // 10, PLANES)
+    """Beside the mean of ten runs on a tenth of it, so that both sides write as much.
+
+    One small output alone fits in the pages that the system has at hand, and no large one does.
+    """
+    tenths, wholes = [], []
     with tempfile.TemporaryDirectory(dir=where) as folder:
-        through_the_chain(Path(folder), sizes[0], side)  # compiles
-        small, large = (through_the_chain(Path(folder), planes, side) for planes in sizes)
-        plain = [plain_write(Path(folder), planes, side) for planes in sizes]
+        tenth = make_file(Path(folder, "tenth.nii"), PLANES // 10, side)
+        whole = make_file(Path(folder, "whole.nii"), PLANES, side)
+        several_times(tenth, 1, side)  # compiles
+        for _ in range(ROUNDS):
+            tenths.append(several_times(tenth, 10, side))
+            wholes += several_times(whole, 1, side)
+    small = Usage(*np.median(np.mean(tenths, axis=1), axis=0))
+    large = Usage(*np.median(wholes, axis=0))
     print(
         f"chain, a tenth and all of a {PLANES * side**2 >> 29} GiB .nii in {where}, "
         f"with {' '.join(budgets(side))}:",
@@ -139,10 +144,10 @@ def a_large_file(where: Path, side: int) -> Usage:
         f"12x {verdict(large.seconds <= 12 * small.seconds)}",
         growth("user", small.user, large.user),
         growth("system", small.system, large.system),
-        growth("just writing as many bytes", *plain),
+        growth("wall, from the quickest tenth", np.min(tenths, axis=(0, 1))[0], large.seconds),
         sep="\n  ",
     )
-    return large
+    return large._replace(resident=max(usage.resident for usage in wholes))
 
 
 def report(words: list[str], gpu: bool, repeats: int) -> None:
