@@ -66,6 +66,8 @@ def test_every_type_to_and_from_tiff(voxcl, dtype, role):
     ("mode", "compression", "as_mode"),
     [
         ("1", None, "L"),
+        ("1", "tiff_ccitt", "L"),
+        ("1", "group3", "L"),
         ("1", "group4", "L"),
         ("P", "tiff_lzw", "RGB"),
         ("LA", None, "LA"),
@@ -126,6 +128,16 @@ def test_a_tiff_strip_that_ends_early_is_refused(voxcl, mode, compression):
         lengths = file.pages[0].tags["StripByteCounts"]
         lengths.overwrite(lengths.value[0] // 2)
     assert "libtiff reports" in voxcl("run", "in.tif", "-o", "out.npy", status=1).stderr
+
+
+@pytest.mark.parametrize(("change", "cause"), [(-3, "length mismatch"), (3, "Premature EOL")])
+def test_fax_rows_of_the_wrong_length_are_refused(voxcl, change, cause):
+    """libtiff would cut or pad them, with only a warning."""
+    Image.new("1", (70, 16)).save("in.tif", compression="group3")
+    with tifffile.TiffFile("in.tif", mode="r+") as file:
+        file.pages[0].tags["ImageWidth"].overwrite(70 + change)
+        file.pages[0].tags["ImageLength"].overwrite(8)
+    assert cause in voxcl("run", "in.tif", "-o", "out.npy", status=1).stderr
 
 
 @pytest.mark.parametrize("compression", ["zlib", "lzw", "packbits", "zstd"])

@@ -55,7 +55,7 @@ static int on_error(TIFF *tiff, void *user, const char *module, const char *form
  * pixels. */
 static int on_warning(TIFF *tiff, void *user, const char *module, const char *format, va_list args)
 {
-    static const char *const losses[] = {"premature end", "premature EOF", "bad Huffman code",
+    static const char *const losses[] = {"premature", "line length mismatch", "bad Huffman code",
                                          "instead of RST"};
     (void)tiff, (void)module;
     vx_tiff_handle *h = user;
