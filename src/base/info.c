@@ -107,6 +107,10 @@ static voxcl_status settle_geometry(voxcl_info *info)
         if (!(info->spacing[i] > 0) || !isfinite(info->spacing[i]))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "the spacing along %c must be above 0 and finite",
                            VX_AXIS_LETTERS[i]);
+        if (!isfinite(info->spacing[i] * (double)info->shape[i]))
+            return vx_fail(VOXCL_ERROR_ARGUMENT,
+                           "a spacing of %g along %c makes the image's extent infinite",
+                           info->spacing[i], VX_AXIS_LETTERS[i]);
         if (!isfinite(info->origin[i]))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "the origin must be finite");
     }

@@ -19,6 +19,7 @@ from voxcl import Data, Kernel
         ("pad after=1000000000001", "0 to 1000000000000"),
         ("pad after=1000000000", "2^56 bytes"),
         ("resample spacing=1e-9", "2^56 bytes"),
+        ("resample size=2,0 --spacing 1e308", "extent infinite"),
         ("diffusion iterations=10001", "0 to 10000"),
         ("frangi scales=" + ",".join("1" * 65), "1 to 64"),
         ("histogram bins=16777217", "1 to 16777216"),
