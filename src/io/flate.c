@@ -1,5 +1,7 @@
 #include "io/flate.h"
 
+#include <string.h>
+
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -78,8 +80,15 @@ voxcl_status vx_inflater_run(vx_inflater *inflater, vx_flow *flow, bool *ended)
     return result == ISAL_DECOMP_OK ? VOXCL_OK : fail_damaged();
 }
 
+/* With no history, ISA-L 2.30 hashes the address of its own state at the first byte, and now and
+ * then gives other bytes for the same input. So that byte is stored as it is, and is its history.
+ */
 static voxcl_status deflate_any(vx_flow *flow)
 {
+    const unsigned char stored[] = {0, 1, 0, 0xfe, 0xff, *flow->in};
+    const vx_flow rest = {flow->in + 1, flow->in_left - 1, flow->out + sizeof stored,
+                          flow->out_left - sizeof stored};
+    memcpy(flow->out, stored, sizeof stored);
     struct {
         struct isal_zstream stream;
         unsigned char tables[ISAL_DEF_LVL2_DEFAULT];
@@ -87,13 +96,15 @@ static voxcl_status deflate_any(vx_flow *flow)
     if (!isal)
         return VOXCL_ERROR_MEMORY;
     struct isal_zstream *stream = &isal->stream;
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = 2;
     stream->level_buf = isal->tables;
     stream->level_buf_size = sizeof isal->tables;
     stream->flush = FULL_FLUSH;
-    LEND_FLOW(stream, flow);
-    const bool done = isal_deflate_stateless(stream) == COMP_OK;
+    LEND_FLOW(stream, &rest);
+    const bool done = isal_deflate_set_dict(stream, (unsigned char *)flow->in, 1) == COMP_OK &&
+                      isal_deflate(stream) == COMP_OK && stream->avail_in == 0 &&
+                      stream->avail_out > 0;
     if (done)
         move_flow(flow, stream->next_in, stream->next_out);
     free(isal);

@@ -100,12 +100,40 @@ static void codes_keep_within_their_limit(void **state)
     free(out);
 }
 
+/* The blocks that are held move the codec's state. A short input has few hashes, so that one stray
+ * entry soon shows. */
+static void the_result_does_not_depend_on_addresses(void **state)
+{
+    (void)state;
+    enum {
+        COUNT = 120,
+        ROUNDS = 500,
+    };
+    unsigned char bytes[COUNT], first[2048] = {0};
+    for (size_t i = 0; i < COUNT; i++)
+        bytes[i] = i < 60 || i > 75 ? (unsigned char)random_below(16) : bytes[i - 58];
+    void *held[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        unsigned char out[sizeof first] = {0};
+        vx_flow flow = {bytes, COUNT, out, sizeof out};
+        assert_ok(vx_deflate_blocks(&flow, (vx_grain){1, COUNT}));
+        assert_inflates_to(out, (size_t)(flow.out - out), bytes, COUNT);
+        if (round == 0)
+            memcpy(first, out, sizeof out);
+        assert_memory_equal(out, first, sizeof out);
+        held[round] = vx_alloc(1, 1 << 17);
+    }
+    for (int round = 0; round < ROUNDS; round++)
+        free(held[round]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(runs_of_every_kind_come_back),
         cmocka_unit_test(speckle_comes_back),
         cmocka_unit_test(codes_keep_within_their_limit),
+        cmocka_unit_test(the_result_does_not_depend_on_addresses),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
