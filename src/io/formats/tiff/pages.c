@@ -379,10 +379,10 @@ voxcl_status vx_tiff_pages_describe(vx_tiff_pages *pages, int64_t index, bool ex
     if (!info->type)
         return vx_fail_unsupported("its samples, %d bits of format %d, are not of a pixel type",
                                    f->bits, f->format);
-    pages->conversion = packed ? UNPACKED : AS_STORED;
     const bool ycbcr = f->photometric == PHOTOMETRIC_YCBCR && f->samples == 3;
-    if (ycbcr && ycbcr_conversion(p) != AS_STORED)
-        pages->conversion = ycbcr_conversion(p);
+    pages->conversion = ycbcr ? ycbcr_conversion(p) : AS_STORED;
+    if (packed && pages->conversion == AS_STORED)
+        pages->conversion = UNPACKED;
     if (expand_palette && f->photometric == PHOTOMETRIC_PALETTE && f->samples == 1 && f->bits <= 16)
         pages->conversion = PALETTE;
     if (pages->conversion >= PALETTE) {
