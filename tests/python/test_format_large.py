@@ -66,14 +66,14 @@ FORMS = {
         "colour",
         variants.in_strip("none", tile=(800, 800), **variants.YCBCR),
     ),
-    (".tif", "planar YCbCr"): (
-        "colour",
-        variants.in_strip("lzw", planarconfig="separate", **variants.YCBCR),
-    ),
-    (".tif", "planar YCbCr tiles"): (
-        "colour",
-        variants.in_strip("lzw", tile=(800, 800), planarconfig="separate", **variants.YCBCR),
-    ),
+    **{
+        (".tif", f"planar YCbCr, {codec}, {side} tiles"): (
+            "colour",
+            variants.in_strip(codec, tile=tile, planarconfig="separate", **variants.YCBCR),
+        )
+        for codec in ("none", "lzw", "zlib")
+        for side, tile in (("no", None), ("small", (64, 48)), ("large", (800, 800)))
+    },
     (".tif", "bits"): ("bool", variants.in_strip("none")),
     (".dcm", "colour RLE"): ("colour", variants.in_frame(uid.RLELossless, variants.run_lengths)),
     (".dcm", "tiled JPEG2000"): (

@@ -245,7 +245,7 @@ void vx_tiff_pages_free(vx_tiff_pages *pages)
         return;
     for (worker *w = pages->workers; w < pages->workers + pages->worker_count; w++) {
         vx_tiff_handle_close(&w->handle);
-        for (int i = 0; i < OPEN_CHUNKS; i++)
+        for (size_t i = 0; i < VX_COUNT(w->rows); i++)
             vx_tiff_rows_close(w->rows[i]);
         free(w->stored);
         free(w->pixels);
@@ -285,7 +285,7 @@ static vx_tiff_conversion ycbcr_conversion(const page *p)
     if (p->compression == COMPRESSION_JPEG && !p->planar)
         return AS_STORED;
     const bool like_rgb =
-        p->form.bits == 8 && !p->planar && !p->subsampled && p->compression != COMPRESSION_OJPEG;
+        p->form.bits == 8 && !p->subsampled && p->compression != COMPRESSION_OJPEG;
     return like_rgb ? FROM_YCBCR : THROUGH_RGBA;
 }
 
@@ -352,7 +352,8 @@ void vx_tiff_pages_access(const vx_tiff_pages *pages, vx_source *source)
     const page *p = &pages->model;
     source->seeks = p->tiled ? stored_bytes(p, p->chunk_width, p->chunk_height) <= SMALL_TILE_BYTES
                              : p->raw && pages->conversion == AS_STORED;
-    const bool apart = p->planar || source->info.shape[VOXCL_C] > pages->info.shape[VOXCL_C];
+    const bool apart =
+        planes_stay_apart(pages, p) || source->info.shape[VOXCL_C] > pages->info.shape[VOXCL_C];
     memcpy(source->layout.order, apart ? "tzcyx" : "tzyxc", 6);
 }
 

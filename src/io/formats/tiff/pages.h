@@ -25,7 +25,7 @@ typedef enum vx_tiff_conversion {
     AS_STORED,
     UNPACKED,
     PALETTE,
-    FROM_YCBCR,   /* with three bytes for each pixel, so that it decodes as RGB does */
+    FROM_YCBCR,   /* with three bytes for each pixel, together or in planes */
     THROUGH_RGBA, /* any other YCbCr that JPEG does not convert */
 } vx_tiff_conversion;
 
@@ -33,14 +33,15 @@ typedef struct vx_tiff_rows vx_tiff_rows;
 
 enum {
     OPEN_CHUNKS = 4,
+    YCBCR_PLANES = 3,
 };
 
 typedef struct worker {
     vx_tiff_handle handle;
-    const page *page;                /* the one that the handle is at */
-    int64_t chunk;                   /* the latest of that page, or -1 */
-    int64_t held;                    /* the first of its rows that are in `pixels`, or -1 */
-    vx_tiff_rows *rows[OPEN_CHUNKS]; /* the latest chunks that are read by rows, by their numbers */
+    const page *page; /* the one that the handle is at */
+    int64_t chunk;    /* the latest of that page, or -1 */
+    int64_t held;     /* the first of its rows that are in `pixels`, or -1 */
+    vx_tiff_rows *rows[YCBCR_PLANES * OPEN_CHUNKS]; /* the latest chunks that are read by rows */
     unsigned char *stored, *pixels;
     size_t stored_room, pixel_room;
 } worker;
@@ -83,6 +84,18 @@ static inline int64_t chunks_in_plane(const page *p)
 static inline int64_t chunk_top(const page *p, int64_t chunk)
 {
     return chunk % chunks_in_plane(p) / chunks_across(p) * p->chunk_height;
+}
+
+/* Planes are given out one by one, unless it takes all of them to know a colour. */
+static inline bool planes_stay_apart(const vx_tiff_pages *pages, const page *p)
+{
+    return p->planar && pages->conversion != FROM_YCBCR && pages->conversion != THROUGH_RGBA;
+}
+
+/* How many chunks are decoded for each that is given out. */
+static inline int planes_to_join(const vx_tiff_pages *pages, const page *p)
+{
+    return p->planar && pages->conversion == FROM_YCBCR ? YCBCR_PLANES : 1;
 }
 
 /* Of a row of a chunk, as libtiff gives it. */

@@ -37,12 +37,23 @@ static bool is_left_out(const worker *w, uint32_t chunk)
     return TIFFGetStrileByteCount(w->handle.tiff, chunk) == 0;
 }
 
-/* The stored rows of `part`, which is all of the worker's chunk unless that is read by rows. */
+static uint32_t chunk_in_later_plane(const page *p, int64_t chunk, int plane)
+{
+    return (uint32_t)(chunk + plane * chunks_in_plane(p));
+}
+
+static vx_tiff_rows **place_for_rows(worker *w, uint32_t chunk, int plane)
+{
+    return &w->rows[(uint32_t)plane * OPEN_CHUNKS + chunk % OPEN_CHUNKS];
+}
+
+/* The stored rows of `part`, which is all of the worker's chunk unless that is read by rows.
+ * `plane` counts the planes that are joined. */
 static voxcl_status decode_stored(const vx_tiff_pages *pages, worker *w, const vx_region *part,
-                                  void *bytes)
+                                  int plane, void *bytes)
 {
     const page *p = w->page;
-    const uint32_t chunk = (uint32_t)w->chunk;
+    const uint32_t chunk = chunk_in_later_plane(p, w->chunk, plane);
     const int64_t rows = part->view.shape[VOXCL_Y];
     if (is_left_out(w, chunk)) {
         memset(bytes, 0, (size_t)(rows * decoded_row_bytes(pages, p)));
@@ -50,7 +61,7 @@ static voxcl_status decode_stored(const vx_tiff_pages *pages, worker *w, const v
     }
     if (!vx_tiff_by_rows(pages, p))
         return vx_tiff_decode_chunk(pages, &w->handle, p, chunk, bytes);
-    vx_tiff_rows **open = &w->rows[chunk % OPEN_CHUNKS];
+    vx_tiff_rows **open = place_for_rows(w, chunk, plane);
     VX_TRY(vx_tiff_rows_open(open, pages, p, chunk));
     return vx_tiff_rows_read(*open, part->start[VOXCL_Y] % p->chunk_height, rows, bytes);
 }
@@ -141,18 +152,42 @@ static voxcl_status make_room(unsigned char **bytes, size_t *room, int64_t count
     return *bytes ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
 
+static voxcl_status join_planes(const vx_tiff_pages *pages, worker *w, const vx_region *part)
+{
+    const int64_t count = vx_view_bytes(&part->view) / YCBCR_PLANES;
+    VX_TRY(make_room(&w->stored, &w->stored_room, count));
+    const unsigned char *samples = w->stored;
+    unsigned char *pixels = (unsigned char *)part->view.data;
+    for (int plane = 0; plane < YCBCR_PLANES; plane++) {
+        VX_TRY(decode_stored(pages, w, part, plane, w->stored));
+        for (int64_t i = 0; i < count; i++)
+            pixels[i * YCBCR_PLANES + plane] = samples[i];
+    }
+    return VOXCL_OK;
+}
+
+static voxcl_status decode_ycbcr(const vx_tiff_pages *pages, worker *w, const vx_region *part)
+{
+    const vx_view *to = &part->view;
+    if (is_left_out(w, (uint32_t)w->chunk)) { /* black, which zeros are not in YCbCr */
+        memset(to->data, 0, (size_t)vx_view_bytes(to));
+        return VOXCL_OK;
+    }
+    VX_TRY(w->page->planar ? join_planes(pages, w, part)
+                           : decode_stored(pages, w, part, 0, to->data));
+    return convert_ycbcr(w, to);
+}
+
 static voxcl_status decode_part(const vx_tiff_pages *pages, worker *w, const vx_region *part)
 {
     const vx_view *to = &part->view;
     if (pages->conversion == AS_STORED)
-        return decode_stored(pages, w, part, to->data);
-    if (pages->conversion == FROM_YCBCR) {
-        VX_TRY(decode_stored(pages, w, part, to->data));
-        return is_left_out(w, (uint32_t)w->chunk) ? VOXCL_OK : convert_ycbcr(w, to);
-    }
+        return decode_stored(pages, w, part, 0, to->data);
+    if (pages->conversion == FROM_YCBCR)
+        return decode_ycbcr(pages, w, part);
     const int64_t bytes = decoded_row_bytes(pages, w->page) * to->shape[VOXCL_Y];
     VX_TRY(make_room(&w->stored, &w->stored_room, bytes));
-    VX_TRY(decode_stored(pages, w, part, w->stored));
+    VX_TRY(decode_stored(pages, w, part, 0, w->stored));
     if (pages->conversion == PALETTE)
         return look_up_colours(w, to);
     if (pages->conversion == THROUGH_RGBA)
@@ -207,9 +242,12 @@ static voxcl_status read_chunk(const vx_tiff_pages *pages, worker *w, vx_region 
  * is put there, while those pages still cost nothing. */
 static voxcl_status open_ahead(const vx_tiff_pages *pages, worker *w, uint32_t first, uint32_t last)
 {
-    for (uint32_t chunk = first; chunk <= last && chunk - first < OPEN_CHUNKS; chunk++)
-        if (!is_left_out(w, chunk))
-            VX_TRY(vx_tiff_rows_open(&w->rows[chunk % OPEN_CHUNKS], pages, w->page, chunk));
+    for (int plane = 0; plane < planes_to_join(pages, w->page); plane++)
+        for (uint32_t at = first; at <= last && at - first < OPEN_CHUNKS; at++) {
+            const uint32_t chunk = chunk_in_later_plane(w->page, at, plane);
+            if (!is_left_out(w, chunk))
+                VX_TRY(vx_tiff_rows_open(place_for_rows(w, chunk, plane), pages, w->page, chunk));
+        }
     return VOXCL_OK;
 }
 
@@ -233,7 +271,7 @@ static voxcl_status read_chunks(const vx_tiff_pages *pages, worker *w, const vx_
     const page *p = w->page;
     const int64_t *start = to->start, *n = to->view.shape, height = p->chunk_height;
     voxcl_info info = pages->info;
-    if (p->planar && pages->conversion != THROUGH_RGBA)
+    if (planes_stay_apart(pages, p))
         info.shape[VOXCL_C] = 1;
     const int64_t depth = info.shape[VOXCL_C];
     for (int64_t c = start[VOXCL_C] / depth * depth; c < start[VOXCL_C] + n[VOXCL_C]; c += depth)

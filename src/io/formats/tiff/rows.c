@@ -49,9 +49,8 @@ static bool libtiff_holds_chunk(const vx_tiff_pages *pages, const page *p)
 /* Of a chunk's pixels, as they are given out. */
 static int64_t chunk_bytes(const vx_tiff_pages *pages, const page *p)
 {
-    const bool one_channel = p->planar && pages->conversion != THROUGH_RGBA;
-    const int64_t pixel =
-        (one_channel ? 1 : pages->info.shape[VOXCL_C]) * (int64_t)voxcl_type_size(pages->info.type);
+    const int64_t channels = planes_stay_apart(pages, p) ? 1 : pages->info.shape[VOXCL_C];
+    const int64_t pixel = channels * (int64_t)voxcl_type_size(pages->info.type);
     return vx_most_from(p->chunk_width * pixel, p->chunk_height);
 }
 
@@ -69,7 +68,8 @@ bool vx_tiff_by_rows(const vx_tiff_pages *pages, const page *p)
 int64_t vx_tiff_chunks_at_once(const vx_tiff_pages *pages, const page *p)
 {
     const bool light = vx_tiff_by_rows(pages, p) && !libtiff_holds_chunk(pages, p);
-    return vx_how_many_may_hold(light ? STREAMING_BYTES : held_bytes(pages, p), pages->image_bytes);
+    const int64_t streaming = (int64_t)planes_to_join(pages, p) * STREAMING_BYTES;
+    return vx_how_many_may_hold(light ? streaming : held_bytes(pages, p), pages->image_bytes);
 }
 
 static bool streams(const vx_tiff_pages *pages, const page *p)
