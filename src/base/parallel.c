@@ -15,7 +15,7 @@ static const double IDLE_SECONDS = 0.5;
 typedef struct shared_work {
     vx_task_fn *task;
     void *user;
-    size_t count;
+    size_t count, crowd;
     atomic_size_t next;
     atomic_bool failed;
     vx_sticky failure; /* written by the one thread that sets `failed` */
@@ -30,15 +30,15 @@ typedef struct thread_pool {
     pthread_mutex_t lock;
     pthread_cond_t offered;
     shared_work *newest;
-    size_t idle, wanted; /* threads */
+    size_t idle, helping, wanted; /* threads */
 } thread_pool;
 
-static thread_pool pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0};
+static thread_pool pool = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .newest = NULL};
 static size_t cores;
 
 static void forget_threads(void)
 {
-    pool = (thread_pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0, 0};
+    pool = (thread_pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .newest = NULL};
 }
 
 static void set_up(void)
@@ -63,32 +63,33 @@ static void take_tasks(shared_work *work)
     }
 }
 
-/* With the pool's lock held, and a thread wanted. */
-static void help_once(void)
+/* With the pool's lock held. False if no work has a place for another thread. */
+static bool help_once(void)
 {
     shared_work *work = pool.newest;
-    while (work->wanted == 0)
+    while (work && (work->wanted == 0 || pool.helping >= work->crowd))
         work = work->older;
+    if (!work)
+        return false;
     work->wanted--, pool.wanted--;
-    work->helping++, pool.idle--;
+    work->helping++, pool.helping++, pool.idle--;
     pthread_mutex_unlock(&pool.lock);
     take_tasks(work);
     pthread_mutex_lock(&pool.lock);
-    pool.idle++;
+    pool.helping--, pool.idle++;
     if (--work->helping == 0)
         pthread_cond_signal(&work->left);
+    return true;
 }
 
 static void *help(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
     for (double since = vx_now(); pool.wanted > 0 || vx_now() < since + IDLE_SECONDS;) {
-        if (pool.wanted == 0) {
-            vx_wait_a_moment(&pool.offered, &pool.lock);
-        } else {
-            help_once();
+        if (help_once())
             since = vx_now();
-        }
+        else
+            vx_wait_a_moment(&pool.offered, &pool.lock);
     }
     pool.idle--;
     pthread_mutex_unlock(&pool.lock);
@@ -102,10 +103,11 @@ static void offer(shared_work *work)
     work->older = pool.newest;
     pool.newest = work;
     pool.wanted += work->wanted;
-    for (pthread_t thread; pool.idle < pool.wanted && !pthread_create(&thread, NULL, help, NULL);
+    const size_t places = work->crowd > pool.helping ? work->crowd - pool.helping : 0;
+    const size_t wanted = pool.wanted < places ? pool.wanted : places;
+    for (pthread_t thread; pool.idle < wanted && !pthread_create(&thread, NULL, help, NULL);
          pool.idle++)
         pthread_detach(thread);
-    const size_t wanted = work->wanted;
     pthread_mutex_unlock(&pool.lock);
     for (size_t i = 0; i < wanted; i++)
         pthread_cond_signal(&pool.offered);
@@ -125,10 +127,11 @@ static void withdraw(shared_work *work)
     pthread_cond_destroy(&work->left);
 }
 
-voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user)
+voxcl_status vx_parallel_among(size_t crowd, size_t count, vx_task_fn *task, void *user)
 {
     const size_t helpers = (size_t)vx_clamp((int64_t)count, 1, (int64_t)vx_core_count()) - 1;
-    shared_work work = {.task = task, .user = user, .count = count, .wanted = helpers};
+    shared_work work = {
+        .task = task, .user = user, .count = count, .crowd = crowd, .wanted = helpers};
     if (helpers > 0)
         offer(&work);
     take_tasks(&work);
@@ -137,6 +140,11 @@ voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user)
     const voxcl_status status = vx_sticky_note(&work.failure, VOXCL_OK);
     vx_sticky_free(&work.failure);
     return status;
+}
+
+voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user)
+{
+    return vx_parallel_among(SIZE_MAX, count, task, user);
 }
 
 void vx_wait_a_moment(pthread_cond_t *condition, pthread_mutex_t *lock)

@@ -14,6 +14,10 @@ size_t vx_core_count(void);
  * others as help. The first failure stops the rest and becomes this thread's. */
 voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user);
 
+/* The same, but a thread joins in only while fewer than `crowd` are helping with any work. For
+ * tasks that share something, such as a bus, that more threads would only fight over. */
+voxcl_status vx_parallel_among(size_t crowd, size_t count, vx_task_fn *task, void *user);
+
 /* pthread_cond_wait for at most a twentieth of a second, so that the waiter can also look up. */
 void vx_wait_a_moment(pthread_cond_t *condition, pthread_mutex_t *lock);
 

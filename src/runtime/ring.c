@@ -38,7 +38,7 @@ void vx_ring_init(vx_ring *ring)
 {
     pthread_mutex_init(&ring->lock, NULL);
     pthread_cond_init(&ring->returned, NULL);
-    ring->free_count = vx_copier_count() + VX_SPARE_SLOTS;
+    ring->free_count = 2 * vx_copier_count() + VX_SPARE_SLOTS;
 }
 
 void vx_ring_free(vx_ring *ring, cl_command_queue queue)
@@ -49,13 +49,29 @@ void vx_ring_free(vx_ring *ring, cl_command_queue queue)
     pthread_cond_destroy(&ring->returned);
 }
 
+static vx_slot take_first(vx_ring *ring)
+{
+    const vx_slot slot = ring->free[0];
+    memmove(ring->free, ring->free + 1, --ring->free_count * sizeof slot);
+    return slot;
+}
+
+bool vx_ring_take_another(vx_ring *ring, vx_slot *slot)
+{
+    pthread_mutex_lock(&ring->lock);
+    const bool spared = ring->free_count > VX_SPARE_SLOTS;
+    if (spared)
+        *slot = take_first(ring);
+    pthread_mutex_unlock(&ring->lock);
+    return spared;
+}
+
 vx_slot vx_ring_take(vx_ring *ring)
 {
     pthread_mutex_lock(&ring->lock);
     while (ring->free_count == 0)
         pthread_cond_wait(&ring->returned, &ring->lock);
-    const vx_slot slot = ring->free[0];
-    memmove(ring->free, ring->free + 1, --ring->free_count * sizeof slot);
+    const vx_slot slot = take_first(ring);
     pthread_mutex_unlock(&ring->lock);
     return slot;
 }

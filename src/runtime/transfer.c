@@ -174,19 +174,58 @@ static voxcl_status settle(const vx_transfer *t, cl_command_queue queue, cl_even
     return vx_watch_waited(&t->context->watch, code, "complete a transfer");
 }
 
-/* An upload leaves the slot busy, and its thread goes on to fill another. */
-static voxcl_status pass_piece(const vx_transfer *piece, vx_slot *slot)
+/* Sets the next piece going, if one is left and nothing has failed. */
+static voxcl_status start_piece(job *j, vx_slot *slot, vx_transfer *piece)
 {
+    const size_t index = j->next++;
+    piece->host = NULL;
+    if (index >= j->count)
+        return VOXCL_OK;
+    *piece = piece_at(j, index);
     VX_TRY(vx_slot_pin(slot, piece->context->handle, piece->queue));
     VX_TRY(settle(piece, piece->queue, &slot->busy, false));
     if (piece->upload)
         copy_packed(piece, slot->pinned);
     VX_TRY(enqueue(piece, slot->pinned, &slot->busy));
-    if (piece->upload)
-        return vx_cl(clFlush(piece->queue), "start a transfer");
-    VX_TRY(settle(piece, piece->queue, &slot->busy, true));
-    copy_packed(piece, slot->pinned);
+    return vx_cl(clFlush(piece->queue), "start a transfer");
+}
+
+/* Each piece leaves its slot busy, and the thread goes on to fill another. */
+static voxcl_status send_pieces(job *j, vx_ring *ring)
+{
+    voxcl_status status = VOXCL_OK;
+    while (status == VOXCL_OK && j->next < j->count) {
+        vx_transfer piece;
+        vx_slot slot = vx_ring_take(ring);
+        status = start_piece(j, &slot, &piece);
+        vx_ring_give(ring, slot);
+    }
+    return status;
+}
+
+/* With two slots, one piece crosses the bus while the thread copies another out. */
+static voxcl_status receive_through(job *j, vx_slot *slots, size_t count)
+{
+    vx_transfer pieces[2];
+    for (size_t i = 0; i < count; i++)
+        VX_TRY(start_piece(j, &slots[i], &pieces[i]));
+    for (size_t i = 0; pieces[i].host; i = (i + 1) % count) {
+        VX_TRY(settle(&pieces[i], pieces[i].queue, &slots[i].busy, true));
+        copy_packed(&pieces[i], slots[i].pinned);
+        VX_TRY(start_piece(j, &slots[i], &pieces[i]));
+    }
     return VOXCL_OK;
+}
+
+static voxcl_status receive_pieces(job *j, vx_ring *ring)
+{
+    vx_slot slots[2] = {vx_ring_take(ring)};
+    const bool enough_for_all = j->count >= 2 * vx_copier_count();
+    size_t count = enough_for_all && vx_ring_take_another(ring, &slots[1]) ? 2 : 1;
+    const voxcl_status status = receive_through(j, slots, count);
+    while (count > 0)
+        vx_ring_give(ring, slots[--count]);
+    return status;
 }
 
 static voxcl_status take_pieces(void *user, size_t thread)
@@ -194,13 +233,9 @@ static voxcl_status take_pieces(void *user, size_t thread)
     (void)thread;
     job *j = user;
     vx_ring *ring = &j->whole.context->elder->staging.ring;
-    voxcl_status status = VOXCL_OK;
-    for (size_t index; status == VOXCL_OK && (index = j->next++) < j->count;) {
-        const vx_transfer piece = piece_at(j, index);
-        vx_slot slot = vx_ring_take(ring);
-        status = pass_piece(&piece, &slot);
-        vx_ring_give(ring, slot);
-    }
+    if (j->next >= j->count)
+        return VOXCL_OK;
+    const voxcl_status status = (j->whole.upload ? send_pieces : receive_pieces)(j, ring);
     j->next = j->count; /* so that a failure stops the other threads */
     return status;
 }
@@ -209,7 +244,8 @@ static voxcl_status run_staged(const vx_transfer *t)
 {
     job j = {.whole = *t};
     plan(&j);
-    return vx_parallel(j.count < vx_copier_count() ? j.count : vx_copier_count(), take_pieces, &j);
+    const size_t copiers = vx_copier_count();
+    return vx_parallel_among(copiers - 1, j.count < copiers ? j.count : copiers, take_pieces, &j);
 }
 
 /* Small transfers follow one another through one slot, so that an upload need not wait for the
