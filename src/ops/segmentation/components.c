@@ -7,7 +7,7 @@ const char *const vx_connectivity_names[] = {"face", "edge", "full", NULL};
 
 enum {
     BITS_SHELF,
-    RANKS_SHELF,
+    RANKS_SHELF, /* of a lone tile; those of others are made sooner than moved */
     LABELS_SHELF,
 };
 
@@ -24,12 +24,13 @@ static voxcl_status label_tile(vx_job *tile, void *context)
     VX_TRY(vx_forest_grow(tile, &f));
     vx_tile_wind_down(tile);
     s->runs[tile->tile] = f.runs.total;
-    if (tile->tiles == 1)
+    if (tile->tiles == 1) {
         s->count = f.count;
-    else
+        VX_TRY(vx_tile_keep(tile, RANKS_SHELF, f.runs.before, f.runs.words * VX_WORD_BYTES));
+    } else {
         VX_TRY(vx_seams_add(&s->seams, tile, &f));
+    }
     VX_TRY(vx_tile_keep(tile, BITS_SHELF, f.runs.bits, f.runs.words * VX_WORD_BYTES));
-    VX_TRY(vx_tile_keep(tile, RANKS_SHELF, f.runs.before, f.runs.words * VX_WORD_BYTES));
     return vx_tile_keep(tile, LABELS_SHELF, f.labels, (f.runs.total + 1) * VX_WORD_BYTES);
 }
 
@@ -39,10 +40,13 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
     vx_forest f = vx_forest_lay_out(tile->node, &tile->box);
     f.runs.total = s->runs[tile->tile];
     f.runs.bits = vx_tile_kept(tile, BITS_SHELF);
-    f.runs.before = vx_tile_kept(tile, RANKS_SHELF);
     f.labels = vx_tile_kept(tile, LABELS_SHELF);
-    if (tile->tiles > 1)
+    if (tile->tiles == 1) {
+        f.runs.before = vx_tile_kept(tile, RANKS_SHELF);
+    } else {
+        VX_TRY(vx_rank_again(tile, &f.runs, true));
         VX_TRY(vx_seams_apply(&s->seams, tile, &f));
+    }
     return vx_forest_paint(tile, &f);
 }
 

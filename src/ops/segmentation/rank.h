@@ -20,6 +20,9 @@ typedef struct vx_ranks {
 /* Fills in `before` and `total`. With `runs`, only the first bit of each run of ones counts. */
 voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs);
 
+/* The same but for `total`, which spares waiting for the device. */
+voxcl_status vx_rank_again(vx_job *job, vx_ranks *ranks, bool runs);
+
 /* The device memory of the ranks of `words`, with their bits. */
 int64_t vx_rank_scratch(int64_t words);
 
