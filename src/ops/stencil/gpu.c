@@ -1,6 +1,6 @@
 /* Launching stencils in the GPU's shape: unrolled where they are small enough, and by taps.cl
  * beyond. */
-#include "ops/stencil/unrolled.h"
+#include "ops/stencil/gpu.h"
 
 enum {
     MOST_RADIUS = 32,
@@ -9,7 +9,6 @@ enum {
     TILE_RADIUS = 4,                 /* of a sum; past it, or past 3 for other folds, marches win */
     TILE_HEIGHT = 17,                /* this and the next keep a tile within 16 KiB */
     TILE_HALO = 16,
-    TAPS_ROWS = 4, /* ROWS in taps.cl */
 };
 
 static int axes_together(const vx_stencil *stencil, int first, int64_t channels)
@@ -45,45 +44,13 @@ static bool can_unroll(const vx_pass *pass)
 static int64_t scratch(const vx_pass *pass, const vx_target *target)
 {
     (void)target;
-    const int64_t each = (int64_t)(voxcl_type_size(pass->type) + (can_unroll(pass) ? 0 : 16));
-    return vx_pass_weight_count(pass) * each;
-}
-
-static voxcl_status launch_taps(vx_job *job, const vx_pass *pass)
-{
-    const vx_stencil *s = &pass->stencil;
-    vx_taps taps;
-    VX_TRY(vx_pass_taps(job, pass, &taps));
-    vx_code code = vx_pass_code(job, pass, 1);
-    vx_pass_bind_weights(job, &code, pass, taps.weights, taps.count);
-    vx_code_buffer(&code, "offsets", VOXCL_INT32,
-                   vx_job_upload(job, taps.offsets, taps.count * (int64_t)sizeof *taps.offsets),
-                   false);
-    const vx_define sizes[] = {
-        {"count", taps.count},
-        {"run", taps.run},
-        {"left", s->before[VOXCL_X] * pass->channels},
-        {"up", s->before[VOXCL_Y]},
-        {"front", s->before[VOXCL_Z]},
-        {"width", (vx_stencil_size(s, VOXCL_X) - 1) * pass->channels + 1},
-        {"height", vx_stencil_size(s, VOXCL_Y)},
-        {"depth", vx_stencil_size(s, VOXCL_Z)},
-    };
-    for (size_t i = 0; i < VX_COUNT(sizes); i++)
-        vx_code_scalar(&code, sizes[i].name, VOXCL_INT32, vx_int(sizes[i].value));
-
-    vx_cover cover = vx_cover_of(&pass->box, pass->channels);
-    cover.cost = 4 * vx_max(taps.count, 1);
-    cover.group = vx_min(job->target->group, 128);
-    cover.block[VOXCL_X] = cover.group;
-    cover.block[VOXCL_Y] = TAPS_ROWS;
-    cover.block[VOXCL_Z] = 1;
-    return vx_launch_blocks(job, &code, "ops/stencil/taps.cl", "taps", cover);
+    return can_unroll(pass) ? vx_pass_weight_count(pass) * (int64_t)voxcl_type_size(pass->type)
+                            : vx_taps_scratch(pass);
 }
 
 static voxcl_status launch(vx_job *job, const vx_pass *pass)
 {
-    return can_unroll(pass) ? vx_launch_unrolled(job, pass) : launch_taps(job, pass);
+    return can_unroll(pass) ? vx_launch_unrolled(job, pass) : vx_launch_taps(job, pass);
 }
 
 const vx_stencil_shape vx_gpu_stencils = {axes_together, scratch, launch};

@@ -1,6 +1,6 @@
 /* A kernel's shape follows from the stencil alone, so that no image size costs a compile. Only the
  * length of its marches depends on the image. */
-#include "ops/stencil/unrolled.h"
+#include "ops/stencil/gpu.h"
 
 enum {
     VECTOR_BYTES = 16,
