@@ -47,7 +47,7 @@ class Subject:
     radius: int = 0
     lacks: str = ""  # the groups that mean nothing for it
     mask: bool = False
-    steep: bool = False  # its cost grows so fast that large radii get a quarter of each side
+    steep: bool = False  # its cost grows so fast that large radii get a smaller image
     largest_radius: int = RADII[-1]
 
     def plain(self, gpu: bool) -> Variant:
@@ -107,8 +107,8 @@ def other_shapes(shape: tuple[int, ...]) -> Iterator[tuple[str, tuple[int, ...]]
     odd = (n - 3, n - 1, n + 1) if len(shape) == 3 else (n - 3, n + 1)
     yield from (("odd", odd), ("odd", odd[::-1]))
     if len(shape) == 3:
-        thin = (max(n // 64, 2), 8 * n, 8 * n)
-        yield from (("thin", thin), ("thin", thin[::-1]))
+        for thin in range(3):
+            yield "thin", tuple(max(n // 64, 2) if axis == thin else 8 * n for axis in range(3))
     yield "small", (64,) * 3 if len(shape) == 3 else (256,) * 2
 
 
@@ -128,7 +128,7 @@ def variants(subject: Subject, gpu: bool) -> Iterator[Variant]:
     for radius in RADII:
         if plain.radius not in (0, radius) and radius <= subject.largest_radius:
             smaller = subject.steep and radius > 2 * plain.radius
-            shape = tuple(n // 4 for n in plain.shape) if smaller else plain.shape
+            shape = tuple(n // (2 if gpu else 4) for n in plain.shape) if smaller else plain.shape
             yield replace(plain, group="radius", title=str(radius), radius=radius, shape=shape)
 
 

@@ -5,6 +5,10 @@
 #include "exec/crew.h"
 #include "exec/launch.h"
 
+enum {
+    SHORT_ROW = 256, /* samples, below which the end of a row costs much beside the rest */
+};
+
 void *vx_job_alloc(vx_job *job, int64_t count, size_t size)
 {
     void *memory = vx_alloc((size_t)count, size);
@@ -199,6 +203,39 @@ vx_port vx_job_output(vx_job *job, int output)
     return port;
 }
 
+static bool has_pitch(const vx_array *array, int axis, int64_t samples)
+{
+    return !array->buffer || (axis == VOXCL_Y ? array->layout.row : array->layout.plane) == samples;
+}
+
+static bool runs_on(const vx_port *port, int axis)
+{
+    const int64_t samples = vx_box_size(&port->box, VOXCL_X) * port->channels;
+    bool unbroken = has_pitch(&port->array, axis, samples);
+    for (int i = 0; i < port->term_count; i++)
+        unbroken &=
+            has_pitch(&port->terms[i].array, axis, samples) && !port->terms[i].formula.placed;
+    return unbroken;
+}
+
+/* An array's index is linear in x, y and z, so only the box changes. */
+void vx_job_join_rows(const vx_job *job, vx_port *port, vx_port *other)
+{
+    vx_box *box = &port->box;
+    for (int axis = VOXCL_Y; axis <= VOXCL_Z && job->target->cpu_shape; axis++) {
+        const int64_t width = vx_box_size(box, VOXCL_X);
+        if (width * port->channels >= SHORT_ROW || !runs_on(port, axis) ||
+            (other && !runs_on(other, axis)))
+            return;
+        box->start[VOXCL_X] += box->start[axis] * width;
+        box->stop[VOXCL_X] = box->start[VOXCL_X] + vx_box_size(box, axis) * width;
+        box->start[axis] = 0;
+        box->stop[axis] = 1;
+        if (other)
+            other->box = *box;
+    }
+}
+
 voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view)
 {
     return vx_run_view(job->run, job->task->inputs[input], view);
@@ -229,10 +266,12 @@ static int point_lanes(const vx_port *port)
 
 static voxcl_status run_points(vx_job *job)
 {
-    const vx_port port = vx_job_output(job, 0);
+    vx_port port = vx_job_output(job, 0);
+    port.box = job->box;
+    vx_job_join_rows(job, &port, NULL);
     vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : point_lanes(&port));
     vx_code_write(&code, "dst", &port, VOXCL_NO_TYPE);
-    vx_cover cover = vx_cover_of(&job->box, port.channels);
+    vx_cover cover = vx_cover_of(&port.box, port.channels);
     cover.cost = 1;
     return vx_launch_vectors(job, &code, "codegen/points.cl", "points", cover);
 }

@@ -35,6 +35,10 @@ struct vx_job {
 vx_port vx_job_input(vx_job *job, int input);
 vx_port vx_job_output(vx_job *job, int output);
 
+/* For work that does not care where a sample is: on a CPU, makes one long row of the short rows of
+ * a port's box that follow one another in memory. `other` has the same box, or is NULL. */
+void vx_job_join_rows(const vx_job *job, vx_port *port, vx_port *other);
+
 /* An input that the node marked `on_host`. */
 voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view);
 

@@ -165,8 +165,12 @@ voxcl_status vx_launch_vectors(vx_job *job, vx_code *code, const char *file, con
         vx_cover_rows(&cover, CPU_BLOCK);
         return vx_launch_blocks(job, code, file, kernel, cover);
     }
-    const int64_t across = vx_min(job->target->group, WARP);
-    cover.block[VOXCL_Y] = job->target->group / across;
+    /* A patch would scatter a warp over short rows, or hang over the last of a few. */
+    const int64_t group = job->target->group;
+    const bool in_line =
+        extent(&cover, VOXCL_X) < WARP * code->lanes || extent(&cover, VOXCL_Y) * WARP < group;
+    const int64_t across = in_line ? group : vx_min(group, WARP);
+    cover.block[VOXCL_Y] = group / across;
     const launch l = {
         job, code, file, kernel, .local = {across, cover.block[VOXCL_Y]}, code->lanes,
     };

@@ -237,12 +237,13 @@ static vx_result *finish(voxcl_call *call, bool wants_table, voxcl_image **other
     }
     if (note(call, complete_args(call, wants_table)) != VOXCL_OK)
         return NULL;
-    vx_result *result = vx_apply(call->op, call->input, &call->args);
+    const vx_op *op = call->op;
+    vx_result *result = (op->apply ? op->apply : vx_apply)(op, call->input, &call->args);
     if (result && take_others(result, others, count) != VOXCL_OK) {
         vx_result_release(result);
         result = NULL;
     }
-    result = cast_result(result, &call->args.at[vx_op_own_params(call->op)]);
+    result = cast_result(result, &call->args.at[vx_op_own_params(op)]);
     if (!result)
         note(call, vx_failed());
     return result;

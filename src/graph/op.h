@@ -86,6 +86,7 @@ typedef struct vx_formula {
     const char *file; /* under src/ */
     const char *code; /* in place of a file; the node owns it */
     voxcl_type gives; /* R, if that is not the node's type, to which it is then cast */
+    bool placed;      /* it reads more of `at` than the channel */
     vx_define defines[4];
     vx_scalar scalars[6];
 
@@ -125,6 +126,9 @@ typedef struct vx_op {
 
     /* A composite has this in place of all the other functions. */
     voxcl_image *(*compose)(voxcl_image *input, const vx_args *args);
+
+    /* Takes the place of vx_apply in a user's call. May be NULL. */
+    struct vx_result *(*apply)(const struct vx_op *op, voxcl_image *input, const vx_args *args);
 
     /* What `output`, a box of the result, needs of an input. NULL means the same box for a point
      * operation or one that sweeps, and the whole of every input for the rest. A result never

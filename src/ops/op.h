@@ -47,6 +47,10 @@ voxcl_status vx_check_companion(const voxcl_info *image, const voxcl_info *other
  * its time points or none. A result with no geometry takes that image's. */
 voxcl_status vx_add_companion(vx_node *node, const vx_args *args, int index);
 
+/* The `apply` of an operation that treats x and y alike, but for its lengths, its window and its
+ * `axis`. It runs on a narrow image transposed. */
+vx_result *vx_apply_widest(const vx_op *op, voxcl_image *input, const vx_args *args);
+
 /* Starts a table's row with `t`, if the node's image has time. */
 void vx_put_time(vx_job *job);
 

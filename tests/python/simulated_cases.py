@@ -66,6 +66,7 @@ CASES = {name: Given(name) for name in REGISTRY} | {
     "median-network": Given("median", {"radius": 1}, "int16", size=(5, 21)),
     "median-large": Given("median", {"radius": "7,5"}, "int16", size=(3, 19)),
     "frangi-2d": Given("frangi", {"scales": 0.4}, "int16", size=(3, 19)),
+    "mean-narrow": Given("mean", {"radius": "1,0"}, "float32", size=(130, 5)),
     # Points.
     "lut-bytes": Given("lut", {"table": np.arange(100, dtype=np.uint8)}, size=(3, 37)),
     "merge-four": Given("merge", dict.fromkeys("bcd", ramp), "float32", size=(3, 37)),

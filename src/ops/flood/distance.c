@@ -274,4 +274,5 @@ const vx_op vx_op_distance = {
     .kind = VX_COMPOSITE,
     .global = true,
     .compose = compose,
+    .apply = vx_apply_widest,
 };

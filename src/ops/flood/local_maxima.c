@@ -164,4 +164,5 @@ const vx_op vx_op_local_maxima = {
     .params = params,
     .kind = VX_COMPOSITE,
     .compose = compose,
+    .apply = vx_apply_widest,
 };

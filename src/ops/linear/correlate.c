@@ -42,7 +42,7 @@ static voxcl_status run(vx_job *job)
 #define SHARED                                                                                     \
     .family = "linear", .params = params, .kind = VX_STENCIL, .state_size = sizeof(vx_stencil),    \
     .infer = infer, .region = vx_stencil_region, .run = run, .scratch = vx_stencil_scratch,        \
-    .explain = vx_stencil_explain
+    .explain = vx_stencil_explain, .apply = vx_apply_widest
 
 const vx_op vx_op_correlate = {
     .name = "correlate",

@@ -71,6 +71,7 @@ const vx_op vx_op_gradient_magnitude = {
     .params = params,
     .kind = VX_COMPOSITE,
     .compose = gradient_magnitude,
+    .apply = vx_apply_widest,
 };
 
 const vx_op vx_op_laplacian = {
@@ -83,6 +84,7 @@ const vx_op vx_op_laplacian = {
     .params = params,
     .kind = VX_COMPOSITE,
     .compose = laplacian,
+    .apply = vx_apply_widest,
 };
 
 const vx_op vx_op_sobel = {
@@ -95,4 +97,5 @@ const vx_op vx_op_sobel = {
     .params = sobel_params,
     .kind = VX_COMPOSITE,
     .compose = sobel,
+    .apply = vx_apply_widest,
 };

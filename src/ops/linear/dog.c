@@ -56,6 +56,7 @@ const vx_op vx_op_dog = {
     .params = dog_params,
     .kind = VX_COMPOSITE,
     .compose = dog,
+    .apply = vx_apply_widest,
 };
 
 const vx_op vx_op_unsharp = {
@@ -67,4 +68,5 @@ const vx_op vx_op_unsharp = {
     .params = unsharp_params,
     .kind = VX_COMPOSITE,
     .compose = unsharp,
+    .apply = vx_apply_widest,
 };

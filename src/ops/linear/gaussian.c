@@ -129,6 +129,7 @@ const vx_op vx_op_gaussian = {
     .run = run,
     .scratch = vx_stencil_scratch,
     .explain = vx_stencil_explain,
+    .apply = vx_apply_widest,
 };
 
 vx_result *vx_gaussian(voxcl_image *input, const vx_args *args, int sigma, int extent, int axis,

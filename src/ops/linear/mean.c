@@ -60,4 +60,5 @@ const vx_op vx_op_mean = {
     .run = run,
     .scratch = vx_stencil_scratch,
     .explain = vx_stencil_explain,
+    .apply = vx_apply_widest,
 };

@@ -81,7 +81,8 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
 #define SHARED                                                                                     \
     .family = "morphology", .params = vx_morphology_params, .kind = VX_STENCIL,                    \
     .state_size = sizeof(vx_window), .infer = infer, .region = vx_stencil_region,                  \
-    .run = vx_run_window, .scratch = vx_window_scratch, .explain = vx_stencil_explain
+    .run = vx_run_window, .scratch = vx_window_scratch, .explain = vx_stencil_explain,             \
+    .apply = vx_apply_widest
 
 const vx_op vx_op_erode = {
     .name = "erode",

@@ -28,6 +28,7 @@ const vx_op vx_op_opening = {
     .params = vx_morphology_params,
     .kind = VX_COMPOSITE,
     .compose = opening,
+    .apply = vx_apply_widest,
 };
 
 const vx_op vx_op_closing = {
@@ -38,4 +39,5 @@ const vx_op vx_op_closing = {
     .params = vx_morphology_params,
     .kind = VX_COMPOSITE,
     .compose = closing,
+    .apply = vx_apply_widest,
 };

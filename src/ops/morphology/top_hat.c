@@ -52,6 +52,7 @@ const vx_op vx_op_top_hat = {
     .params = vx_morphology_params,
     .kind = VX_COMPOSITE,
     .compose = top_hat,
+    .apply = vx_apply_widest,
 };
 
 const vx_op vx_op_black_hat = {
@@ -62,4 +63,5 @@ const vx_op vx_op_black_hat = {
     .params = vx_morphology_params,
     .kind = VX_COMPOSITE,
     .compose = black_hat,
+    .apply = vx_apply_widest,
 };

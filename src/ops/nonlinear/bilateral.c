@@ -110,4 +110,5 @@ const vx_op vx_op_bilateral = {
     .region = vx_stencil_region,
     .run = run,
     .explain = vx_stencil_explain,
+    .apply = vx_apply_widest,
 };

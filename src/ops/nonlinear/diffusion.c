@@ -183,4 +183,5 @@ const vx_op vx_op_diffusion = {
     .params = params,
     .kind = VX_COMPOSITE,
     .compose = compose,
+    .apply = vx_apply_widest,
 };

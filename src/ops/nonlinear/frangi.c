@@ -289,4 +289,5 @@ const vx_op vx_op_frangi = {
     .params = params,
     .kind = VX_COMPOSITE,
     .compose = compose,
+    .apply = vx_apply_widest,
 };

@@ -130,4 +130,5 @@ const vx_op vx_op_median = {
     .run = run,
     .scratch = scratch,
     .explain = vx_stencil_explain,
+    .apply = vx_apply_widest,
 };

@@ -57,7 +57,7 @@ typedef struct vx_translation {
     vx_text code;
     VX_LIST(vx_scalar) constants;
     voxcl_type gives;
-    bool is_truth, costly;
+    bool is_truth, costly, placed;
 } vx_translation;
 
 /* The step takes those of `images` that are not NULL, the time point, and the constants. */

@@ -158,6 +158,7 @@ static void add_index(translator *t, int index)
     static const char *const places[] = {"at.x", "at.y", "at.z", "frame"};
     const int axis = t->parts[index].which;
     const voxcl_type type = t->output->shape[axis] > 1 << 24 ? VOXCL_INT64 : VOXCL_INT32;
+    t->result->placed = true;
     begin_statement(t, index, (value){.type = type});
     vx_text_printf(&t->body, "convert(%s, (vec(idx))%s / %" PRId64 ");\n", type_name(type),
                    places[axis], axis == VOXCL_X ? t->output->shape[VOXCL_C] : 1);

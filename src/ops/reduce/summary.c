@@ -153,7 +153,8 @@ voxcl_status vx_summarise(vx_job *job, const vx_port *port, const vx_port *mask,
 
 static voxcl_status widen_range(vx_job *tile, void *range)
 {
-    const vx_port port = vx_tile_input(tile, 0);
+    vx_port port = vx_tile_input(tile, 0);
+    vx_job_join_rows(tile, &port, NULL);
     return vx_summarise(tile, &port, NULL, VX_FINITE_RANGE, range);
 }
 

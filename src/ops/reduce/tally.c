@@ -107,7 +107,8 @@ static int64_t copy_bits(const vx_target *target, int64_t count)
 static voxcl_status tally(vx_job *job, void *context)
 {
     vx_bins *bins = context;
-    const vx_port port = vx_tile_input(job, 0);
+    vx_port port = vx_tile_input(job, 0);
+    vx_job_join_rows(job, &port, NULL);
     const voxcl_type type = vx_value_type(port.type);
     vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : 8);
     vx_code_read(&code, "src", &port, type);

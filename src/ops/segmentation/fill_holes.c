@@ -27,6 +27,7 @@ static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t fra
     const int64_t *sizes = node->state;
     return (vx_formula){
         .file = "ops/segmentation/fill_holes.cl",
+        .placed = true,
         .defines = {{"SAMPLES", vx_node_input(node, 0)->shape[VOXCL_C]}},
         .scalars = {{VOXCL_INT64, vx_int(sizes[VOXCL_X])},
                     {VOXCL_INT64, vx_int(sizes[VOXCL_Y])},

@@ -30,13 +30,19 @@ voxcl_status vx_stencil_check_cells(const vx_stencil *stencil)
         vx_stencil_cells(stencil), MOST_CELLS);
 }
 
+/* The axis of the image of weights that lies along one of the stencil's. */
+static int window_axis(const vx_stencil *stencil, int axis)
+{
+    return stencil->turned && axis < VOXCL_Z ? VOXCL_X + VOXCL_Y - axis : axis;
+}
+
 static voxcl_status size_like(vx_stencil *stencil, const voxcl_info *window,
                               const voxcl_info *image, bool flipped, bool slices)
 {
     if (window->shape[VOXCL_C] > 1 || window->shape[VOXCL_T] > 1)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "it must have one channel and one time point");
     for (voxcl_axis axis = 0; axis < 3; axis++) {
-        const int64_t size = window->shape[axis];
+        const int64_t size = window->shape[window_axis(stencil, (int)axis)];
         if (size > 1 && (!vx_has_axis(image, axis) || (slices && axis == VOXCL_Z)))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "it reaches along %c, but %s",
                            VX_AXIS_LETTERS[axis],
@@ -54,6 +60,7 @@ voxcl_status vx_stencil_from_image(vx_node *node, const vx_args *args, int index
                                    bool slices)
 {
     vx_result *window = args->at[index].result;
+    ((vx_stencil *)node->state)->turned = args->at[index].turned;
     VX_TRY(vx_blame(size_like(node->state, &window->info, vx_node_input(node, 0), flipped, slices),
                     args->params[index].name));
     return vx_node_add_input(node, window, true);
@@ -228,9 +235,15 @@ double vx_window_cell(const vx_view *window, int64_t index)
 
 voxcl_status vx_stencil_weights(vx_job *job, bool flipped, double **weights)
 {
-    vx_view window;
-    VX_TRY(vx_job_host_input(job, 1, &window));
-    const int64_t cells = vx_stencil_cells(job->node->state);
+    const vx_stencil *stencil = job->node->state;
+    vx_view given;
+    VX_TRY(vx_job_host_input(job, 1, &given));
+    vx_view window = given;
+    for (int axis = 0; axis < 3; axis++) {
+        window.shape[axis] = given.shape[window_axis(stencil, axis)];
+        window.strides[axis] = given.strides[window_axis(stencil, axis)];
+    }
+    const int64_t cells = vx_stencil_cells(stencil);
     if (!(*weights = vx_job_alloc(job, cells, sizeof **weights)))
         return VOXCL_ERROR_MEMORY;
     for (int64_t i = 0; i < cells; i++)

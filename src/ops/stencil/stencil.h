@@ -29,6 +29,7 @@ typedef struct vx_stencil {
     vx_number fill;
     int64_t before[3], after[3]; /* how far it reaches along each axis */
     bool separable;              /* then `before` equals `after` */
+    bool turned;                 /* its image of weights has x and y exchanged */
 } vx_stencil;
 
 static inline int64_t vx_stencil_size(const vx_stencil *stencil, int axis)

@@ -23,7 +23,8 @@ static voxcl_status describe_channels(vx_job *tile, void *context)
     vx_moments *channels = context;
     const bool masked = tile->node->input_count > 1;
     vx_port port = vx_tile_input(tile, 0);
-    const vx_port mask = masked ? vx_tile_input(tile, 1) : port;
+    vx_port mask = masked ? vx_tile_input(tile, 1) : port;
+    vx_job_join_rows(tile, &port, &mask);
     for (port.channel = 0; port.channel < port.channels; port.channel++)
         VX_TRY(vx_describe(tile, &port, masked ? &mask : NULL, &channels[port.channel]));
     return VOXCL_OK;
