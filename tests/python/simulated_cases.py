@@ -64,7 +64,8 @@ CASES = {name: Given(name) for name in REGISTRY} | {
     "erode-long": Given("erode", {"radius": "34,0,9", "shape": "box"}, size=(3, 2, 37)),
     "erode-ball": Given("erode", {"radius": "5,5,4"}, "int16", size=(2, 3, 19)),
     "median-network": Given("median", {"radius": 1}, "int16", size=(5, 21)),
-    "median-large": Given("median", {"radius": "7,5"}, "int16", size=(3, 19)),
+    "median-box": Given("median", {"radius": "7,5"}, "int16", size=(3, 9)),
+    "median-large": Given("median", {"radius": "8,6", "shape": "ball"}, "int16", size=(3, 19)),
     "frangi-2d": Given("frangi", {"scales": 0.4}, "int16", size=(3, 19)),
     "mean-narrow": Given("mean", {"radius": "1,0"}, "float32", size=(130, 5)),
     # Points.

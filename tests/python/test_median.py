@@ -1,4 +1,4 @@
-"""The median by both methods, on what is hard to order, and on a real scan."""
+"""The median by each method, on what is hard to order, and on a real scan."""
 
 import numpy as np
 import pytest
@@ -17,6 +17,12 @@ rng = np.random.default_rng(0)
         (0, "int16", {"radius": 2}),
         (0, "uint8", {"radius": "0,0,3", "border": "mirror"}),
         (1, "uint16", {"radius": "2,1,1.5", "shape": "ball"}),
+        # Sieved, in blocks of each form.
+        (1, "float32", {"radius": 3, "border": "reflect"}),
+        (1, "int16", {"radius": "9,6,0", "border": "constant", "fill": -7}),
+        pytest.param(1, "uint32", {"radius": "0,6,6"}, marks=pytest.mark.extra),
+        pytest.param(1, "int8", {"radius": "70,0,0"}, marks=pytest.mark.extra),
+        pytest.param(1, "float16", {"radius": "28,28,0"}, marks=pytest.mark.extra),
         # Too large for a network, and sliding along y, z and x.
         (0, "uint8", {"radius": 3}),
         (0, "uint8", {"radius": "2,2,5.5", "shape": "ball"}),
@@ -70,6 +76,12 @@ def test_radii_far_past_the_image():
         a = make_data(rng, size, "float32")
         for radius in (9, "20,31"):
             assert_close(engine().get(image(a).op("median", radius=radius)), median(a, radius))
+
+
+def test_channels_are_sieved_apart():
+    a = make_data(rng, (60, 70, 3), "uint8")
+    found = engine(SHAPES[1]).get(image(a, "yxc").op("median", radius=6))
+    assert_close(found, ndi.median_filter(a, (13, 13, 1), mode="nearest"))
 
 
 def test_more_channels_than_local_memory_holds():

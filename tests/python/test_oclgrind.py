@@ -25,7 +25,12 @@ from bench import ROOT
 # The kernels that one shape alone has, as "file" or "file:kernel".
 ONE_SHAPE = {
     "cpu-shape": ["ops/stencil/blocks.cl"],
-    "gpu-shape": ["ops/stencil/march.cl", "ops/stencil/taps.cl", "ops/stencil/tiles.cl"],
+    "gpu-shape": [
+        "ops/nonlinear/sieve.cl",
+        "ops/stencil/march.cl",
+        "ops/stencil/taps.cl",
+        "ops/stencil/tiles.cl",
+    ],
 }
 
 EXAMPLES = {

@@ -105,13 +105,15 @@ vx_code vx_median_code(vx_job *job, voxcl_type type, int lanes)
 
 static voxcl_status run(vx_job *job)
 {
-    return vx_median_can_select(job->node, job->target) ? vx_median_select(job)
-                                                        : vx_median_slide(job);
+    return vx_median_can_select(job->node, job->target)  ? vx_median_select(job)
+           : vx_median_can_sieve(job->node, job->target) ? vx_median_sieve(job)
+                                                         : vx_median_slide(job);
 }
 
 static int64_t scratch(const vx_node *node, const vx_target *target, const vx_box *output)
 {
-    return vx_median_can_select(node, target) ? 0 : vx_median_slide_scratch(node, target, output);
+    const bool is_local = vx_median_can_select(node, target) || vx_median_can_sieve(node, target);
+    return is_local ? 0 : vx_median_slide_scratch(node, target, output);
 }
 
 const vx_op vx_op_median = {

@@ -1,6 +1,6 @@
-/* What the median's two methods share: selection networks for small windows, and a window that
- * slides over ranks for the rest. Both order samples by integer keys, so they give the same bits.
- */
+/* What the median's methods share: selection networks for small windows, sieves for a GPU's middling
+ * boxes, and a window that slides over ranks for the rest. All order samples by integer keys, so
+ * they give the same bits. */
 #ifndef VX_OPS_NONLINEAR_MEDIAN_H
 #define VX_OPS_NONLINEAR_MEDIAN_H
 
@@ -29,6 +29,9 @@ voxcl_status vx_median_write_network(vx_median *median, bool with_nan);
 /* Whether there is a network, and the device's local memory holds what it reads. */
 bool vx_median_can_select(const vx_node *node, const vx_target *target);
 voxcl_status vx_median_select(vx_job *job);
+
+bool vx_median_can_sieve(const vx_node *node, const vx_target *target);
+voxcl_status vx_median_sieve(vx_job *job);
 
 int64_t vx_median_slide_scratch(const vx_node *node, const vx_target *target, const vx_box *output);
 voxcl_status vx_median_slide(vx_job *job);
