@@ -51,12 +51,15 @@ static voxcl_status run(vx_job *job)
     vx_code_define_type(&code, "T", type);
     vx_code_scalar(&code, "top", VOXCL_INT64, vx_int(job->box.start[VOXCL_Y]));
     vx_code_scalar(&code, "bottom", VOXCL_INT64, vx_int(job->box.stop[VOXCL_Y]));
-    code.traffic *= lanes;
+    const bool by_squares = job->target->cpu_shape || shape[VOXCL_X] < NARROW;
+    const int rows = by_squares ? lanes : 1;
+    vx_code_define(&code, "BY_ROWS", !by_squares);
+    code.traffic *= rows;
 
     vx_cover cover = vx_cover_of(&job->box, 1);
-    cover.start[VOXCL_Y] /= lanes;
-    cover.stop[VOXCL_Y] = vx_divide_up(cover.stop[VOXCL_Y], lanes);
-    cover.cost = lanes;
+    cover.start[VOXCL_Y] /= rows;
+    cover.stop[VOXCL_Y] = vx_divide_up(cover.stop[VOXCL_Y], rows);
+    cover.cost = rows;
     return vx_launch_vectors(job, &code, "ops/turn.cl", "turn", cover);
 }
 

@@ -1,4 +1,4 @@
-/* Exchanges x and y, a square of LANES at a time. The cover counts y in those squares. */
+/* Exchanges x and y, a square of LANES at a time, in which the cover counts y; or BY_ROWS. */
 
 #define for_each_row(row) for_each_lane (row)
 
@@ -48,6 +48,21 @@ KERNEL(turn)
                         turn_square(io, x, y, z, true, 0, 0);
             }
         }
+    }
+}
+
+#elif BY_ROWS
+
+/* Neighbouring work-items write neighbouring rows, which a narrow result has close together. */
+KERNEL(turn)
+{
+    for_each_vector (x, y, z) {
+        lanes_of(T) row, same;
+        for_each_lane (lane) {
+            same.all = pluck(src, y, lesser(x + lane, io->stop.x - 1), z);
+            row.at[lane] = same.at[0];
+        }
+        store(dst, x, y, z, row.all);
     }
 }
 

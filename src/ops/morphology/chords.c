@@ -142,7 +142,6 @@ static void bind_layers(vx_code *code, const vx_pass *pass, const layout *l, vox
 static voxcl_status launch_layers(vx_job *job, const vx_pass *pass, const layout *l,
                                   voxcl_buffer *layers, bool nested)
 {
-    const bool cpu = job->target->cpu_shape;
     vx_code code = vx_job_code(job, vx_pass_lanes(pass, job->target));
     vx_code_read(&code, "src", &pass->from, pass->type);
     bind_layers(&code, pass, l, layers, true);
@@ -153,9 +152,10 @@ static voxcl_status launch_layers(vx_job *job, const vx_pass *pass, const layout
 
     vx_cover cover = l->cover;
     cover.cost = 4 * l->layers;
-    cover.group = cpu ? 1 : vx_min(job->target->group, 64);
-    cover.block[VOXCL_X] = cpu ? CPU_SPREAD_WIDTH : cover.group * code.lanes;
-    cover.block[VOXCL_Y] = cpu ? 16 : 1;
+    if (!job->target->cpu_shape)
+        return vx_launch_vectors(job, &code, "ops/morphology/layers.cl", "layers", cover);
+    cover.block[VOXCL_X] = CPU_SPREAD_WIDTH;
+    cover.block[VOXCL_Y] = 16;
     cover.block[VOXCL_Z] = 1;
     return vx_launch_blocks(job, &code, "ops/morphology/layers.cl", "layers", cover);
 }

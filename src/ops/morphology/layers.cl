@@ -2,10 +2,12 @@
  * the fold of the last one and the next plane on either side. */
 #include "ops/morphology/keys.cl"
 
+#if CPU_SHAPE
+
 /* Folds plane `z` into a row of one layer, or starts it from `before`. */
 INLINE void add_plane(const Ports *io, Box box, idx y, idx z, global T *row, global const T *before)
 {
-    for (idx i = io->worker.item * LANES; i < box.stop.x - box.start.x; i += GROUP * LANES) {
+    for (idx i = 0; i < box.stop.x - box.start.x; i += LANES) {
         const vec(PIXEL) pixel = load(src, box.start.x + i, y, z);
         expect(src, box.start.x + i, y + 1, z);
         const vec(T) so_far = before ? *(global const vec(T) *)(before + i) : IDENTITY;
@@ -30,3 +32,23 @@ KERNEL(layers)
         }
     }
 }
+
+#else
+
+KERNEL(layers)
+{
+    for_each_vector (x, y, z) {
+        global T *at = io->layers + in_layers(io, x, y, z);
+        vec(T) layer = IDENTITY;
+        for (int k = 0; k < io->layer_count; k++, at += (idx)io->layer_pitch) {
+            if (io->nested)
+                layer = extreme(extreme(layer, to_key(load(src, x, y, z + k))),
+                                to_key(load(src, x, y, z - k)));
+            else
+                layer = to_key(load(src, x, y, z + k - io->front));
+            *(global vec(T) *)at = layer;
+        }
+    }
+}
+
+#endif

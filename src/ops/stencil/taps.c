@@ -2,7 +2,7 @@
 #include "ops/stencil/gpu.h"
 
 enum {
-    MOST_ROWS = 8,
+    MOST_ROWS = 4,
     WARP = 32,
     GROUP = 128,
 };
@@ -91,11 +91,11 @@ voxcl_status vx_launch_taps(vx_job *job, const vx_pass *pass)
     vx_cover cover = vx_cover_of(&pass->box, pass->channels);
     cover.group = vx_min(job->target->group, GROUP);
     const int64_t warp = vx_min(cover.group, WARP);
-    const int64_t columns = voxcl_type_size(pass->type) > 4 ? 2 : 4;
+    const int64_t columns = voxcl_type_size(pass->type) > 4 ? 4 : 8;
     cover.block[VOXCL_X] = warp * columns;
     cover.block[VOXCL_Y] = cover.group / warp * r.rows;
     cover.block[VOXCL_Z] = 1;
-    cover.cost = 2 * vx_max(r.count, 1);
+    cover.cost = vx_divide_up(r.count + 1, 2); /* in smaller pieces, the last wave would tell */
 
     vx_code code = vx_pass_code(job, pass, 1);
     vx_code_define(&code, "ROWS", r.rows);

@@ -35,6 +35,13 @@ INLINE void end_runs(Outputs results, Outputs runs, int rows)
     }
 }
 
+/* load(), without the branches that would keep several from going at once. */
+INLINE T load_evenly(const Ports *io, idx x, idx y, idx z)
+{
+    const idx row = source(src, y, y), plane = source(src, z, z);
+    return or_fill(src, (row == y) & (plane == z), gather(src, x, row, plane));
+}
+
 /* The list has a spare visit at its end, so that the next is always on its way. */
 INLINE void fold_visits(const Ports *io, idx x, idx y, idx z, bool inside, Outputs results)
 {
@@ -53,7 +60,7 @@ INLINE void fold_visits(const Ports *io, idx x, idx y, idx z, bool inside, Outpu
         T values[COLUMNS];
         for_each_of (c, COLUMNS)
             values[c] = inside ? peek(src, x + c * WARP + d.x, y + d.y, z + d.z)
-                               : load(src, x + c * WARP + d.x, y + d.y, z + d.z);
+                               : load_evenly(io, x + c * WARP + d.x, y + d.y, z + d.z);
         const bool plain = d.rows == (1 << ROWS) - 1;
         if (plain) {
             for_each_of (r, ROWS)
