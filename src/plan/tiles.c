@@ -31,7 +31,6 @@ static const int64_t least_size[3] = {VX_ROW_ALIGNMENT, 4, 4};
 static const double OVERLAPPED = 0.6; /* of the time, when transfers go beside the kernels */
 static const double STAGGERED = 0.75; /* when they do so only as room allows */
 static const double CHEAP_SPLIT = 1.05;
-static const double ROOMY_FILL = 0.75, ROOMY_SPLIT = 1.2;
 
 static double transfer_cost(const vx_value *value)
 {
@@ -170,13 +169,6 @@ static void search(vx_tiled_pass *pass, const vx_limits *limits)
         pass->grid.size[VOXCL_T] = 1;
     weigh(pass, limits);
     while (!pass->fits && split_best(pass, limits, INFINITY))
-        continue;
-
-    /* A tile's buffers are not all alive at once. Without room for the pool to keep the others,
-     * they would be freed and made again for every tile. */
-    const double roomy = (double)limits->memory / pass->abreast * ROOMY_FILL;
-    while (pass->fits && limits->targets[0].padded && (double)pass->peak > roomy &&
-           split_best(pass, limits, ROOMY_SPLIT))
         continue;
 
     const int64_t workers = (int64_t)pass->devices * pass->lanes;
