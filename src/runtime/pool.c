@@ -94,39 +94,15 @@ static void make_room(vx_pool *pool, size_t bytes)
         free_block(pool, choose_victim(pool, used + pool->idle_bytes - most));
 }
 
-/* The smallest idle block of `least` to `most` bytes. Of equals the newest, which is likeliest to
- * be in the cache. */
-static bool reuse(vx_pool *pool, size_t least, size_t most, vx_block *block)
-{
-    size_t best = pool->idle_count;
-    for (size_t i = 0; i < pool->idle_count; i++) {
-        if (pool->idle[i].bytes >= least && pool->idle[i].bytes <= most) {
-            most = pool->idle[i].bytes;
-            best = i;
-        }
-    }
-    if (best == pool->idle_count)
-        return false;
-    *block = remove_idle(pool, best);
-    return true;
-}
-
-/* Freeing one block to make another stalls a GPU, so a full pool would rather lend one that is too
- * large, while the bytes that are lent for nothing stay within a part of its room. */
-static size_t tolerance(const vx_pool *pool, size_t bytes)
-{
-    const uint64_t allowed = pool->limit ? 0 : pool->room / 8;
-    const bool full = pool->used_bytes + pool->idle_bytes + bytes > pool->room;
-    const uint64_t left = full && allowed > pool->unused_bytes ? allowed - pool->unused_bytes : 0;
-    return left > bytes / 8 ? left : bytes / 8;
-}
-
 static voxcl_status take(vx_pool *pool, size_t bytes, vx_block *block)
 {
     const size_t rounded = pool->exact ? bytes : size_class(bytes);
-    const size_t most = bytes + tolerance(pool, bytes);
-    if (reuse(pool, bytes, most > rounded ? most : rounded, block))
-        return VOXCL_OK;
+    const size_t most = pool->exact || bytes + bytes / 8 < rounded ? rounded : bytes + bytes / 8;
+    for (size_t i = pool->idle_count; i-- > 0;) /* the newest is likeliest to be in the cache */
+        if (pool->idle[i].bytes >= bytes && pool->idle[i].bytes <= most) {
+            *block = remove_idle(pool, i);
+            return VOXCL_OK;
+        }
     if (pool->limit && pool->used_bytes + bytes > pool->limit)
         return vx_fail(VOXCL_ERROR_MEMORY,
                        "out of device memory: %zu bytes were needed, and %llu of the limit of %llu "
@@ -146,10 +122,8 @@ voxcl_status vx_pool_take(vx_pool *pool, size_t bytes, vx_block *block)
 {
     pthread_mutex_lock(&pool->lock);
     const voxcl_status status = take(pool, bytes, block);
-    if (status == VOXCL_OK) {
+    if (status == VOXCL_OK)
         pool->used_bytes += block->bytes;
-        pool->unused_bytes += block->unused = block->bytes - bytes;
-    }
     if (pool->most_used < pool->used_bytes)
         pool->most_used = pool->used_bytes;
     if (pool->most_held < pool->used_bytes + pool->idle_bytes)
@@ -168,7 +142,6 @@ void vx_pool_give(vx_pool *pool, vx_block *block)
     block->number = pool->given++;
     pool->idle[pool->idle_count++] = *block;
     pool->used_bytes -= block->bytes;
-    pool->unused_bytes -= block->unused;
     pool->idle_bytes += block->bytes;
     if (pool->exact)
         free_idle(pool);
@@ -180,7 +153,6 @@ void vx_pool_disown(vx_pool *pool, const vx_block *block)
 {
     pthread_mutex_lock(&pool->lock);
     pool->used_bytes -= block->bytes;
-    pool->unused_bytes -= block->unused;
     pthread_mutex_unlock(&pool->lock);
 }
 

@@ -95,7 +95,7 @@ voxcl_status vx_launch_taps(vx_job *job, const vx_pass *pass)
     cover.block[VOXCL_X] = warp * columns;
     cover.block[VOXCL_Y] = cover.group / warp * r.rows;
     cover.block[VOXCL_Z] = 1;
-    cover.cost = vx_divide_up(r.count + 1, 2); /* in smaller pieces, the last wave would tell */
+    cover.cost = vx_max(r.count, 1);
 
     vx_code code = vx_pass_code(job, pass, 1);
     vx_code_define(&code, "ROWS", r.rows);
