@@ -128,8 +128,7 @@ static voxcl_status paint_mask(vx_job *tile, const vx_forest *f)
 static voxcl_status paint_labels(vx_job *tile, const vx_forest *f)
 {
     const vx_port output = vx_job_output(tile, 0);
-    const bool narrow = vx_box_size(&tile->box, VOXCL_X) < 16;
-    vx_code code = begin_code(tile, f, !tile->target->cpu_shape ? 8 : narrow ? 4 : 16, false);
+    vx_code code = begin_code(tile, f, tile->target->cpu_shape ? 16 : 8, false);
     vx_code_buffer(&code, "before", VOXCL_UINT32, f->runs.before, false);
     vx_code_buffer(&code, "labels", VOXCL_UINT32, f->labels, false);
     vx_code_write(&code, "dst", &output, VOXCL_UINT32);
