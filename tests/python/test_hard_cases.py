@@ -198,7 +198,7 @@ def step(name, param, value, spacing=()):
     """With `value` for one parameter, and usual ones for the rest."""
     case = Case(name, SHAPES[0], 0, axes="zyx")
     case.params.pop("footprint", None)
-    if name == "resample":
+    if name in ("crop", "resample"):
         case.params = {}
     case.params[param["name"]] = value
     return case.apply(image(case.array((23, 29, 31)), case.axes, spacing=spacing, unit="mm"))
