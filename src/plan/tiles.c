@@ -30,7 +30,7 @@ enum {
 static const int64_t least_size[3] = {VX_ROW_ALIGNMENT, 4, 4};
 static const double OVERLAPPED = 0.6; /* of the time, when transfers go beside the kernels */
 static const double STAGGERED = 0.75; /* when they do so only as room allows */
-static const double CHEAP_SPLIT = 1.05;
+static const double CHEAP_SPLIT = 1.05, ROOMY_SPLIT = 1.2;
 
 static double transfer_cost(const vx_value *value)
 {
@@ -160,6 +160,13 @@ static bool split_best(vx_tiled_pass *pass, const vx_limits *limits, double most
     return best_price < INFINITY;
 }
 
+/* A tile's buffers are not all alive at once. Across a bus each allocation stalls the device, so
+ * the pool is left a part of the budget in which to keep the others. */
+static int64_t roomy_memory(const vx_limits *limits)
+{
+    return limits->memory - (limits->targets[0].padded ? limits->memory / 5 : 0);
+}
+
 static void search(vx_tiled_pass *pass, const vx_limits *limits)
 {
     for (int axis = 0; axis < VX_BOX_AXES; axis++)
@@ -169,6 +176,10 @@ static void search(vx_tiled_pass *pass, const vx_limits *limits)
         pass->grid.size[VOXCL_T] = 1;
     weigh(pass, limits);
     while (!pass->fits && split_best(pass, limits, INFINITY))
+        continue;
+
+    while (pass->fits && pass->peak > roomy_memory(limits) / pass->abreast &&
+           split_best(pass, limits, ROOMY_SPLIT))
         continue;
 
     const int64_t workers = (int64_t)pass->devices * pass->lanes;
@@ -224,6 +235,6 @@ voxcl_status vx_pass_choose_tiles(vx_tiled_pass *pass, const vx_limits *limits, 
     if (thorough)
         VX_TRY(check_every_tile(pass, limits));
     pass->cost = time_of(pass);
-    pass->room = vx_clamp(limits->memory, pass->peak, pass->peak * pass->lanes);
+    pass->room = vx_clamp(roomy_memory(limits), pass->peak, pass->peak * pass->lanes);
     return vx_look_up();
 }

@@ -1,6 +1,6 @@
-/* What the median's methods share: selection networks for small windows, sieves for a GPU's middling
- * boxes, and a window that slides over ranks for the rest. All order samples by integer keys, so
- * they give the same bits. */
+/* What the median's methods share: selection networks for small windows, sieves for a GPU's
+ * middling boxes, and a window that slides over ranks for the rest. All order samples by integer
+ * keys, so they give the same bits. */
 #ifndef VX_OPS_NONLINEAR_MEDIAN_H
 #define VX_OPS_NONLINEAR_MEDIAN_H
 

@@ -9,7 +9,8 @@ enum {
     MOST_HALO = 64,   /* places for each output; with more, sliding is faster */
 };
 
-/* A block with its halo has sides that are powers of two, so a place's number holds its position. */
+/* A block with its halo has sides that are powers of two, so a place's number holds its position.
+ */
 typedef struct blocking {
     int64_t group, bits[3], size[3]; /* the size is that of the outputs */
     voxcl_type cell;
@@ -79,8 +80,9 @@ voxcl_status vx_median_sieve(vx_job *job)
     const blocking b = choose_blocks(job->node, job->target);
     vx_code code = vx_median_code(job, vx_value_type(input->type), 1);
     const vx_define defines[] = {
-        {"BITS_X", b.bits[VOXCL_X]}, {"BITS_Y", b.bits[VOXCL_Y]}, {"BITS_Z", b.bits[VOXCL_Z]},
-        {"REACH_X", reach[VOXCL_X]}, {"REACH_Y", reach[VOXCL_Y]}, {"REACH_Z", reach[VOXCL_Z]},
+        {"BITS_X", b.bits[VOXCL_X]}, {"BITS_Y", b.bits[VOXCL_Y]},
+        {"BITS_Z", b.bits[VOXCL_Z]}, {"REACH_X", reach[VOXCL_X]},
+        {"REACH_Y", reach[VOXCL_Y]}, {"REACH_Z", reach[VOXCL_Z]},
         {"CELLS", median->cells},    {"CHUNK", CHUNK},
     };
     for (size_t i = 0; i < VX_COUNT(defines); i++)

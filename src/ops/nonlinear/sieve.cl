@@ -1,9 +1,9 @@
 /* The median of a middling box, in a GPU's local memory.
  *
- * A work-group sorts one channel of a block and its halo. Each column, row and plane of outputs then
- * gets a sieve: a bit for each rank, set if its windows reach that far along their axis. A window
- * is what passes three sieves, and its median is the middle one of those bits. So an output costs
- * the same whatever the window's size, and owes nothing to its neighbours. */
+ * A work-group sorts one channel of a block and its halo. Each column, row and plane of outputs
+ * then gets a sieve: a bit for each rank, set if its windows reach that far along their axis. A
+ * window is what passes three sieves, and its median is the middle one of those bits. So an output
+ * costs the same whatever the window's size, and owes nothing to its neighbours. */
 #include "ops/nonlinear/keys.cl"
 
 #define for_each_of(i, count)                                                                      \
