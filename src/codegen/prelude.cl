@@ -47,9 +47,12 @@
         vec(T) all;                                                                                \
         T at[LANES];                                                                               \
     }
-#define for_each_lane(lane)                                                                        \
+
+/* Unrolled loops, in which every index is a constant. */
+#define for_each_of(i, count)                                                                      \
     UNROLL                                                                                         \
-    for (int lane = 0; lane < LANES; lane++)
+    for (int i = 0; i < (count); i++)
+#define for_each_lane(lane) for_each_of (lane, LANES)
 
 /* Vectors at the alignment of one sample. PoCL's vload16 is six times slower. */
 #define DEFINE_LOOSE(T) typedef vec(T) __attribute__((aligned(sizeof(T)))) loose(T)

@@ -43,7 +43,7 @@ static voxcl_status run(vx_job *job)
     const voxcl_type type = vx_value_type(from.type);
     const int64_t *shape = vx_node_input(job->node, 0)->shape;
     int lanes = voxcl_type_size(type) < 4 ? 8 : 4;
-    while (lanes > vx_min(shape[VOXCL_X], shape[VOXCL_Y]))
+    while (lanes > 1 && lanes > vx_min(shape[VOXCL_X], shape[VOXCL_Y]))
         lanes /= 2;
     vx_code code = vx_job_code(job, lanes);
     vx_code_read(&code, "src", &from, type);

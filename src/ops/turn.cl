@@ -1,14 +1,12 @@
 /* Exchanges x and y, a square of LANES at a time, in which the cover counts y; or BY_ROWS. */
 
-#define for_each_row(row) for_each_lane (row)
-
 /* Of a square that is not whole, only the rows from `top` to `bottom` are stored. */
 INLINE void turn_square(const Ports *io, idx x, idx y, idx z, bool whole, idx top, idx bottom)
 {
     lanes_of(T) rows[LANES];
-    for_each_row (row)
+    for_each_of (row, LANES)
         rows[row].all = whole ? peek(src, y, x + row, z) : load(src, y, x + row, z);
-    for_each_row (row) {
+    for_each_of (row, LANES) {
         lanes_of(T) column;
         for_each_lane (lane)
             column.at[lane] = rows[lane].at[row];

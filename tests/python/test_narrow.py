@@ -9,10 +9,29 @@ from scipy import ndimage
 from bench.library import Error, Request, image
 
 # Each kind of argument that names an axis, and each kind of kernel.
-TURNED = """
-    bilateral black_hat closing convolve correlate diffusion dilate distance dog erode frangi
-    gaussian gradient_magnitude laplacian local_maxima mean median opening sobel top_hat unsharp
-""".split()
+TURNED = [
+    "bilateral",
+    "black_hat",
+    "closing",
+    "convolve",
+    "correlate",
+    "diffusion",
+    "dilate",
+    "distance",
+    "dog",
+    "erode",
+    "frangi",
+    "gaussian",
+    "gradient_magnitude",
+    "laplacian",
+    "local_maxima",
+    "mean",
+    "median",
+    "opening",
+    "sobel",
+    "top_hat",
+    "unsharp",
+]
 IN_CI = {"convolve", "dilate", "distance", "gaussian", "sobel"}
 
 

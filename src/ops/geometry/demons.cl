@@ -12,14 +12,14 @@ INLINE void fixed_gradient(const Ports *io, const to_index_table to_index_values
         (vec(VALUE))(y > 0 && y < io->grid_size.y - 1 ? 0.5f : 0),
         (vec(VALUE))(z > 0 && z < io->grid_size.z - 1 ? 0.5f : 0),
     };
-    for_each_unrolled (i, DIMENSIONS)
+    for_each_of (i, DIMENSIONS)
         gradient[i] = 0;
-    for_each_unrolled (axis, DIMENSIONS) {
+    for_each_of (axis, DIMENSIONS) {
         const int dx = axis == 0, dy = axis == 1, dz = axis == 2;
         const vec(VALUE) rise =
             load(fixed, x + dx, y + dy, z + dz) - load(fixed, x - dx, y - dy, z - dz);
         const vec(VALUE) slope = rise * share[axis];
-        for_each_unrolled (i, DIMENSIONS)
+        for_each_of (i, DIMENSIONS)
             gradient[i] = fma(slope, (vec(VALUE))to_index(3 * axis + i), gradient[i]);
     }
 }
@@ -37,7 +37,7 @@ GROUP_KERNEL(update_field)
         const vec(VALUE) speed = load(fixed, x, y, z) - interpolate(io, &block, 0);
         fixed_gradient(io, to_index_values, x, y, z, gradient);
         vec(VALUE) below = speed * speed * io->per_area;
-        for_each_unrolled (i, DIMENSIONS)
+        for_each_of (i, DIMENSIONS)
             below = fma(gradient[i], gradient[i], below);
 
         /* A NaN fails these tests, and so moves nothing. */
@@ -45,7 +45,7 @@ GROUP_KERNEL(update_field)
                                                                        (below >= (VALUE)1e-9f) &
                                                                        (below < (VALUE)INFINITY));
         const vec(VALUE) scale = speed / below;
-        for_each_unrolled (i, DIMENSIONS)
+        for_each_of (i, DIMENSIONS)
             vectors[i] = choose(VALUE, moves, fma(scale, gradient[i], vectors[i]), vectors[i]);
         store_voxels(io, x, y, z, vectors);
     }

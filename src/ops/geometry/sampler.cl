@@ -65,15 +65,15 @@ INLINE void spline_weights(vec(VALUE) f, Lanes weights[4])
 INLINE vec(VALUE) interpolate(const Ports *io, const Taps *block, idx channel)
 {
     Lanes weights[3][4], values;
-    for_each_unrolled (axis, DIMENSIONS)
+    for_each_of (axis, DIMENSIONS)
         spline_weights(block->fraction[axis], weights[axis]);
     const lanes_of(idx) first = {block->first + channel};
     KEEP_LOOP
     for (int lane = 0; lane < LANES; lane++) {
         Run sum = 0;
-        for_each_unrolled (k, TAPS_Z) {
+        for_each_of (k, TAPS_Z) {
             Run plane = 0;
-            for_each_unrolled (j, TAPS_Y) {
+            for_each_of (j, TAPS_Y) {
                 const idx row = first.at[lane] + k * io->source_layout.z + j * io->source_layout.y;
                 const Run taps = READ_TAPS(io->source + row);
                 plane = TAPS_Y == 1 ? taps : fma((Run)weights[1][j].at[lane], taps, plane);

@@ -6,10 +6,6 @@ typedef struct {
     vec(float) offset[3];
 } Spot;
 
-#define for_each_unrolled(i, count)                                                                \
-    UNROLL                                                                                         \
-    for (int i = 0; i < (count); i++)
-
 /* The vectors of this work-item, with x in voxels. */
 #define for_each_spot(i, j, k)                                                                     \
     for_each_block (box)                                                                           \
@@ -52,7 +48,7 @@ INLINE void divide(vec(long) top, vec(long) bottom, Spot *spot, int axis)
 INLINE Spot locate(const Ports *io, const map_table map_values, idx x, idx y, idx z)
 {
     Spot spot = {0};
-    for_each_unrolled (axis, DIMENSIONS) {
+    for_each_of (axis, DIMENSIONS) {
         const vec(long) position = apply_row(map_values, axis, x, y, z);
 #if PERSPECTIVE
         divide(position, apply_row(map_values, 3, x, y, z), &spot, axis);
@@ -71,7 +67,7 @@ INLINE vec(int) is_inside(const Ports *io, const Spot *spot)
 {
     const idx size[3] = {io->source_size.x, io->source_size.y, io->source_size.z};
     vec(int) inside = -1;
-    for_each_unrolled (axis, DIMENSIONS)
+    for_each_of (axis, DIMENSIONS)
         inside &= convert(int, (spot->voxel[axis] >= 0) & (spot->voxel[axis] < size[axis]));
     return inside;
 }
@@ -80,11 +76,11 @@ INLINE vec(int) is_inside(const Ports *io, const Spot *spot)
 INLINE void load_field(const Ports *io, idx x, idx y, idx z, vec(FIELD) parts[FIELD_CHANNELS])
 {
     lanes_of(FIELD) runs[FIELD_CHANNELS], part;
-    for_each_unrolled (i, FIELD_CHANNELS) {
+    for_each_of (i, FIELD_CHANNELS) {
         runs[i].all = load(field, x * FIELD_CHANNELS + i * LANES, y, z);
         expect(field, x * FIELD_CHANNELS + i * LANES + 512, y, z);
     }
-    for_each_unrolled (i, FIELD_CHANNELS) {
+    for_each_of (i, FIELD_CHANNELS) {
         for_each_lane (lane) {
             const int sample = lane * FIELD_CHANNELS + i;
             part.at[lane] = runs[sample / LANES].at[sample % LANES];
@@ -97,9 +93,9 @@ INLINE void load_field(const Ports *io, idx x, idx y, idx z, vec(FIELD) parts[FI
 INLINE void displace(Spot *spot, const push_table push_values, const vec(FIELD) * parts)
 {
     const FIELD far = WIDE ? 0x1p60f : 0x1p30f, half_voxel = 0.5f;
-    for_each_unrolled (axis, FIELD_CHANNELS) {
+    for_each_of (axis, FIELD_CHANNELS) {
         vec(FIELD) way = convert(FIELD, spot->offset[axis]);
-        for_each_unrolled (i, FIELD_CHANNELS)
+        for_each_of (i, FIELD_CHANNELS)
             way = fma((vec(FIELD))push(3 * axis + i), parts[i], way);
         way = choose(FIELD, way > -far && way < far, way, -far);
         const vec(idx) whole = convert(idx, way);
@@ -115,7 +111,7 @@ INLINE void displace(Spot *spot, const push_table push_values, const vec(FIELD) 
 /* Stores the channels of LANES voxels, which lie interleaved. */
 INLINE void store_voxels(const Ports *io, idx x, idx y, idx z, const vec(VALUE) * channels)
 {
-    for_each_unrolled (i, DST_CHANNELS) {
+    for_each_of (i, DST_CHANNELS) {
         lanes_of(VALUE) run;
         for_each_lane (lane) {
             const int sample = i * LANES + lane;

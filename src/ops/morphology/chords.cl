@@ -3,10 +3,6 @@
 #include "ops/morphology/keys.cl"
 #include "ops/stencil/lines.cl"
 
-#define for_each_of_four(j)                                                                        \
-    UNROLL                                                                                         \
-    for (int j = 0; j < 4; j++)
-
 typedef struct {
     int growth, half_growth, chords_after, reach;
 } Step;
@@ -19,7 +15,7 @@ INLINE void fold_row(const Ports *io, LINE T *lines, idx x, int width, idx y, id
         LINE T *from = lines + s % 2 * LINE_PITCH, *to = lines + (1 - s % 2) * LINE_PITCH;
         for_each_in_line (i, width + step.reach, 4) {
             vec(T) folds[4];
-            for_each_of_four (j) {
+            for_each_of (j, 4) {
                 LINE const T *at = from + i + j * STRIDE;
                 folds[j] = s == 0 ? IDENTITY
                                   : extreme(extreme(in_line(at), in_line(at + step.half_growth)),
@@ -27,10 +23,10 @@ INLINE void fold_row(const Ports *io, LINE T *lines, idx x, int width, idx y, id
             }
             for (int c = chords_before; c < step.chords_after; c++) {
                 global const T *chord = centre + i + (idx)io->offsets[c];
-                for_each_of_four (j)
+                for_each_of (j, 4)
                     folds[j] = extreme(folds[j], *(global const loose(T) *)(chord + j * STRIDE));
             }
-            for_each_of_four (j)
+            for_each_of (j, 4)
                 in_line(to + i + j * STRIDE) = folds[j];
         }
         finish_line();

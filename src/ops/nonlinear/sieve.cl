@@ -6,9 +6,6 @@
  * costs the same whatever the window's size, and owes nothing to its neighbours. */
 #include "ops/nonlinear/keys.cl"
 
-#define for_each_of(i, count)                                                                      \
-    UNROLL                                                                                         \
-    for (int i = 0; i < (count); i++)
 #define for_each_share(i, count) for (int i = get_local_id(0); i < (count); i += GROUP)
 #define MEET() barrier(CLK_LOCAL_MEM_FENCE)
 

@@ -4,10 +4,6 @@
 #include "ops/stencil/block.cl"
 #include "ops/stencil/fold.cl"
 
-#define for_each_of_four(j)                                                                        \
-    UNROLL                                                                                         \
-    for (int j = 0; j < 4; j++)
-
 #if WEIGHTED
 #define WEIGHTS io->weights
 #else
@@ -36,7 +32,7 @@ typedef struct {
 INLINE void store_four(const Ports *io, Box box, idx x, idx y, idx z, Steps steps, Four sums)
 {
     if (IN_BOX(3) & (STEPPED(x, 3) + LANES <= box.stop.x)) {
-        for_each_of_four (j)
+        for_each_of (j, 4)
             poke(dst, STEPPED(x, j), STEPPED(y, j), STEPPED(z, j), flip(sums.of[j]));
         return;
     }
@@ -57,7 +53,7 @@ INLINE Four fold_lines(global const T *from, long pitch, global const T *weights
     global const T *end = weights + n;
     KEEP_LOOP
     do {
-        for_each_of_four (j)
+        for_each_of (j, 4)
             sums.of[j] = fold(sums.of[j], *weights, at(from + j * pitch));
         from += CHANNELS;
     } while (++weights != end);
@@ -81,14 +77,14 @@ INLINE Four fold_ring(Ring ring, long slot, volatile global const T *weights, in
 #define FOLD_IN(from, i, first_output, last_output)                                                \
     do {                                                                                           \
         const vec(T) value = at(from);                                                             \
-        for_each_of_four (j)                                                                       \
+        for_each_of (j, 4)                                                                         \
             if (j >= (first_output) && j <= (last_output))                                         \
                 sums.of[j] = fold(sums.of[j], weights[(i)-j], value);                              \
     } while (0)
 #define NEXT (from = from + LANES == end ? ring.first : from + LANES)
 
     if (n == 1) {
-        for_each_of_four (i)
+        for_each_of (i, 4)
             FOLD_IN(from + i * LANES, i, i, i);
         return sums;
     }
@@ -124,16 +120,16 @@ INLINE void fold_plane(const Ports *io, Box box, idx z, global T *lines, global 
         const idx oldest = slot == lead ? 0 : slot + 4;
         Ring ring = {lines + 4 * io->pitch, io->row_slots};
         for (long x = 0; x < width; x += LANES, ring.first += ring.slots * LANES) {
-            for_each_of_four (j)
+            for_each_of (j, 4)
                 expect(src, box.start.x + x, next_y + j, next_z);
             const Four rows = fold_lines(first_tap + x, io->pitch, WEIGHTS, io->nx);
-            for_each_of_four (j)
+            for_each_of (j, 4)
                 at(ring.first + slot * LANES + j * LANES) = rows.of[j];
             if (y < box.start.y)
                 continue;
             const Four sums = fold_ring(ring, oldest, WEIGHTS + io->nx, io->ny);
 #if DEEP
-            for_each_of_four (j)
+            for_each_of (j, 4)
                 at(folded + ((y - box.start.y + j) * (long)width + x) * io->ring_pitch) =
                     sums.of[j];
 #else
@@ -217,7 +213,7 @@ INLINE Four fold_run(const Ports *io, global const T *corner, int first)
     Four run = four_identities();
     KEEP_LOOP
     for (int i = first, stop = lesser(first + io->run, io->count); i < stop; i++)
-        for_each_of_four (j)
+        for_each_of (j, 4)
             run.of[j] = fold(run.of[j], WEIGHTS[i],
                              at((j < 2 ? corner : below) + io->offsets[i] + j % 2 * LANES));
     return run;
@@ -229,11 +225,11 @@ INLINE Four fold_taps(const Ports *io, global const T *corner)
     volatile Four earlier;
     for (int first = 0;; first += io->run) {
         Four sums = fold_run(io, corner, first);
-        for_each_of_four (j)
+        for_each_of (j, 4)
             sums.of[j] = merge(first == 0 ? IDENTITY : earlier.of[j], sums.of[j]);
         if (FOLD != SUM || first + io->run >= io->count)
             return sums;
-        for_each_of_four (j)
+        for_each_of (j, 4)
             earlier.of[j] = sums.of[j];
     }
 }
@@ -244,7 +240,7 @@ INLINE void fold_shared_row(const Ports *io, Four *sums, global const T *from,
 {
     KEEP_LOOP
     for (long k = 0; k < io->nx; k++, from += CHANNELS)
-        for_each_of_four (j)
+        for_each_of (j, 4)
             if (j < 2 ? upper : lower)
                 sums->of[j] =
                     fold(sums->of[j], weights[j < 2 ? k : k - io->nx], at(from + j % 2 * LANES));
@@ -276,7 +272,7 @@ INLINE void fold_block(const Ports *io, Box box, global const T *block, Triple n
         for (idx y = box.start.y; y < box.stop.y; y += 2) {
             global const T *corner = block + (y - box.start.y) * io->pitch;
             for (idx x = box.start.x; x < box.stop.x; x += PAIR, corner += PAIR) {
-                for_each_of_four (j) {
+                for_each_of (j, 4) {
                     expect(src, STEPPED(x, j) + on.x, STEPPED(y, j) + on.y, z + on.z);
                     expect(dst, STEPPED(x, j), STEPPED(y, j) + 4, z);
                 }

@@ -13,10 +13,6 @@
 /* With no taps along x, a row's padding goes nowhere but to the output's padding. */
 #define RIMLESS (PADDED && WIDTH == 1)
 
-#define for_each_of(i, count)                                                                      \
-    UNROLL                                                                                         \
-    for (int i = 0; i < (count); i++)
-
 /* This work-item's part of `count` things. */
 #define ITEM ((int)(get_local_id(0) % GROUP))
 #define TURNS(count) (((count) + GROUP - 1) / GROUP)

@@ -4,10 +4,6 @@
  * every load coalesced whatever its offset. */
 #include "ops/stencil/fold.cl"
 
-#define for_each_of(i, count)                                                                      \
-    UNROLL                                                                                         \
-    for (int i = 0; i < (count); i++)
-
 /* `rows` has a bit for each row that reads here, and ROWS bits higher for each whose run ends. */
 typedef union {
     int4 all;
