@@ -67,8 +67,8 @@ def test_a_peer_that_disagrees_fails_the_run(bench):
 
 def test_the_sweep_judges_only_odd_sizes_and_borders(bench):
     results, _, _ = bench("sweep", "threshold", "odd", "thin", "border")
-    assert [cost.group for cost in results.sweep] == ["odd", "odd", "thin", "thin"]
-    assert [cost.met is None for cost in results.sweep] == [False, False, True, True]
+    assert [cost.group for cost in results.sweep] == ["odd"] * 2 + ["thin"] * 3
+    assert [cost.met is None for cost in results.sweep] == [False] * 2 + [True] * 3
 
 
 def test_rehearsals_share_out_every_piece_once(monkeypatch, tmp_path):
