@@ -10,19 +10,15 @@ int64_t vx_rank_scratch(int64_t words)
     return (2 * words + vx_min(vx_divide_up(words, LEAST_CHUNK), MOST_CHUNKS)) * VX_WORD_BYTES;
 }
 
-static vx_cover chunks_of(const vx_job *job, const vx_ranks *ranks)
+static voxcl_status rank(vx_job *job, vx_ranks *ranks, bool runs, bool totals)
 {
-    return (vx_cover){
+    const vx_cover cover = {
         .stop = {ranks->words, 1, 1},
         .block = {vx_max(vx_divide_up(ranks->words, MOST_CHUNKS), LEAST_CHUNK), 1, 1},
         .group = job->target->group,
     };
-}
-
-static voxcl_status fill_before(vx_job *job, vx_ranks *ranks, bool runs, voxcl_buffer **sums)
-{
-    const vx_cover cover = chunks_of(job, ranks);
-    *sums = vx_job_buffer(job, vx_cover_groups(&cover) * VX_WORD_BYTES);
+    const int64_t chunks = vx_cover_groups(&cover);
+    voxcl_buffer *sums = vx_job_buffer(job, chunks * VX_WORD_BYTES);
     ranks->before = vx_job_buffer(job, ranks->words * VX_WORD_BYTES);
 
     static const char *const kernels[] = {"sum_chunks", "rank_chunks"};
@@ -30,25 +26,13 @@ static voxcl_status fill_before(vx_job *job, vx_ranks *ranks, bool runs, voxcl_b
         vx_code code = vx_job_code(job, 1);
         vx_code_buffer(&code, "bits", VOXCL_UINT32, ranks->bits, false);
         vx_code_buffer(&code, "before", VOXCL_UINT32, ranks->before, true);
-        vx_code_buffer(&code, "sums", VOXCL_UINT32, *sums, true);
+        vx_code_buffer(&code, "sums", VOXCL_UINT32, sums, true);
         vx_code_scalar(&code, "runs", VOXCL_INT32, vx_int(runs));
         VX_TRY(vx_launch_blocks(job, &code, "ops/segmentation/rank.cl", kernels[i], cover));
     }
-    return VOXCL_OK;
-}
+    if (!totals)
+        return VOXCL_OK;
 
-voxcl_status vx_rank_again(vx_job *job, vx_ranks *ranks, bool runs)
-{
-    voxcl_buffer *sums;
-    return fill_before(job, ranks, runs, &sums);
-}
-
-voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs)
-{
-    voxcl_buffer *sums;
-    VX_TRY(fill_before(job, ranks, runs, &sums));
-    const vx_cover cover = chunks_of(job, ranks);
-    const int64_t chunks = vx_cover_groups(&cover);
     const uint32_t *found = vx_job_download(job, sums, 0, chunks * VX_WORD_BYTES);
     if (!found)
         return vx_failed();
@@ -59,4 +43,14 @@ voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs)
         return vx_fail(VOXCL_ERROR_UNSUPPORTED, "the foreground has 2^32 or more runs along x in "
                                                 "one tile; a lower --memory makes smaller tiles");
     return VOXCL_OK;
+}
+
+voxcl_status vx_rank(vx_job *job, vx_ranks *ranks, bool runs)
+{
+    return rank(job, ranks, runs, true);
+}
+
+voxcl_status vx_rank_again(vx_job *job, vx_ranks *ranks, bool runs)
+{
+    return rank(job, ranks, runs, false);
 }
