@@ -11,6 +11,8 @@ from bench.library import Array, image
 
 KERNEL = np.random.default_rng(1).random((9, 9), np.float32)
 WEIGHTS = image(KERNEL)  # made once, as a peer's are
+LARGE_KERNEL = np.random.default_rng(1).random((25, 25), np.float32)
+LARGE_WEIGHTS = image(LARGE_KERNEL)
 CUBE = np.random.default_rng(1).random((3, 3, 3), np.float32)
 CROSS = np.array([[0, 1, 0], [1, 0, 1], [0, 1, 0]], np.float32)
 
@@ -118,6 +120,14 @@ def half_colours(gpu: bool) -> Array:
     return shaped_noise("float16", (sizes(gpu)[1][0] // 2,) * 2 + (4,), gpu)
 
 
+def half_picture(gpu: bool) -> Array:
+    return shaped_noise("float32", (sizes(gpu)[1][0] // 2,) * 2, gpu)
+
+
+def narrow_volume(gpu: bool) -> Array:
+    return shaped_noise("float32", (sizes(gpu)[1][0] // 4,) * 2 + (8,), gpu)
+
+
 def central_gradient(p: Any, a: Any) -> Any:
     weights = p.constant(np.array([-0.5, 0, 0.5], np.float32))
     return p.ndi.generic_gradient_magnitude(
@@ -204,6 +214,19 @@ CASES = [
         multiply_adds=KERNEL.size,
         targets={"gpu": 2},
     ),
+    Case(
+        "correlate 25x25, half side",
+        half_picture,
+        lambda x: x.op("correlate", kernel=LARGE_WEIGHTS),
+        {
+            "cupy": lambda p, a: p.ndi.correlate(a, p.constant(LARGE_KERNEL), p.out(), "nearest"),
+            "cv": lambda p, a: cv_correlate(p, a, LARGE_KERNEL),
+            "npp": lambda p, a: p.correlate("FilterBorder_32f_C1R", a, LARGE_KERNEL),
+        },
+        1e-5,
+        multiply_adds=LARGE_KERNEL.size,
+    ),
+    replace(gaussian("volume", 2), title="gaussian 3D, sigma 2, 8 wide", data=narrow_volume),
     Case(
         "convolve 3x3x3",
         "volume",

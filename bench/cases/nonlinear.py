@@ -6,9 +6,12 @@ from importlib import import_module
 import numpy as np
 
 from bench.case import Case, Data, Ways
+from bench.cases.morphology import ball
 from bench.data import make_data
 from bench.errors import mean_error
 from bench.library import Array
+
+BALL = ball(4)
 
 
 def corner(kind: str, on_gpu: int, on_cpu: int, type: str = "") -> Callable[[bool], Array]:
@@ -56,6 +59,18 @@ CASES = [
     median("9x9x9, int16", corner("int16", 96, 64), 4, "scipy cupy itk"),
     median("5x5", "picture", 2, "cv cupy npp cle", gpu=1.5, cpu=1.2),
     median("31x31, uint8", corner("picture", 2048, 2048, "uint8"), 15, "cv"),
+    median("13x13", corner("picture", 2048, 256), 6, "scipy cupy npp"),
+    median("7x7x7, float64", corner("volume", 128, 48, "float64"), 3, "scipy cupy itk"),
+    Case(
+        "median ball radius 4, int16",
+        corner("int16", 192, 64),
+        lambda x: x.op("median", radius=4, shape="ball"),
+        {
+            "ndimage": lambda p, a: p.ndi.median_filter(
+                a, footprint=p.constant(BALL), output=p.out(), mode="nearest"
+            )
+        },
+    ),
     Case(
         "bilateral 2D, sigma 2",
         corner("picture", 8192, 512),
