@@ -195,13 +195,20 @@ static voxcl_status run_tile(member *m, int64_t tile)
     return voxcl_buffer_host(array->buffer, VOXCL_READ) ? VOXCL_OK : vx_failed();
 }
 
+void vx_crew_note_visit(vx_crew *crew)
+{
+    pthread_mutex_lock(&crew->lock);
+    crew->work->part = ++crew->visited / crew->visits;
+    pthread_mutex_unlock(&crew->lock);
+}
+
 static void work_on(member *m, int64_t tile)
 {
     vx_crew *crew = m->run.crew;
     const voxcl_status status = vx_run_finish(&m->run, run_tile(m, tile));
     vx_run_drop_arrays(&m->run);
+    vx_crew_note_visit(crew);
     pthread_mutex_lock(&crew->lock);
-    crew->work->part = ++crew->visited / crew->visits;
     if (vx_sticky_note(&crew->failure, status) != VOXCL_OK)
         crew->work->stopped = true;
     pthread_mutex_unlock(&crew->lock);
@@ -260,12 +267,28 @@ int64_t vx_crew_sweep_tiles(const vx_crew *crew)
            (vx_pass_node(crew->pass)->op->spans_time ? 1 : vx_grid_along(grid, VOXCL_T));
 }
 
+static int64_t first_tile(const vx_crew *crew, const vx_job *job)
+{
+    const int64_t frame = job->frame - crew->pass->grid.box.start[VOXCL_T];
+    return job->node->op->spans_time ? 0 : frame * vx_crew_sweep_tiles(crew);
+}
+
 voxcl_status vx_crew_sweep(vx_crew *crew, const vx_sweep *sweep)
 {
-    const int64_t count = vx_crew_sweep_tiles(crew);
-    const int64_t frame = sweep->job->frame - crew->pass->grid.box.start[VOXCL_T];
     crew->sweep = sweep;
-    return run_round(crew, sweep->job->node->op->spans_time ? 0 : frame * count, count);
+    return run_round(crew, first_tile(crew, sweep->job), vx_crew_sweep_tiles(crew));
+}
+
+vx_box vx_crew_sweep_box(const vx_crew *crew, const vx_job *job, int64_t tile)
+{
+    return vx_grid_tile(&crew->pass->grid, first_tile(crew, job) + tile);
+}
+
+const vx_outlet *vx_crew_lone_memory(const vx_crew *crew)
+{
+    const vx_outlet *outlet = crew->delivery_count == 1 ? &crew->deliveries->outlet : NULL;
+    return outlet && !outlet->write && vx_box_holds(&outlet->box, &crew->pass->grid.box) ? outlet
+                                                                                         : NULL;
 }
 
 static voxcl_status enlist(vx_crew *crew, member *m, vx_lane *lane)

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 import pytest
-from engines import SHAPES, assert_close, engine, least_memory, planned_memory
+from engines import SHAPES, assert_close, engine, least_memory, planned_memory, within
 from oracles.components import CONNECTIVITIES, canny, fill_holes, hysteresis, keep_labels, label
 from scipy import ndimage as ndi
 
@@ -98,6 +98,29 @@ def test_seams_between_planes_and_between_rows(shape, connectivity, size, share)
         found, tiles = tiled(shape, partial(image(a).op, name, **params), share)
         assert_close(found, oracle(a, **params))
         assert tiles > 2
+
+
+@pytest.mark.parametrize("size", [(2, 23, 40, 97), (2, 4, 150, 64), (1, 1, 20011, 5)])
+def test_tiled_labels_cross_the_bus_only_if_the_host_cannot_paint_them(size):
+    a = (rng.random(size) < 0.35).astype(np.uint8)
+    expected = np.stack([label(frame) for frame in a])
+    shape = SHAPES[1]
+    budget = planned_memory(Request(engine(shape), [image(a[:1]).op("label")])) // 5
+
+    def downloaded(out, **params):
+        with within(budget, shape) as on:
+            request = Request(on)
+            request.get(image(a).op("label", **params).lazy, (), out)
+            report = request.run()
+        assert report.tiles > 2 * len(a)
+        assert_close(out, expected)
+        return report.downloaded_bytes
+
+    guarded = np.full(a.size + 64, 7, np.uint32)
+    runs_alone = downloaded(guarded[: a.size].reshape(size))
+    assert (guarded[a.size :] == 7).all()
+    assert downloaded(np.zeros((*size, 2), np.uint32)[..., 0]) == runs_alone + 4 * a.size
+    assert downloaded(np.zeros(size, np.int32), type="int32") == runs_alone + 4 * a.size
 
 
 @each_shape

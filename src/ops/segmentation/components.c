@@ -1,6 +1,7 @@
 /* A first sweep labels the runs of each tile and joins the seams. A second paints from those runs,
  * so the input is read, and labelled, once. */
 #include "ops/segmentation/relabel.h"
+#include "ops/segmentation/runs.h"
 #include "ops/segmentation/seams.h"
 
 const char *const vx_connectivity_names[] = {"face", "edge", "full", NULL};
@@ -12,6 +13,7 @@ enum {
 };
 
 typedef struct sweeping {
+    const vx_node *node;
     vx_seams seams;
     int64_t *runs; /* in each tile */
     int64_t count; /* of components */
@@ -50,6 +52,19 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
     return vx_forest_paint(tile, &f);
 }
 
+static voxcl_status paint_tile_on_host(const vx_host_tile *tile, void *context)
+{
+    const sweeping *s = context;
+    uint32_t *table = vx_seams_table(&s->seams, tile->tile);
+    if (!table)
+        return VOXCL_ERROR_MEMORY;
+    const vx_forest f = vx_forest_lay_out(s->node, &tile->box);
+    const vx_runs runs = {tile->shelves[BITS_SHELF], tile->shelves[LABELS_SHELF], table};
+    vx_runs_paint(runs, &f, &tile->box, tile->packed);
+    free(table);
+    return VOXCL_OK;
+}
+
 static voxcl_status sweep_twice(vx_job *job, sweeping *s)
 {
     const bool numbers = vx_rule_of(job->node)->painting == VX_NUMBERS;
@@ -58,12 +73,14 @@ static voxcl_status sweep_twice(vx_job *job, sweeping *s)
         s->count = vx_seams_settle(&s->seams, numbers);
     if (numbers)
         VX_TRY(vx_report_count(job, s->count));
+    if (numbers && job->tiles > 1 && vx_job_can_sweep_host(job))
+        return vx_job_sweep_host(job, paint_tile_on_host, s);
     return vx_job_sweep(job, VX_WRITES | VX_AT_ONCE, paint_tile, s);
 }
 
 voxcl_status vx_components_run(vx_job *job)
 {
-    sweeping s = {.runs = vx_job_alloc(job, job->tiles, sizeof *s.runs)};
+    sweeping s = {job->node, .runs = vx_job_alloc(job, job->tiles, sizeof *s.runs)};
     const voxcl_status status = s.runs ? sweep_twice(job, &s) : VOXCL_ERROR_MEMORY;
     vx_seams_free(&s.seams);
     return status;

@@ -25,6 +25,9 @@ int64_t vx_seams_settle(vx_seams *seams, bool numbers);
 /* Turns a tile's own labels into those of the whole image. */
 voxcl_status vx_seams_apply(const vx_seams *seams, vx_job *tile, const vx_forest *forest);
 
+/* The same as a table, to be freed, that each of the tile's own labels indexes. */
+uint32_t *vx_seams_table(const vx_seams *seams, int64_t tile);
+
 void vx_seams_free(vx_seams *seams);
 
 /* What vx_seams_apply takes beyond vx_forest_scratch. */
