@@ -248,7 +248,6 @@ static voxcl_status open_outlet(vx_work *work, const vx_want *want, delivery *wh
             vx_writer_open(where->path, &result->info, result->source_type, VX_USUAL);
         if (!where->writer)
             return vx_failed();
-        vx_writer_limit_cache(where->writer, vx_budget_limit(&work->engine->budget).host / 2);
     }
     return VX_PUSH(work->deliveries, (vx_delivery){want->value, outlet, false});
 }

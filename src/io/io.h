@@ -51,9 +51,6 @@ typedef enum vx_encoding {
 vx_writer *vx_writer_open(const char *path, const voxcl_info *info, voxcl_type source_type,
                           vx_encoding encoding);
 
-/* Lets only about the file's first `bytes` stay in the system's cache. Call it before writing. */
-void vx_writer_limit_cache(vx_writer *writer, int64_t bytes);
-
 /* Each voxel is written once, in any order. Compressed formats stream what comes in the file's own
  * order, as slabs along the slowest axis do, and keep the rest in a scratch file until the end. */
 voxcl_status vx_writer_write(vx_writer *writer, const vx_box *box, const vx_view *pixels);

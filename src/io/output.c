@@ -17,7 +17,6 @@
 
 enum {
     LONGEST_HINT = 100, /* of a file's own name, within a hidden one */
-    SENT_AT_ONCE = 32 << 20,
 };
 
 struct vx_output {
@@ -28,9 +27,7 @@ struct vx_output {
     char *kept;      /* the hidden name of the file that it replaces, while that may be put back */
     bool is_new;     /* it has its final name, and the file that it replaced, if any, is `kept` */
     int descriptor;
-    int64_t written, sent; /* bytes in all, and how far the disk has been asked to take them */
-    int64_t cached;        /* how many of the first may stay in the system's cache */
-    vx_output *data;       /* the other file of a pair */
+    vx_output *data; /* the other file of a pair */
     vx_output *older, *newer;
 };
 
@@ -45,25 +42,6 @@ static struct {
 
 #define fail_write() vx_fail_errno(errno, "cannot write it")
 
-/* New pages for the system's cache cost several times as much as writing into them, and push out
- * the input. This advice starts the writing of a range, and frees what of it is already on the
- * disk. It waits until the file has no gaps, since a page that is freed half full is read back. */
-static void send_on(vx_output *file)
-{
-    if (file->written < file->sink.end ||
-        file->written - vx_max(file->sent, file->cached) < SENT_AT_ONCE)
-        return;
-#ifdef POSIX_FADV_DONTNEED
-    posix_fadvise(file->descriptor, file->cached, 0, POSIX_FADV_DONTNEED);
-#endif
-    file->sent = file->written;
-}
-
-void vx_output_limit_cache(vx_output *output, int64_t bytes)
-{
-    output->cached = bytes;
-}
-
 static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, size_t count)
 {
     const int descriptor = sink->file->descriptor;
@@ -74,8 +52,6 @@ static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, s
             return fail_write();
         done += (size_t)vx_max(put, 0);
     }
-    sink->file->written += (int64_t)count;
-    send_on(sink->file);
     return VOXCL_OK;
 }
 
@@ -195,7 +171,6 @@ vx_output *vx_output_create(const char *path)
         return NULL;
     output->sink.file = output;
     output->descriptor = -1;
-    output->cached = INT64_MAX;
     pthread_mutex_lock(&all.lock);
     output->older = all.newest;
     if (all.newest)
@@ -217,9 +192,7 @@ vx_sink *vx_output_sink(vx_output *output)
 vx_output *vx_output_add(vx_output *output, const char *path)
 {
     output->data = vx_output_create(path);
-    if (output->data)
-        output->data->cached = output->cached;
-    else
+    if (!output->data)
         vx_blame(vx_failed(), path);
     return output->data;
 }

@@ -54,7 +54,6 @@ vx_sink *vx_deflate_open(vx_sink *to, vx_wrapper wrapper, vx_grain grain);
 /* A file that takes the name `path` when it is committed. Its sink is borrowed. */
 vx_output *vx_output_create(const char *path);
 vx_sink *vx_output_sink(vx_output *output);
-void vx_output_limit_cache(vx_output *output, int64_t bytes);
 
 /* A second file, such as a header's data, that is committed and freed with `output`. */
 vx_output *vx_output_add(vx_output *output, const char *path);

@@ -74,11 +74,6 @@ vx_writer *vx_writer_open(const char *path, const voxcl_info *info, voxcl_type s
     return NULL;
 }
 
-void vx_writer_limit_cache(vx_writer *writer, int64_t bytes)
-{
-    vx_output_limit_cache(writer->target.output, bytes);
-}
-
 voxcl_status vx_check_image_output(const char *path, const voxcl_info *info, voxcl_type source_type)
 {
     vx_writer *writer = vx_writer_open(path, info, source_type, VX_USUAL);
