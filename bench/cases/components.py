@@ -82,6 +82,7 @@ CASES = [
         blurred_picture,
         lambda x: x.op("canny", lower=40, upper=100),
         {"cv": lambda p, a: p.lib.Canny(a, 40, 100, p.out(), L2gradient=True)},
+        1e-3,
         error=foreground_error,
     ),
     # SimpleITK numbers by size, so only what is kept is compared.

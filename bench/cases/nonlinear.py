@@ -59,7 +59,8 @@ CASES = [
     median("9x9x9, int16", corner("int16", 96, 64), 4, "scipy cupy itk"),
     median("5x5", "picture", 2, "cv cupy npp cle", gpu=1.5, cpu=1.2),
     median("31x31, uint8", corner("picture", 2048, 2048, "uint8"), 15, "cv"),
-    median("13x13", corner("picture", 2048, 256), 6, "scipy cupy npp"),
+    # NPP faults on this window, and CUDA then fails every later case.
+    median("13x13", corner("picture", 2048, 256), 6, "scipy cupy"),
     median("7x7x7, float64", corner("volume", 128, 48, "float64"), 3, "scipy cupy itk"),
     Case(
         "median ball radius 4, int16",
