@@ -68,11 +68,13 @@ def test_every_way_that_a_row_meets_a_gpus_work_groups(force, border, channels, 
             assert_close(found[..., c], gaussian(a[..., c], **params), 1e-5, name=str(a.shape))
 
 
-@each_shape
-def test_large_windows(shape):
-    a, kernel = make_data(rng, (50, 300), "float32"), rng.normal(size=(22, 25))
-    found = engine(shape).get(image(a).op("convolve", kernel=kernel))
-    assert_close(found, linear(ndi.convolve)(a, kernel), 1e-5)
+@pytest.mark.parametrize("window", [(22, 25), (17, 25), (3, 13, 17), (5, 101), (2, 201)])
+def test_large_windows(window):
+    """They are summed in runs of rows, which may be one, cross planes or be too long."""
+    a, kernel = make_data(rng, (4, 50, 300)[-len(window) :], "float32"), rng.normal(size=window)
+    cpu, gpu = (engine(shape).get(image(a).op("convolve", kernel=kernel)) for shape in SHAPES)
+    assert_close(cpu, linear(ndi.convolve)(a, kernel), 1e-5)
+    assert_same_bits(cpu, gpu)
 
 
 def test_both_shapes_give_the_same_bits():
@@ -170,6 +172,7 @@ def test_long_sums_do_not_drift(shape):
     flat = np.full((5, 70), 255, np.float32)
     for name, params in [
         ("correlate", {"kernel": np.full((101, 101), 101**-2)}),
+        ("correlate", {"kernel": np.full((200, 200), 200**-2)}),
         ("gaussian", {"sigma": "4000,0"}),
     ]:
         assert_close(engine(shape).get(image(flat).op(name, **params)), flat, 1e-5)

@@ -246,26 +246,47 @@ INLINE void fold_shared_row(const Ports *io, Four *sums, global const T *from,
                     fold(sums->of[j], weights[j < 2 ? k : k - io->nx], at(from + j % 2 * LANES));
 }
 
-/* The same for a window without holes. The two rows share their loads, which otherwise cost more
- * than the arithmetic. */
+/* Some rows of a window without holes. The two rows of outputs share their loads, which otherwise
+ * cost more than the arithmetic. */
+INLINE void fold_band(const Ports *io, Four *sums, global const T *row, global const T *weights,
+                      int rows)
+{
+    fold_shared_row(io, sums, row, weights, true, false);
+    KEEP_LOOP
+    for (int y = 1; y < rows; y++)
+        fold_shared_row(io, sums, row += io->pitch, weights += io->nx, true, true);
+    fold_shared_row(io, sums, row + io->pitch, weights + io->nx, false, true);
+}
+
+/* fold_taps() by bands, each of which ends with a run or with a plane. */
 INLINE Four fold_full(const Ports *io, global const T *corner)
 {
+    volatile Four earlier;
     Four sums = four_identities();
-    global const T *weights = WEIGHTS;
+    int ended = 0, left = io->run_rows;
     for (int z = 0; z < io->nz; z++) {
-        global const T *row = corner + io->offsets[0] + z * io->plane_pitch;
-        fold_shared_row(io, &sums, row, weights, true, false);
-        KEEP_LOOP
-        for (int y = 1; y < io->ny; y++)
-            fold_shared_row(io, &sums, row += io->pitch, weights += io->nx, true, true);
-        fold_shared_row(io, &sums, row + io->pitch, weights += io->nx, false, true);
+        global const T *plane = corner + io->offsets[0] + z * io->plane_pitch;
+        for (int y = 0, rows; y < io->ny; y += rows, left -= rows) {
+            if (left == 0) {
+                for_each_of (j, 4)
+                    earlier.of[j] = merge(ended ? earlier.of[j] : IDENTITY, sums.of[j]);
+                sums = four_identities();
+                left = io->run_rows;
+                ended++;
+            }
+            rows = lesser(left, io->ny - y);
+            fold_band(io, &sums, plane + y * io->pitch, WEIGHTS + (z * io->ny + y) * io->nx, rows);
+        }
     }
+    if (ended)
+        for_each_of (j, 4)
+            sums.of[j] = merge(earlier.of[j], sums.of[j]);
     return sums;
 }
 
 INLINE void fold_block(const Ports *io, Box box, global const T *block, Triple next)
 {
-    const bool full = WEIGHTED && io->run == io->nx * io->ny * io->nz && io->ny > 1;
+    const bool full = WEIGHTED && io->run_rows > 0;
     const Steps steps = {{LANES, 0, 0}, {0, 1, 0}};
     const Triple on = {next.x - box.start.x, next.y - box.start.y, next.z - box.start.z};
     for (idx z = box.start.z; z < box.stop.z; z++, block += io->plane_pitch) {

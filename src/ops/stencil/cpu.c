@@ -107,6 +107,14 @@ static int64_t scratch(const vx_pass *pass, const vx_target *target)
     return vx_cover_groups(&b.cover) * b.share * size + vx_pass_weight_count(pass) * (size + 4);
 }
 
+/* The rows in each run, or 0 if the window goes tap by tap. */
+static int64_t run_rows(const vx_stencil *s, const vx_taps *taps)
+{
+    const int64_t width = vx_stencil_size(s, VOXCL_X);
+    const bool shares = taps->count == vx_stencil_cells(s) && vx_stencil_size(s, VOXCL_Y) > 1;
+    return shares && taps->run % width == 0 ? taps->run / width : 0;
+}
+
 static void bind_taps(vx_job *job, vx_code *code, const vx_pass *pass, const blocking *b)
 {
     const int64_t *before = pass->stencil.before;
@@ -123,6 +131,7 @@ static void bind_taps(vx_job *job, vx_code *code, const vx_pass *pass, const blo
                    vx_job_upload(job, offsets, taps.count * (int64_t)sizeof *offsets), false);
     vx_code_scalar(code, "count", VOXCL_INT32, vx_int(taps.count));
     vx_code_scalar(code, "run", VOXCL_INT32, vx_int(taps.run));
+    vx_code_scalar(code, "run_rows", VOXCL_INT32, vx_int(run_rows(&pass->stencil, &taps)));
     vx_pass_bind_weights(job, code, pass, taps.weights, taps.count);
 }
 

@@ -87,6 +87,15 @@ void vx_pass_bind_weights(vx_job *job, vx_code *code, const vx_pass *pass, const
     vx_code_buffer(code, "weights", pass->type, buffer, false);
 }
 
+/* A sum drifts with the length of its runs, and with their number. Whole rows suit a CPU best. */
+static int64_t run_length(const vx_stencil *s, int64_t taps)
+{
+    if (taps <= VX_MOST_IN_ONE_RUN || s->fold != VX_SUM)
+        return taps;
+    const int64_t most = VX_MOST_IN_ONE_RUN / 2, whole_rows = most - most % vx_stencil_size(s, 0);
+    return taps <= whole_rows * most ? whole_rows : vx_max(64, (int64_t)sqrt((double)taps));
+}
+
 voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps)
 {
     const vx_stencil *s = &pass->stencil;
@@ -110,7 +119,6 @@ voxcl_status vx_pass_taps(vx_job *job, const vx_pass *pass, vx_taps *taps)
         offset[2] = (int32_t)(z - s->before[2]);
         taps->weights[taps->count++] = weight;
     }
-    const bool in_one = taps->count <= VX_MOST_IN_ONE_RUN || s->fold != VX_SUM;
-    taps->run = in_one ? taps->count : vx_max(64, (int64_t)sqrt((double)taps->count));
+    taps->run = run_length(s, taps->count);
     return VOXCL_OK;
 }
