@@ -99,7 +99,7 @@ voxcl_buffer *vx_tile_kept(vx_job *tile, int shelf);
 typedef struct vx_host_tile {
     int64_t tile;
     vx_box box;
-    const void *shelves[VX_SHELVES];
+    void *shelves[VX_SHELVES]; /* which the visit may use up */
     void *packed;
 } vx_host_tile;
 

@@ -94,10 +94,20 @@ static void make_room(vx_pool *pool, size_t bytes)
         free_block(pool, choose_victim(pool, used + pool->idle_bytes - most));
 }
 
+/* The largest idle block that will do for `bytes`. Tiles differ a little in size, and under a tight
+ * budget each block that is passed over is soon freed and made again. */
+static size_t largest_match(const vx_pool *pool, size_t bytes, size_t rounded)
+{
+    const size_t generous = bytes + bytes / 4;
+    return !pool->exact && generous > rounded && pool->used_bytes + generous <= pool->room
+               ? generous
+               : rounded;
+}
+
 static voxcl_status take(vx_pool *pool, size_t bytes, vx_block *block)
 {
     const size_t rounded = pool->exact ? bytes : size_class(bytes);
-    const size_t most = pool->exact || bytes + bytes / 8 < rounded ? rounded : bytes + bytes / 8;
+    const size_t most = largest_match(pool, bytes, rounded);
     for (size_t i = pool->idle_count; i-- > 0;) /* the newest is likeliest to be in the cache */
         if (pool->idle[i].bytes >= bytes && pool->idle[i].bytes <= most) {
             *block = remove_idle(pool, i);

@@ -55,13 +55,10 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
 static voxcl_status paint_tile_on_host(const vx_host_tile *tile, void *context)
 {
     const sweeping *s = context;
-    uint32_t *table = vx_seams_table(&s->seams, tile->tile);
-    if (!table)
-        return VOXCL_ERROR_MEMORY;
+    uint32_t *labels = tile->shelves[LABELS_SHELF];
+    VX_TRY(vx_seams_apply_on_host(&s->seams, tile->tile, labels + 1, s->runs[tile->tile]));
     const vx_forest f = vx_forest_lay_out(s->node, &tile->box);
-    const vx_runs runs = {tile->shelves[BITS_SHELF], tile->shelves[LABELS_SHELF], table};
-    vx_runs_paint(runs, &f, &tile->box, tile->packed);
-    free(table);
+    vx_runs_paint((vx_runs){tile->shelves[BITS_SHELF], labels}, &f, &tile->box, tile->packed);
     return VOXCL_OK;
 }
 

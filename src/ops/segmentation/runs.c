@@ -1,43 +1,72 @@
+/* Four voxels hold parts of at most two runs. So each four are two labels under two masks, and no
+ * branch depends on the image. */
 #include "ops/segmentation/runs.h"
 
-/* Paints at least to the end of a word. The next stroke covers the excess, and a fixed length takes
- * a few vector stores and no branch. */
-static inline void stroke(uint32_t *samples, int64_t start, int64_t count, uint32_t label)
+enum {
+    BATCH = 4096, /* samples, which stay in the nearest cache */
+};
+
+typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+
+#define X UINT32_MAX
+static const four masks[16] = {
+    {0, 0, 0, 0}, {X, 0, 0, 0}, {0, X, 0, 0}, {X, X, 0, 0}, {0, 0, X, 0}, {X, 0, X, 0},
+    {0, X, X, 0}, {X, X, X, 0}, {0, 0, 0, X}, {X, 0, 0, X}, {0, X, 0, X}, {X, X, 0, X},
+    {0, 0, X, X}, {X, 0, X, X}, {0, X, X, X}, {X, X, X, X},
+};
+#undef X
+
+/* Of four bits, those of the second run. */
+static const uint8_t seconds[16] = {
+    [0x5] = 0x4, [0x9] = 0x8, [0xa] = 0x8, [0xb] = 0x8, [0xd] = 0xc};
+
+/* `latest` is the label of the last run to have started. Gives that place after the word. */
+static inline const uint32_t *paint_word(uint32_t word, uint32_t word_before,
+                                         const uint32_t *latest, uint32_t *samples)
 {
-    if (start + VX_WORD_BITS <= count)
-        for (int i = 0; i < VX_WORD_BITS; i++)
-            samples[start + i] = label;
-    else
-        for (int64_t i = start; i < count; i++)
-            samples[i] = label;
+    uint32_t starts = word & ~(word << 1 | word_before >> (VX_WORD_BITS - 1));
+    starts = (starts & 0x55555555) + (starts >> 1 & 0x55555555);
+    starts = (starts & 0x33333333) + (starts >> 2 & 0x33333333); /* counted in each four */
+#pragma GCC unroll 8
+    for (int i = 0; i < VX_WORD_BITS; i += 4) {
+        const uint32_t bits = word >> i & 15, second = seconds[bits];
+        latest += starts >> i & 15;
+        *(four *)(samples + i) =
+            (masks[bits ^ second] & latest[second ? -1 : 0]) | (masks[second] & latest[0]);
+    }
+    return latest;
 }
 
-/* Leaves `runs` at the row's last run. There is room for `count` samples from the row's start. */
-static void paint_row(vx_runs *runs, const uint32_t *bits, int64_t words, uint32_t *samples,
-                      int64_t count)
+typedef struct brush {
+    const uint32_t *latest;
+    uint32_t *packed;
+    int64_t held;
+    uint32_t batch[BATCH + VX_WORD_BITS];
+} brush;
+
+static void flush(brush *b)
 {
-    const uint32_t *run = runs->labels;
-    uint32_t label = 0, before = 0;
-    for (int64_t i = 0; i < words; i++) {
-        const uint32_t word = bits[i];
-        stroke(samples, i * VX_WORD_BITS, count, label);
-        for (uint32_t edges = word ^ (word << 1 | before); edges != 0; edges &= edges - 1) {
-            const int bit = __builtin_ctz(edges);
-            const uint32_t starts = word >> bit & 1;
-            run += starts;
-            label = runs->table[*run & -starts];
-            stroke(samples, i * VX_WORD_BITS + bit, count, label);
-        }
-        before = word >> (VX_WORD_BITS - 1);
+    vx_copy_past_caches(b->packed, b->batch, (size_t)b->held * sizeof *b->batch);
+    b->packed += b->held;
+    b->held = 0;
+}
+
+static void paint_row(brush *b, const uint32_t *bits, int64_t width)
+{
+    for (uint32_t before = 0; width > 0; width -= VX_WORD_BITS, before = *bits++) {
+        b->latest = paint_word(*bits, before, b->latest, b->batch + b->held);
+        b->held += vx_min(width, VX_WORD_BITS);
+        if (b->held >= BATCH)
+            flush(b);
     }
-    runs->labels = run;
 }
 
 void vx_runs_paint(vx_runs runs, const vx_forest *layout, const vx_box *tile, uint32_t *packed)
 {
-    const int64_t width = vx_box_size(tile, VOXCL_X), count = vx_box_voxels(tile);
-    for (int64_t z = 0, done = 0; z < vx_box_size(tile, VOXCL_Z); z++)
-        for (int64_t y = 0; y < vx_box_size(tile, VOXCL_Y); y++, done += width)
-            paint_row(&runs, runs.bits + z * layout->plane_words + y * layout->row_words,
-                      layout->row_words, packed + done, count - done);
+    brush b = {.latest = runs.labels, .packed = packed};
+    for (int64_t z = 0; z < vx_box_size(tile, VOXCL_Z); z++)
+        for (int64_t y = 0; y < vx_box_size(tile, VOXCL_Y); y++)
+            paint_row(&b, runs.bits + z * layout->plane_words + y * layout->row_words,
+                      vx_box_size(tile, VOXCL_X));
+    flush(&b);
 }

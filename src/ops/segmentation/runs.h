@@ -5,9 +5,9 @@
 
 #include "ops/segmentation/forest.h"
 
-/* A forest's `bits` and `labels`, and what each of those labels stands for. */
+/* A forest's `bits` and `labels`. */
 typedef struct vx_runs {
-    const uint32_t *bits, *labels, *table;
+    const uint32_t *bits, *labels;
 } vx_runs;
 
 /* `layout` is that of `tile`, which has one channel. */

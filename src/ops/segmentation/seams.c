@@ -292,19 +292,23 @@ voxcl_status vx_seams_apply(const vx_seams *seams, vx_job *tile, const vx_forest
                            forest->runs.total + 1);
 }
 
-uint32_t *vx_seams_table(const vx_seams *seams, int64_t tile)
+voxcl_status vx_seams_apply_on_host(const vx_seams *seams, int64_t tile, uint32_t *labels,
+                                    int64_t count)
 {
     const tile_record *record = &seams->tiles.items[tile];
     uint32_t *table = vx_alloc((size_t)record->count + 1, sizeof *table);
     if (!table)
-        return NULL;
+        return VOXCL_ERROR_MEMORY;
     for (int64_t i = record->first_piece; i < record->stop_piece; i++)
         table[seams->pieces.items[i].own_label] =
             seams->pieces.items[i].parent == i ? 0 : seams->pieces.items[i].label;
     for (int64_t own = 1, last = record->earlier; own <= record->count; own++)
         if (table[own] == 0)
             table[own] = (uint32_t)++last;
-    return table;
+    for (int64_t i = 0; i < count; i++)
+        labels[i] = table[labels[i]];
+    free(table);
+    return VOXCL_OK;
 }
 
 void vx_seams_free(vx_seams *seams)
