@@ -5,12 +5,8 @@
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 enum {
-    CACHE_LINE = 64,
     PAGE = 4096,
     HUGE_PAGE = 2 << 20,
 };
@@ -43,24 +39,6 @@ void *vx_alloc_pixels(size_t bytes)
         madvise(memory, bytes, MADV_HUGEPAGE); /* only advice, so a refusal does not matter */
 #endif
     return memory;
-}
-
-void vx_copy_past_caches(void *to, const void *from, size_t bytes)
-{
-    size_t done = 0;
-#ifdef __SSE2__
-    if (bytes >= PAGE) {
-        done = -(uintptr_t)to % CACHE_LINE;
-        memcpy(to, from, done);
-        __m128i *target = (void *)((char *)to + done);
-        const __m128i_u *source = (const void *)((const char *)from + done);
-        for (; bytes - done >= CACHE_LINE; done += CACHE_LINE)
-            for (size_t i = 0; i < CACHE_LINE / sizeof *target; i++)
-                _mm_stream_si128(target++, _mm_loadu_si128(source++));
-        _mm_sfence();
-    }
-#endif
-    memcpy((char *)to + done, (const char *)from + done, bytes - done);
 }
 
 void vx_trim_heap(void)

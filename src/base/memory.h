@@ -15,10 +15,6 @@ char *vx_strdup(const char *text);
  * faulting in small ones costs more than filtering them. */
 void *vx_alloc_pixels(size_t bytes);
 
-/* memcpy() to memory that no cache holds, and that this core will not read soon. Where it can, it
- * spares the reading in of each line that an ordinary store starts with. */
-void vx_copy_past_caches(void *to, const void *from, size_t bytes);
-
 /* Hands freed memory back to the system, where the allocator would keep it. This walks the whole
  * heap, so it is for the end of long work. */
 void vx_trim_heap(void);

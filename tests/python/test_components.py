@@ -100,7 +100,9 @@ def test_seams_between_planes_and_between_rows(shape, connectivity, size, share)
         assert tiles > 2
 
 
-@pytest.mark.parametrize("size", [(2, 23, 40, 97), (2, 4, 150, 64), (1, 1, 20011, 5)])
+@pytest.mark.parametrize(
+    "size", [(2, 23, 40, 97), (2, 4, 150, 64), (1, 1, 20011, 5), (1, 1, 9001, 3), (1, 400, 511, 35)]
+)
 def test_tiled_labels_cross_the_bus_only_if_the_host_cannot_paint_them(size):
     a = (rng.random(size) < 0.35).astype(np.uint8)
     expected = np.stack([label(frame) for frame in a])

@@ -58,8 +58,8 @@ static voxcl_status paint_tile_on_host(const vx_host_tile *tile, void *context)
     uint32_t *labels = tile->shelves[LABELS_SHELF];
     VX_TRY(vx_seams_apply_on_host(&s->seams, tile->tile, labels + 1, s->runs[tile->tile]));
     const vx_forest f = vx_forest_lay_out(s->node, &tile->box);
-    vx_runs_paint((vx_runs){tile->shelves[BITS_SHELF], labels}, &f, &tile->box, tile->packed);
-    return VOXCL_OK;
+    const vx_runs runs = {tile->shelves[BITS_SHELF], labels};
+    return vx_runs_paint(runs, &f, &tile->box, tile->packed);
 }
 
 static voxcl_status sweep_twice(vx_job *job, sweeping *s)

@@ -2,11 +2,29 @@
  * branch depends on the image. */
 #include "ops/segmentation/runs.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include "base/parallel.h"
+
 enum {
-    BATCH = 4096, /* samples, which stay in the nearest cache */
+    MOST_STRIPS = 64,
+    LEAST_STRIP = 1 << 14, /* words */
 };
 
-typedef uint32_t four __attribute__((vector_size(16), aligned(4), may_alias));
+typedef uint32_t four __attribute__((vector_size(16), may_alias));
+
+#ifdef __SSE2__
+/* These go past the caches. An ordinary store first reads its line, which halves the speed. */
+#define PUT_ONE(to, label) _mm_stream_si32((int *)(to), (int)(label))
+#define PUT_FOUR(to, labels) _mm_stream_si128((__m128i *)(to), (__m128i)(labels))
+#define END_PUTS() _mm_sfence()
+#else
+#define PUT_ONE(to, label) (*(to) = (label))
+#define PUT_FOUR(to, labels) (*(four *)(to) = (labels))
+#define END_PUTS() ((void)0)
+#endif
 
 #define X UINT32_MAX
 static const four masks[16] = {
@@ -17,56 +35,106 @@ static const four masks[16] = {
 #undef X
 
 /* Of four bits, those of the second run. */
-static const uint8_t seconds[16] = {
-    [0x5] = 0x4, [0x9] = 0x8, [0xa] = 0x8, [0xb] = 0x8, [0xd] = 0xc};
-
-/* `latest` is the label of the last run to have started. Gives that place after the word. */
-static inline const uint32_t *paint_word(uint32_t word, uint32_t word_before,
-                                         const uint32_t *latest, uint32_t *samples)
-{
-    uint32_t starts = word & ~(word << 1 | word_before >> (VX_WORD_BITS - 1));
-    starts = (starts & 0x55555555) + (starts >> 1 & 0x55555555);
-    starts = (starts & 0x33333333) + (starts >> 2 & 0x33333333); /* counted in each four */
-#pragma GCC unroll 8
-    for (int i = 0; i < VX_WORD_BITS; i += 4) {
-        const uint32_t bits = word >> i & 15, second = seconds[bits];
-        latest += starts >> i & 15;
-        *(four *)(samples + i) =
-            (masks[bits ^ second] & latest[second ? -1 : 0]) | (masks[second] & latest[0]);
-    }
-    return latest;
-}
+static const uint8_t seconds[16] = {[5] = 4, [9] = 8, [10] = 8, [11] = 8, [13] = 12};
 
 typedef struct brush {
-    const uint32_t *latest;
-    uint32_t *packed;
-    int64_t held;
-    uint32_t batch[BATCH + VX_WORD_BITS];
+    const uint32_t *label; /* of the latest run to have started */
+    uint32_t last_bit;
+    uint32_t *to;
 } brush;
 
-static void flush(brush *b)
+/* Each four bits of the result count the runs that start in those of `word`. */
+static inline uint32_t count_starts(uint32_t word, uint32_t last_bit)
 {
-    vx_copy_past_caches(b->packed, b->batch, (size_t)b->held * sizeof *b->batch);
-    b->packed += b->held;
-    b->held = 0;
+    const uint32_t starts = word & ~(word << 1 | last_bit);
+    const uint32_t in_twos = (starts | starts >> 1) & 0x55555555;
+    return (in_twos & 0x11111111) + (in_twos >> 2 & 0x11111111);
 }
 
-static void paint_row(brush *b, const uint32_t *bits, int64_t width)
+static inline void paint_word(brush *b, uint32_t word)
 {
-    for (uint32_t before = 0; width > 0; width -= VX_WORD_BITS, before = *bits++) {
-        b->latest = paint_word(*bits, before, b->latest, b->batch + b->held);
-        b->held += vx_min(width, VX_WORD_BITS);
-        if (b->held >= BATCH)
-            flush(b);
+    const uint32_t starts = count_starts(word, b->last_bit);
+#pragma GCC unroll 8
+    for (int i = 0; i < VX_WORD_BITS; i += 4, b->to += 4) {
+        const uint32_t bits = word >> i & 15, second = seconds[bits];
+        b->label += starts >> i & 15;
+        PUT_FOUR(b->to, (masks[bits ^ second] & b->label[second ? -1 : 0]) |
+                            (masks[second] & b->label[0]));
+    }
+    b->last_bit = word >> (VX_WORD_BITS - 1);
+}
+
+static inline void paint_singly(brush *b, uint32_t word, int64_t count)
+{
+    for (; count > 0; count--, word >>= 1, b->to++) {
+        b->label += word & 1 & ~b->last_bit;
+        b->last_bit = word & 1;
+        PUT_ONE(b->to, *b->label & -b->last_bit);
     }
 }
 
-void vx_runs_paint(vx_runs runs, const vx_forest *layout, const vx_box *tile, uint32_t *packed)
+/* A row of bits is followed by another, if only of zeros. */
+static inline uint32_t word_from(const uint32_t *bits, int64_t shift)
 {
-    brush b = {.latest = runs.labels, .packed = packed};
-    for (int64_t z = 0; z < vx_box_size(tile, VOXCL_Z); z++)
-        for (int64_t y = 0; y < vx_box_size(tile, VOXCL_Y); y++)
-            paint_row(&b, runs.bits + z * layout->plane_words + y * layout->row_words,
-                      vx_box_size(tile, VOXCL_X));
-    flush(&b);
+    return (uint32_t)(((uint64_t)bits[1] << VX_WORD_BITS | bits[0]) >> shift);
+}
+
+static inline void paint_row(brush *b, const uint32_t *bits, int64_t width)
+{
+    const int64_t unaligned = vx_min(width, -(uintptr_t)b->to % sizeof(four) / sizeof *b->to);
+    b->last_bit = 0;
+    paint_singly(b, *bits, unaligned);
+    for (width -= unaligned; width >= VX_WORD_BITS; width -= VX_WORD_BITS)
+        paint_word(b, word_from(bits++, unaligned));
+    paint_singly(b, word_from(bits, unaligned), width);
+}
+
+/* The tile's rows are shared out in strips. */
+typedef struct canvas {
+    vx_runs runs;
+    const vx_forest *layout;
+    int64_t width, height, rows, strip_rows;
+    uint32_t *packed;
+    int64_t runs_before[MOST_STRIPS];
+} canvas;
+
+static const uint32_t *bits_of(const canvas *c, int64_t row)
+{
+    return c->runs.bits + row / c->height * c->layout->plane_words +
+           row % c->height * c->layout->row_words;
+}
+
+static int64_t count_runs(const uint32_t *bits, const uint32_t *stop)
+{
+    int64_t count = 0;
+    for (uint32_t last_bit = 0; bits < stop; last_bit = *bits++ >> (VX_WORD_BITS - 1)) {
+        const uint32_t starts = count_starts(*bits, last_bit);
+        count += ((starts + (starts >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    }
+    return count;
+}
+
+static voxcl_status paint_strip(void *user, size_t strip)
+{
+    const canvas *c = user;
+    const int64_t first = (int64_t)strip * c->strip_rows;
+    brush b = {c->runs.labels + c->runs_before[strip], 0, c->packed + first * c->width};
+    for (int64_t row = first; row < vx_min(first + c->strip_rows, c->rows); row++)
+        paint_row(&b, bits_of(c, row), c->width);
+    END_PUTS();
+    return VOXCL_OK;
+}
+
+voxcl_status vx_runs_paint(vx_runs runs, const vx_forest *layout, const vx_box *tile,
+                           uint32_t *packed)
+{
+    canvas c = {runs, layout, vx_box_size(tile, VOXCL_X), vx_box_size(tile, VOXCL_Y),
+                .packed = packed};
+    c.rows = c.height * vx_box_size(tile, VOXCL_Z);
+    c.strip_rows = vx_divide_up(c.rows, vx_clamp(layout->runs.words / LEAST_STRIP, 1, MOST_STRIPS));
+    size_t strips = 1;
+    for (int64_t row = c.strip_rows; row < c.rows; row += c.strip_rows, strips++)
+        c.runs_before[strips] = c.runs_before[strips - 1] +
+                                count_runs(bits_of(&c, row - c.strip_rows), bits_of(&c, row));
+    return vx_parallel(strips, paint_strip, &c);
 }

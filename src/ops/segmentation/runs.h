@@ -11,6 +11,7 @@ typedef struct vx_runs {
 } vx_runs;
 
 /* `layout` is that of `tile`, which has one channel. */
-void vx_runs_paint(vx_runs runs, const vx_forest *layout, const vx_box *tile, uint32_t *packed);
+voxcl_status vx_runs_paint(vx_runs runs, const vx_forest *layout, const vx_box *tile,
+                           uint32_t *packed);
 
 #endif
