@@ -57,7 +57,8 @@ static voxcl_status run(vx_job *job)
     const vx_port from = vx_job_input(job, 0), table = vx_job_input(job, 1);
     const vx_port to = vx_job_output(job, 0);
     const voxcl_type type = vx_value_type(to.type);
-    vx_code code = vx_job_code(job, job->target->cpu_shape ? 16 : 4);
+    const bool bytes = voxcl_type_size(from.type) == 1 && voxcl_type_size(type) == 1;
+    vx_code code = vx_job_code(job, job->target->cpu_shape || bytes ? 16 : 4);
     vx_code_read(&code, "src", &from, VOXCL_INT32);
     vx_code_read(&code, "table", &table, type);
     vx_code_write(&code, "dst", &to, type);

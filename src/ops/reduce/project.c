@@ -117,7 +117,9 @@ static voxcl_status launch(vx_job *job, const pass *p)
     const method how = ((const state *)job->node->state)->method;
     const voxcl_type type = total_type(job->node, job->target);
     const bool cpu = job->target->cpu_shape;
-    vx_code code = vx_job_code(job, cpu ? 16 : 4);
+    /* Along x each work-item reads rows of its own, so a load should use a whole sector. */
+    const int gpu_lanes = p->axis == VOXCL_X && voxcl_type_size(type) <= 4 ? 8 : 4;
+    vx_code code = vx_job_code(job, cpu ? 16 : gpu_lanes);
     vx_code_read(&code, "src", &p->from, type);
     vx_code_write(&code, "dst", &p->to, type);
     vx_code_define_type(&code, "T", type);
