@@ -144,7 +144,7 @@ voxcl_status vx_parallel_among(size_t crowd, size_t count, vx_task_fn *task, voi
 
 voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user)
 {
-    return vx_parallel_among(SIZE_MAX, count, task, user);
+    return vx_parallel_among(vx_core_count() - 1, count, task, user);
 }
 
 void vx_wait_a_moment(pthread_cond_t *condition, pthread_mutex_t *lock)

@@ -11,7 +11,8 @@ typedef voxcl_status vx_task_fn(void *user, size_t index);
 size_t vx_core_count(void);
 
 /* Runs `task` for each index below `count`, starting them in order, on this thread and on as many
- * others as help. The first failure stops the rest and becomes this thread's. */
+ * others as help. The first failure stops the rest and becomes this thread's. Calls that nest or
+ * overlap share one helper for each other core. */
 voxcl_status vx_parallel(size_t count, vx_task_fn *task, void *user);
 
 /* The same, but a thread joins in only while fewer than `crowd` are helping with any work. For
