@@ -63,16 +63,18 @@ INLINE vec(uint) local_bins_of(const Ports *io, vec(T) values, idx x, uint spare
 /* A CPU finds many samples' counters before it raises any. Its loads may otherwise wait for the
  * address of each earlier store, and so for all the arithmetic behind it. */
 #define BATCH (CPU_SHAPE ? 32 : 1)
+typedef lanes_of(int) Slots;
 
-INLINE void raise_counts(local uint *counts, const vec(int) * slots, int vectors)
+/* Alone, a work-item reads each slot from memory. Taking them out of a vector register is ten times
+ * slower on AMD's Zen 4. */
+INLINE void raise_counts(local uint *counts, const Slots *slots, int vectors)
 {
     for (int v = 0; v < vectors; v++) {
-        const lanes_of(int) slot = {slots[v]};
         for_each_lane (lane) {
             if (GROUP == 1)
-                counts[slot.at[lane]]++;
+                counts[*(volatile const int *)&slots[v].at[lane]]++;
             else
-                atomic_inc(&counts[slot.at[lane]]);
+                atomic_inc(&counts[slots[v].at[lane]]);
         }
     }
 }
@@ -89,13 +91,13 @@ kernel GROUP_OF(GROUP) void tally(PORTS)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const vec(int) copy = (GROUP == 1 ? convert(int, lane_numbers()) : item) & (copies - 1);
-    vec(int) slots[BATCH];
+    Slots slots[BATCH];
     int waiting = 0;
     for_each_own_vector (x, y, z) {
         if (CPU_SHAPE)
             expect(src, x + 1024, y, z);
         const vec(T) value = PADDED ? peek(src, x, y, z) : load(src, x, y, z);
-        slots[waiting] = convert(int, local_bins_of(io, value, x, local_bins)) << shift | copy;
+        slots[waiting].all = convert(int, local_bins_of(io, value, x, local_bins)) << shift | copy;
         waiting = (waiting + 1) % BATCH;
         if (waiting == 0)
             raise_counts(counts, slots, BATCH);
