@@ -258,8 +258,19 @@ INLINE void fold_band(const Ports *io, Four *sums, global const T *row, global c
     fold_shared_row(io, sums, row + io->pitch, weights + io->nx, false, true);
 }
 
+/* A window of one run. Small ones would feel the counting in fold_bands(). */
+INLINE Four fold_planes(const Ports *io, global const T *corner)
+{
+    Four sums = four_identities();
+    global const T *weights = WEIGHTS, *row = corner + io->offsets[0];
+    KEEP_LOOP
+    for (int z = 0; z < io->nz; z++, weights += io->nx * io->ny, row += io->plane_pitch)
+        fold_band(io, &sums, row, weights, io->ny);
+    return sums;
+}
+
 /* fold_taps() by bands, each of which ends with a run or with a plane. */
-INLINE Four fold_full(const Ports *io, global const T *corner)
+INLINE Four fold_bands(const Ports *io, global const T *corner)
 {
     volatile Four earlier;
     Four sums = four_identities();
@@ -278,15 +289,20 @@ INLINE Four fold_full(const Ports *io, global const T *corner)
             fold_band(io, &sums, plane + y * io->pitch, WEIGHTS + (z * io->ny + y) * io->nx, rows);
         }
     }
-    if (ended)
-        for_each_of (j, 4)
-            sums.of[j] = merge(earlier.of[j], sums.of[j]);
+    for_each_of (j, 4)
+        sums.of[j] = merge(earlier.of[j], sums.of[j]);
     return sums;
+}
+
+INLINE Four fold_window(const Ports *io, global const T *corner)
+{
+    if (!WEIGHTED || io->run_rows == 0)
+        return fold_taps(io, corner);
+    return io->run == io->count ? fold_planes(io, corner) : fold_bands(io, corner);
 }
 
 INLINE void fold_block(const Ports *io, Box box, global const T *block, Triple next)
 {
-    const bool full = WEIGHTED && io->run_rows > 0;
     const Steps steps = {{LANES, 0, 0}, {0, 1, 0}};
     const Triple on = {next.x - box.start.x, next.y - box.start.y, next.z - box.start.z};
     for (idx z = box.start.z; z < box.stop.z; z++, block += io->plane_pitch) {
@@ -297,8 +313,7 @@ INLINE void fold_block(const Ports *io, Box box, global const T *block, Triple n
                     expect(src, STEPPED(x, j) + on.x, STEPPED(y, j) + on.y, z + on.z);
                     expect(dst, STEPPED(x, j), STEPPED(y, j) + 4, z);
                 }
-                store_four(io, box, x, y, z, steps,
-                           full ? fold_full(io, corner) : fold_taps(io, corner));
+                store_four(io, box, x, y, z, steps, fold_window(io, corner));
             }
         }
     }
