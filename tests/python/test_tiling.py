@@ -233,7 +233,7 @@ def test_streaming_keeps_to_the_host_budget(voxcl, tmp_path):
 
 
 @pytest.mark.skipif(not os.environ.get("VOXCL_SLOW_TESTS"), reason="set VOXCL_SLOW_TESTS=1")
-@pytest.mark.parametrize("memory", [0, 1 << 30])
+@pytest.mark.parametrize("memory", [None, 1 << 30])
 def test_labels_of_more_than_two_billion_voxels(memory):
     """Bars along z, which cross every seam, and a last voxel that stands alone."""
     a = np.zeros((1300, 1301, 1303), np.uint8)
