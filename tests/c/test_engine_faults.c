@@ -117,7 +117,7 @@ static void a_failed_allocation_is_met_with_smaller_tiles(void **state)
 
     largest_buffer = sizeof found.labels / 3;
     assert_labels_are_right(engine);
-    assert_true(found.tiles >= 3);
+    assert_true(found.tiles > expected.tiles);
     largest_buffer = SIZE_MAX;
     voxcl_engine_release(engine);
 }
