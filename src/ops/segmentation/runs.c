@@ -51,6 +51,16 @@ static inline uint32_t count_starts(uint32_t word, uint32_t last_bit)
     return (in_twos & 0x11111111) + (in_twos >> 2 & 0x11111111);
 }
 
+int64_t vx_count_runs(const uint32_t *bits, int64_t words)
+{
+    int64_t count = 0;
+    for (uint32_t last_bit = 0; words > 0; words--, last_bit = *bits++ >> (VX_WORD_BITS - 1)) {
+        const uint32_t starts = count_starts(*bits, last_bit);
+        count += ((starts + (starts >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    }
+    return count;
+}
+
 static inline void paint_word(brush *b, uint32_t word)
 {
     const uint32_t starts = count_starts(word, b->last_bit);
@@ -104,16 +114,6 @@ static const uint32_t *bits_of(const canvas *c, int64_t row)
            row % c->height * c->layout->row_words;
 }
 
-static int64_t count_runs(const uint32_t *bits, const uint32_t *stop)
-{
-    int64_t count = 0;
-    for (uint32_t last_bit = 0; bits < stop; last_bit = *bits++ >> (VX_WORD_BITS - 1)) {
-        const uint32_t starts = count_starts(*bits, last_bit);
-        count += ((starts + (starts >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
-    }
-    return count;
-}
-
 static voxcl_status paint_strip(void *user, size_t strip)
 {
     const canvas *c = user;
@@ -133,8 +133,10 @@ voxcl_status vx_runs_paint(vx_runs runs, const vx_forest *layout, const vx_box *
     c.rows = c.height * vx_box_size(tile, VOXCL_Z);
     c.strip_rows = vx_divide_up(c.rows, vx_clamp(layout->runs.words / LEAST_STRIP, 1, MOST_STRIPS));
     size_t strips = 1;
-    for (int64_t row = c.strip_rows; row < c.rows; row += c.strip_rows, strips++)
-        c.runs_before[strips] = c.runs_before[strips - 1] +
-                                count_runs(bits_of(&c, row - c.strip_rows), bits_of(&c, row));
+    for (int64_t row = c.strip_rows; row < c.rows; row += c.strip_rows, strips++) {
+        const uint32_t *earlier = bits_of(&c, row - c.strip_rows);
+        c.runs_before[strips] =
+            c.runs_before[strips - 1] + vx_count_runs(earlier, bits_of(&c, row) - earlier);
+    }
     return vx_parallel(strips, paint_strip, &c);
 }

@@ -1,5 +1,7 @@
 #include "ops/segmentation/seams.h"
 
+#include "ops/segmentation/runs.h"
+
 #include <string.h>
 
 /* A component of one tile, which may go on in another. */
@@ -90,14 +92,6 @@ static uint32_t shifted_on(const uint32_t *bits, int64_t i)
     return bits[i] << 1 | (i > 0 ? bits[i - 1] >> (VX_WORD_BITS - 1) : 0);
 }
 
-static int64_t count_runs(const uint32_t *bits, int64_t words)
-{
-    int64_t runs = 0;
-    for (int64_t i = 0; i < words; i++)
-        runs += __builtin_popcount(bits[i] & ~shifted_on(bits, i));
-    return runs;
-}
-
 static int64_t face_rows(const vx_node *node, const vx_box *tile)
 {
     return vx_joins_planes(node) ? vx_box_size(tile, VOXCL_Y) : 1;
@@ -115,7 +109,7 @@ static voxcl_status download_face(vx_job *tile, const vx_forest *forest, bool is
     int64_t runs = 0;
     for (int64_t i = 0; i < f->rows; i++)
         f->runs_before[i + 1] = runs +=
-            count_runs(f->bits + i * forest->row_words, forest->row_words);
+            vx_count_runs(f->bits + i * forest->row_words, forest->row_words);
     const int64_t first_run = 1 + (is_last ? forest->runs.total - runs : 0);
     f->labels =
         vx_job_download(tile, forest->labels, first_run * VX_WORD_BYTES, runs * VX_WORD_BYTES);
