@@ -248,6 +248,8 @@ static voxcl_status open_outlet(vx_work *work, const vx_want *want, delivery *wh
             vx_writer_open(where->path, &result->info, result->source_type, VX_USUAL);
         if (!where->writer)
             return vx_failed();
+        if (vx_info_bytes(&result->info) > vx_budget_limit(&work->engine->budget).host)
+            vx_writer_drain(where->writer);
     }
     return VX_PUSH(work->deliveries, (vx_delivery){want->value, outlet, false});
 }

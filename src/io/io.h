@@ -51,6 +51,9 @@ typedef enum vx_encoding {
 vx_writer *vx_writer_open(const char *path, const voxcl_info *info, voxcl_type source_type,
                           vx_encoding encoding);
 
+/* Before the first box: says that the image is too large for its file to stay in memory. */
+void vx_writer_drain(vx_writer *writer);
+
 /* Each voxel is written once, in any order. Compressed formats stream what comes in the file's own
  * order, as slabs along the slowest axis do, and keep the rest in a scratch file until the end. */
 voxcl_status vx_writer_write(vx_writer *writer, const vx_box *box, const vx_view *pixels);

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io/drain.h"
 #include "io/sink.h"
 
 enum {
@@ -27,6 +28,7 @@ struct vx_output {
     char *kept;      /* the hidden name of the file that it replaces, while that may be put back */
     bool is_new;     /* it has its final name, and the file that it replaced, if any, is `kept` */
     int descriptor;
+    vx_drain *drain;
     vx_output *data; /* the other file of a pair */
     vx_output *older, *newer;
 };
@@ -52,6 +54,7 @@ static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, s
             return fail_write();
         done += (size_t)vx_max(put, 0);
     }
+    vx_drain_advance(sink->file->drain, offset + (int64_t)count);
     return VOXCL_OK;
 }
 
@@ -63,6 +66,18 @@ voxcl_status vx_output_reserve(vx_output *output, int64_t size)
         return fail_write();
 #endif
     return VOXCL_OK;
+}
+
+void vx_output_drain(vx_output *output)
+{
+    output->drain = vx_drain_start(output->descriptor);
+}
+
+static voxcl_status stop_draining(vx_output *file)
+{
+    const int error = vx_drain_stop(file->drain);
+    file->drain = NULL;
+    return error ? vx_fail_errno(error, "cannot write it") : VOXCL_OK;
 }
 
 /* Ways to make a file called `name`, which fail with EEXIST if there is one. */
@@ -335,7 +350,8 @@ static voxcl_status commit(vx_output *const *outputs, size_t count)
 
 voxcl_status vx_outputs_commit(vx_output *const *outputs, size_t count)
 {
-    if (wants_sync()) /* it may take long, so not under the lock */
+    VX_TRY(each_file(outputs, count, stop_draining)); /* these wait, so not under the lock */
+    if (wants_sync())
         VX_TRY(each_file(outputs, count, sync_file));
     sigset_t every, before;
     sigfillset(&every);
@@ -375,6 +391,7 @@ void vx_output_free(vx_output *output)
 {
     while (output) {
         vx_output *data = output->data;
+        vx_drain_stop(output->drain);
         if (output->descriptor >= 0)
             close(output->descriptor);
         forget(output);

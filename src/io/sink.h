@@ -58,6 +58,9 @@ vx_sink *vx_output_sink(vx_output *output);
 /* A second file, such as a header's data, that is committed and freed with `output`. */
 vx_output *vx_output_add(vx_output *output, const char *path);
 
+/* Keeps what is written from now on out of the system's cache. Once for a file; see drain.h. */
+void vx_output_drain(vx_output *output);
+
 /* Claims the disk space for a file of `size` bytes now, where the system can. */
 voxcl_status vx_output_reserve(vx_output *output, int64_t size);
 

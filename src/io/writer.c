@@ -7,7 +7,7 @@ struct vx_writer {
     const vx_format *format;
     voxcl_info info;
     vx_target target;
-    bool started;
+    bool started, drains;
     int64_t voxels_left;
     /* The image so far, while the file's type waits on its values. */
     vx_survey survey;
@@ -82,6 +82,11 @@ voxcl_status vx_check_image_output(const char *path, const voxcl_info *info, vox
     return status;
 }
 
+void vx_writer_drain(vx_writer *writer)
+{
+    writer->drains = true;
+}
+
 static voxcl_status start(vx_writer *writer, voxcl_type type)
 {
     vx_target *target = &writer->target;
@@ -91,6 +96,8 @@ static voxcl_status start(vx_writer *writer, voxcl_type type)
     vx_layout_settle(&target->layout, &target->info);
     target->layout.offset = target->sink->end;
     writer->started = true;
+    if (writer->drains)
+        vx_output_drain(target->sink->file);
     if (!target->sink->kind->write)
         return VOXCL_OK;
     return vx_output_reserve(target->sink->file, target->sink->end + vx_info_bytes(&target->info));
