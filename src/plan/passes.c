@@ -14,6 +14,7 @@ enum {
     LEAST_CHUNK = 4 << 10,
     MOST_CHUNK = 32 << 20,
     WORTH_SHARING = 1 << 20, /* among several devices */
+    SCRATCH_COST = 8,        /* of a byte that is written and read, in the units of tiles.c */
 };
 
 typedef struct draft {
@@ -67,6 +68,16 @@ static int host_of(const cutter *c, const vx_stage *stage)
     return users >= 0 && c->drafts.items[users].count < MOST_STAGES ? users : SCATTERED;
 }
 
+/* What keeping a stage's result costs beyond its transfers, if that is likely to be on a disk. */
+static double scratch_cost(const cutter *c, const vx_stage *stage)
+{
+    const vx_task *last = vx_stage_last(c->plan, stage);
+    int64_t bytes = 0;
+    for (int i = 0; i < vx_output_count(last->node); i++)
+        bytes += vx_value_bytes(&c->plan->values.items[last->outputs + i]);
+    return bytes > c->limits->host_memory / 2 ? (double)bytes * SCRATCH_COST : 0;
+}
+
 static voxcl_status place(cutter *c, int index, bool may_join)
 {
     const vx_stage *stage = &c->plan->stages.items[index];
@@ -78,8 +89,8 @@ static voxcl_status place(cutter *c, int index, bool may_join)
         VX_TRY(prepend(c, &joined, index));
     }
     /* A sweep's tiles can be thinner than a local stage's, so joined it may fit where alone not. */
-    if (joined.cost >= 0 &&
-        (alone.cost < 0 || joined.cost <= c->drafts.items[host].cost + alone.cost)) {
+    if (joined.cost >= 0 && (alone.cost < 0 || joined.cost - c->drafts.items[host].cost <=
+                                                   alone.cost + scratch_cost(c, stage))) {
         c->drafts.items[host] = joined;
     } else {
         host = (int)c->drafts.count;

@@ -30,6 +30,7 @@ enum {
 static const int64_t least_size[3] = {VX_ROW_ALIGNMENT, 4, 4};
 static const double OVERLAPPED = 0.6; /* of the time, when transfers go beside the kernels */
 static const double STAGGERED = 0.75; /* when they do so only as room allows */
+static const double ON_A_CPU = 0.66;  /* the same, where kernels abreast would share cores anyway */
 static const double CHEAP_SPLIT = 1.05, ROOMY_SPLIT = 1.2;
 
 static double transfer_cost(const vx_value *value)
@@ -195,9 +196,10 @@ static void search(vx_tiled_pass *pass, const vx_limits *limits)
     pass->abreast = (int)vx_min(pass->abreast, pass->lanes);
 }
 
-static double time_of(const vx_tiled_pass *pass)
+static double time_of(const vx_tiled_pass *pass, const vx_limits *limits)
 {
-    const double share = pass->abreast > 1 ? OVERLAPPED : pass->lanes > 1 ? STAGGERED : 1;
+    const double staggered = limits->targets[0].padded ? STAGGERED : ON_A_CPU;
+    const double share = pass->abreast > 1 ? OVERLAPPED : pass->lanes > 1 ? staggered : 1;
     return pass->cost * share / pass->devices;
 }
 
@@ -212,14 +214,12 @@ static voxcl_status check_every_tile(vx_tiled_pass *pass, const vx_limits *limit
     }
 }
 
-/* Tiles that fit abreast overlap all their work, but are smaller and have more halo. With no bus to
- * keep busy, one tile does best alone, on the host's memory where it lies. */
+/* Tiles that fit abreast overlap all their work, but are smaller and have more halo. */
 voxcl_status vx_pass_choose_tiles(vx_tiled_pass *pass, const vx_limits *limits, bool thorough)
 {
-    const int staggered = limits->targets[0].padded ? limits->lanes : 1;
     const int choices[][3] = {{limits->devices, limits->lanes, limits->lanes},
-                              {limits->devices, staggered, 1},
-                              {1, staggered, 1}};
+                              {limits->devices, limits->lanes, 1},
+                              {1, limits->lanes, 1}};
     vx_tiled_pass trial = *pass;
     pass->fits = false;
     for (size_t i = 0; i < VX_COUNT(choices); i++) {
@@ -229,12 +229,12 @@ voxcl_status vx_pass_choose_tiles(vx_tiled_pass *pass, const vx_limits *limits, 
         trial.lanes = choices[i][1];
         trial.abreast = choices[i][2];
         search(&trial, limits);
-        if (!pass->fits || (trial.fits && time_of(&trial) < time_of(pass)))
+        if (!pass->fits || (trial.fits && time_of(&trial, limits) < time_of(pass, limits)))
             *pass = trial;
     }
     if (thorough)
         VX_TRY(check_every_tile(pass, limits));
-    pass->cost = time_of(pass);
+    pass->cost = time_of(pass, limits);
     pass->room = vx_clamp(roomy_memory(limits), pass->peak, pass->peak * pass->lanes);
     return vx_look_up();
 }

@@ -86,6 +86,15 @@ def test_a_long_chain_is_cut_where_its_halos_have_grown():
     assert 1 < len(re.findall(r"^pass \d+: \d+ tiles", plan, re.MULTILINE)) < 24
 
 
+def test_a_chain_is_not_cut_where_that_would_take_a_scratch_file():
+    result = chain(image(np.broadcast_to(np.int16(0), (400, 1024, 1024))))
+    plans = [
+        Request(Engine("cpu-shape", memory=128 << 20, host_memory=host), [result]).explain()
+        for host in (4 << 30, 512 << 20)
+    ]
+    assert [len(re.findall(r"^pass", plan, re.MULTILINE)) for plan in plans] == [2, 1]
+
+
 def test_tiles_that_each_need_the_whole_budget_take_turns_in_it():
     """Nothing but the labels and their runs comes back, so the mask never leaves the device."""
     a, memory = noise(160, 256, 256), 12 << 20
