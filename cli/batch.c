@@ -118,7 +118,7 @@ static void free_batch(batch *b)
         free(job->plan);
     }
     free(b->jobs);
-    voxcl_engine_release(b->engine);
+    work_release_engine(b->engine);
 }
 
 exit_status batch_command(const arguments *args)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "commands.h"
+#include "work.h"
 
 typedef struct command {
     const char *name, *form, *summary;
@@ -218,5 +219,5 @@ int main(int argc, char **argv)
     exit_status status = arguments_parse(argv + (argc > 0), &args);
     if (status == SUCCESS)
         status = dispatch(&args);
-    return (int)(status == SUCCESS ? close_output() : status);
+    work_exit(status == SUCCESS ? close_output() : status);
 }

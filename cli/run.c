@@ -56,7 +56,7 @@ static exit_status run_chain(const arguments *args, const cli_chain *chain)
     if (status == SUCCESS)
         status = carry_out(args, &run);
     voxcl_request_release(run.request);
-    voxcl_engine_release(run.engine);
+    work_release_engine(run.engine);
     return status;
 }
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -88,7 +89,7 @@ static void wait_a_tick(void)
     pthread_cond_timedwait(&watch.ended, &watch.lock, &until);
 }
 
-/* A driver's compiler and some codecs cannot be stopped, so the process ends without them. */
+/* A driver's kernels and some codecs cannot be stopped, so the process ends without them. */
 static void *keep_watch(void *user)
 {
     (void)user;
@@ -166,4 +167,18 @@ exit_status work_on(voxcl_request *request)
     work_count_file();
     work_end();
     return status != SUCCESS && interrupted ? work_interrupted() : status;
+}
+
+void work_release_engine(voxcl_engine *engine)
+{
+    if (!interrupted)
+        voxcl_engine_release(engine);
+}
+
+void work_exit(exit_status status)
+{
+    if (!interrupted)
+        exit((int)status);
+    fflush(NULL);
+    _exit((int)status);
 }

@@ -19,4 +19,8 @@ exit_status work_interrupted(void);
 /* All of that, for one request. */
 exit_status work_on(voxcl_request *request);
 
+/* After an interrupt these two do not wait for a compile that it has left behind. */
+void work_release_engine(voxcl_engine *engine);
+_Noreturn void work_exit(exit_status status);
+
 #endif

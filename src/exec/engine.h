@@ -73,10 +73,7 @@ vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams);
 voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count,
                                  const vx_tiling *tiling);
 
-/* The kernel `name` of the program that `glue` stands for, with the compiler's `flags`. Borrowed
- * for the engine's life. A build from source is counted in `report`. In kernels.c. */
-voxcl_kernel *vx_lane_kernel(vx_lane *lane, const vx_text *glue, const char *flags,
-                             const char *name, voxcl_report *report);
+/* In kernels.c. It first waits for any build that a cancelled request has left behind. */
 void vx_device_free_kernels(vx_device *device);
 
 /* The device's target as it now stands. These three are in fit.c. */

@@ -1,11 +1,13 @@
 /* The kernels that a device has compiled, found by their glue. Its lanes share the programs. */
 #include <string.h>
 
+#include "base/errand.h"
 #include "codegen/files.h"
-#include "exec/engine.h"
+#include "exec/run.h"
 
 typedef struct wanted_kernel {
-    const vx_text *glue;
+    const char *glue;
+    size_t length;
     const char *flags, *name;
 } wanted_kernel;
 
@@ -22,24 +24,10 @@ static void free_compiled(vx_compiled *entry)
 
 void vx_device_free_kernels(vx_device *device)
 {
+    vx_await_errands();
     while (device->kernels.count > 0)
         free_compiled(&device->kernels.items[--device->kernels.count]);
     free(device->kernels.items);
-}
-
-static voxcl_program *build(const vx_device *device, const wanted_kernel *wanted,
-                            voxcl_report *report)
-{
-    vx_text source = {0};
-    vx_text_add_expanded(&source, wanted->glue->data);
-    const voxcl_program_options options = {
-        .size = sizeof options, .name = wanted->name, .flags = wanted->flags};
-    voxcl_program *program = NULL;
-    if (vx_text_string(&source))
-        program = voxcl_program_create(device->lanes->context, source.data, &options);
-    vx_text_free(&source);
-    report->compiled += program && !voxcl_program_was_cached(program);
-    return program;
 }
 
 /* With the lock held. Gives the kernel's entry, or else NULL and perhaps its program. */
@@ -47,8 +35,8 @@ static vx_compiled *find(vx_device *device, const wanted_kernel *wanted, voxcl_p
 {
     for (size_t i = 0; i < device->kernels.count; i++) {
         vx_compiled *known = &device->kernels.items[i];
-        if (known->length != wanted->glue->length ||
-            memcmp(known->glue, wanted->glue->data, known->length) != 0 ||
+        if (known->length != wanted->length ||
+            memcmp(known->glue, wanted->glue, known->length) != 0 ||
             strcmp(known->flags, wanted->flags) != 0)
             continue;
         *program = known->program;
@@ -59,50 +47,109 @@ static vx_compiled *find(vx_device *device, const wanted_kernel *wanted, voxcl_p
 }
 
 /* False if there is no entry. With one, `*kernel` is NULL only after a failure. */
-static bool look_up(vx_lane *lane, const wanted_kernel *wanted, voxcl_program **program,
-                    voxcl_kernel **kernel)
+static bool look_up(vx_lane *lane, const wanted_kernel *wanted, voxcl_kernel **kernel)
 {
+    voxcl_program *program;
     pthread_mutex_lock(&lane->device->lock);
-    vx_compiled *entry = find(lane->device, wanted, program);
+    vx_compiled *entry = find(lane->device, wanted, &program);
     if (entry && !entry->kernels[lane->index])
-        entry->kernels[lane->index] = voxcl_kernel_create_in(lane->context, *program, wanted->name);
+        entry->kernels[lane->index] = voxcl_kernel_create_in(lane->context, program, wanted->name);
     *kernel = entry ? entry->kernels[lane->index] : NULL;
     pthread_mutex_unlock(&lane->device->lock);
     return entry != NULL;
 }
 
-static bool add_entry(vx_device *device, const wanted_kernel *wanted, voxcl_program *program,
-                      voxcl_report *report)
+/* A kernel that is not there yet. It has its own texts, since it may outlive the request. */
+typedef struct order {
+    vx_device *device;
+    vx_compiled entry;
+    bool compiled; /* from source */
+} order;
+
+static void free_order(void *thing)
 {
-    vx_compiled entry = {
-        .glue = vx_strdup(wanted->glue->data),
-        .length = wanted->glue->length,
-        .flags = vx_strdup(wanted->flags),
-        .name = vx_strdup(wanted->name),
-        .program = program ? program : build(device, wanted, report),
-        .owns_program = !program,
-    };
-    pthread_mutex_lock(&device->lock);
-    const bool kept = entry.program && entry.glue && entry.flags && entry.name &&
-                      VX_PUSH(device->kernels, entry) == VOXCL_OK;
-    pthread_mutex_unlock(&device->lock);
-    if (!kept)
-        free_compiled(&entry);
-    return kept;
+    order *o = thing;
+    free_compiled(&o->entry);
+    free(o);
 }
 
-voxcl_kernel *vx_lane_kernel(vx_lane *lane, const vx_text *glue, const char *flags,
-                             const char *name, voxcl_report *report)
+static order *create_order(vx_device *device, const wanted_kernel *wanted)
 {
-    const wanted_kernel wanted = {glue, flags, name};
-    voxcl_program *program = NULL;
+    order *o = vx_alloc(1, sizeof *o);
+    if (!o)
+        return NULL;
+    o->device = device;
+    o->entry = (vx_compiled){
+        .glue = vx_strdup(wanted->glue),
+        .length = wanted->length,
+        .flags = vx_strdup(wanted->flags),
+        .name = vx_strdup(wanted->name),
+    };
+    if (o->entry.glue && o->entry.flags && o->entry.name)
+        return o;
+    free_order(o);
+    return NULL;
+}
+
+static voxcl_status build(order *o)
+{
+    vx_compiled *entry = &o->entry;
+    vx_text source = {0};
+    vx_text_add_expanded(&source, entry->glue);
+    const voxcl_program_options options = {
+        .size = sizeof options, .name = entry->name, .flags = entry->flags};
+    if (vx_text_string(&source))
+        entry->program = voxcl_program_create(o->device->lanes->context, source.data, &options);
+    vx_text_free(&source);
+    entry->owns_program = true;
+    o->compiled = entry->program && !voxcl_program_was_cached(entry->program);
+    return entry->program ? VOXCL_OK : vx_failed();
+}
+
+static voxcl_status add_entry(order *o)
+{
+    vx_device *device = o->device;
+    vx_compiled *entry = &o->entry;
+    const wanted_kernel wanted = {entry->glue, entry->length, entry->flags, entry->name};
+    pthread_mutex_lock(&device->lock);
+    const bool another_came_first = find(device, &wanted, &entry->program) != NULL;
+    pthread_mutex_unlock(&device->lock);
+    if (another_came_first)
+        return VOXCL_OK;
+    if (!entry->program)
+        VX_TRY(build(o));
+    pthread_mutex_lock(&device->lock);
+    const voxcl_status status = VX_PUSH(device->kernels, *entry);
+    pthread_mutex_unlock(&device->lock);
+    if (status == VOXCL_OK)
+        *entry = (vx_compiled){0};
+    return status;
+}
+
+static voxcl_status fill_order(void *thing)
+{
+    order *o = thing;
+    pthread_mutex_lock(&o->device->building);
+    const voxcl_status status = add_entry(o);
+    pthread_mutex_unlock(&o->device->building);
+    return status;
+}
+
+voxcl_kernel *vx_run_find_kernel(vx_run *run, const vx_text *glue, const char *flags,
+                                 const char *name)
+{
+    const wanted_kernel wanted = {glue->data, glue->length, flags, name};
     voxcl_kernel *kernel;
-    if (look_up(lane, &wanted, &program, &kernel))
+    if (look_up(run->lane, &wanted, &kernel))
         return kernel;
-    pthread_mutex_lock(&lane->device->building);
-    if (!look_up(lane, &wanted, &program, &kernel) && /* another thread may have come first */
-        add_entry(lane->device, &wanted, program, report))
-        look_up(lane, &wanted, &program, &kernel);
-    pthread_mutex_unlock(&lane->device->building);
-    return kernel;
+    order *o = create_order(run->lane->device, &wanted);
+    if (!o)
+        return NULL;
+    const voxcl_status status =
+        run->work->progress ? vx_errand_run(fill_order, o, free_order) : fill_order(o);
+    if (status == VOXCL_ERROR_CANCELLED)
+        return NULL;
+    run->mover.report.compiled += o->compiled;
+    free_order(o);
+    return status == VOXCL_OK && look_up(run->lane, &wanted, &kernel) ? kernel : NULL;
 }

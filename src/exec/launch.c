@@ -127,8 +127,7 @@ static voxcl_kernel *compile(const launch *l, const vx_text *glue, int64_t regis
         strcpy(flags, "-cl-fp32-correctly-rounded-divide-sqrt");
     if (registers)
         snprintf(strchr(flags, '\0'), 48, " -cl-nv-maxrregcount=%d", (int)registers);
-    vx_run *run = l->job->run;
-    return vx_lane_kernel(run->lane, glue, flags, l->name, &run->mover.report);
+    return vx_run_find_kernel(l->job->run, glue, flags, l->name);
 }
 
 static voxcl_status compile_and_enqueue(const launch *l, const vx_cover *cover)

@@ -60,6 +60,11 @@ static inline bool vx_run_is_ahead(const vx_run *run)
 /* Says that `part` of the stage at hand is under way, and fails if the work has been stopped. */
 voxcl_status vx_run_stage_progress(vx_run *run, double part);
 
+/* The kernel `name` of the program that `glue` stands for, with the compiler's `flags`. Borrowed
+ * for the engine's life. The work can be stopped while it is built. In kernels.c. */
+voxcl_kernel *vx_run_find_kernel(vx_run *run, const vx_text *glue, const char *flags,
+                                 const char *name);
+
 /* Counts and times the launch. `bytes` are those that it reads and writes. */
 voxcl_status vx_run_kernel(vx_run *run, voxcl_kernel *kernel, const char *name,
                            const voxcl_arg *args, size_t count, const voxcl_range *range,

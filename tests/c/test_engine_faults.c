@@ -1,9 +1,14 @@
 /* Requests on a device that has less memory than it says, or that fails part of the way through. */
+#include <spawn.h>
 #include <stdatomic.h>
+#include <sys/wait.h>
+#include <time.h>
 
 #include "../layer/layer.h"
 #include "exec/spill.h"
 #include "runtime_support.h"
+
+extern char **environ;
 
 enum {
     WIDTH = 70,
@@ -46,9 +51,33 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                                           wait, event);
 }
 
+static atomic_bool holds_builds, is_building;
+static atomic_int builds;
+static void (*amid_build)(void);
+
+static void nap(int milliseconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000L}, NULL);
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
+                    const char *flags, void(CL_CALLBACK *notify)(cl_program, void *), void *user)
+{
+    is_building = true;
+    for (int i = 0; holds_builds && i < 60000; i++)
+        nap(1);
+    if (amid_build)
+        amid_build();
+    const cl_int code = driver->clBuildProgram(program, count, devices, flags, notify, user);
+    builds++;
+    is_building = false;
+    return code;
+}
+
 static void install(cl_icd_dispatch *ours, const cl_icd_dispatch *next)
 {
     driver = next;
+    ours->clBuildProgram = build;
     ours->clCreateBuffer = create_buffer;
     ours->clEnqueueNDRangeKernel = launch;
 }
@@ -162,6 +191,78 @@ static void work_can_be_cancelled_anywhere(void **state)
     voxcl_engine_release(engine);
 }
 
+static bool until_a_build(void *user, double done, const char *step)
+{
+    (void)user, (void)done, (void)step;
+    return !is_building;
+}
+
+static void cancel_during_a_build(voxcl_engine *engine)
+{
+    holds_builds = true;
+    builds = 0;
+    label(engine, until_a_build, NULL, &found);
+    assert_int_equal(found.status, VOXCL_ERROR_CANCELLED);
+    assert_true(is_building && builds == 0);
+    holds_builds = false;
+}
+
+static void a_cancelled_request_leaves_its_build_to_the_engine(void **state)
+{
+    (void)state;
+    for (uint64_t memory = 0; memory <= sizeof found.labels; memory += sizeof found.labels) {
+        voxcl_engine *engine = engine_with(memory);
+        builds = 0;
+        assert_labels_are_right(engine);
+        const int usual = builds;
+        voxcl_engine_release(engine);
+
+        cancel_during_a_build(engine = engine_with(memory));
+        assert_labels_are_right(engine);
+        assert_int_equal(builds, usual);
+        voxcl_engine_release(engine);
+
+        cancel_during_a_build(engine = engine_with(memory));
+        voxcl_engine_release(engine);
+        assert_true(!is_building && builds == 1);
+    }
+}
+
+static atomic_bool has_a_static;
+
+static void destroy_the_static(void)
+{
+    if (is_building)
+        _exit(EXIT_FAILURE);
+}
+
+/* As LLVM does at any point of its first compile. */
+static void make_a_static(void)
+{
+    has_a_static = atexit(destroy_the_static) == 0;
+    nap(200);
+}
+
+static int exit_during_a_build(void)
+{
+    amid_build = make_a_static;
+    cancel_during_a_build(voxcl_default_engine());
+    while (!has_a_static)
+        nap(1);
+    return EXIT_SUCCESS;
+}
+
+static void exit_destroys_nothing_under_an_abandoned_build(void **state)
+{
+    (void)state;
+    pid_t child;
+    int how;
+    char *words[] = {(char[]){"test"}, (char[]){"exit"}, NULL};
+    assert_int_equal(posix_spawn(&child, "/proc/self/exe", NULL, NULL, words, environ), 0);
+    assert_int_equal(waitpid(child, &how, 0), child);
+    assert_int_equal(how, 0);
+}
+
 static bool supply_zeros(void *voxels, const int64_t start[4], const int64_t size[4], void *pixels)
 {
     (void)start;
@@ -216,15 +317,20 @@ static void a_scratch_file_takes_part_of_an_image_in_memory(void **state)
     voxcl_image_release(image);
 }
 
-int main(void)
+int main(int count, char **words)
 {
+    (void)words;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_failed_allocation_is_met_with_smaller_tiles),
         cmocka_unit_test(work_starts_again_wherever_it_ran_out),
         cmocka_unit_test(work_can_be_cancelled_anywhere),
+        cmocka_unit_test(a_cancelled_request_leaves_its_build_to_the_engine),
+        cmocka_unit_test(exit_destroys_nothing_under_an_abandoned_build),
         cmocka_unit_test(reading_an_image_whole_can_be_cancelled),
         cmocka_unit_test(a_scratch_file_takes_part_of_an_image_in_memory),
     };
     use_layer(install);
+    if (count > 1)
+        return exit_during_a_build();
     return cmocka_run_group_tests(tests, label_whole, NULL);
 }

@@ -1,0 +1,18 @@
+/* Work that cannot be stopped, such as a driver's compile, done so that its caller still can be. */
+#ifndef VX_BASE_ERRAND_H
+#define VX_BASE_ERRAND_H
+
+#include "base/error.h"
+
+typedef voxcl_status vx_errand_fn(void *order);
+
+/* Runs `errand` on another thread, while this one asks its lookout. If that says to stop, the
+ * errand is abandoned: it goes on alone, and `order` goes to `discard` when it ends. That is so
+ * exactly if this gives VOXCL_ERROR_CANCELLED. Where exit cannot be made to wait for that, or no
+ * thread can be had, the errand runs on this one. */
+voxcl_status vx_errand_run(vx_errand_fn *errand, void *order, void (*discard)(void *order));
+
+/* Waits for the abandoned errands of the whole process, as the main thread's exit also does. */
+void vx_await_errands(void);
+
+#endif
