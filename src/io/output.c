@@ -12,6 +12,10 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#endif
 
 #include "io/drain.h"
 #include "io/sink.h"
@@ -58,9 +62,16 @@ static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, s
     return VOXCL_OK;
 }
 
+/* A file system in memory would take every page now, for seconds that nothing can cancel or
+ * overlap. So it is only asked whether it has them. */
 voxcl_status vx_output_reserve(vx_output *output, int64_t size)
 {
 #ifdef __linux__
+    struct statfs disk;
+    if (fstatfs(output->descriptor, &disk) == 0 && disk.f_type == TMPFS_MAGIC) {
+        const bool fits = !disk.f_blocks || (uint64_t)(size / disk.f_bsize) <= disk.f_bavail;
+        return fits ? VOXCL_OK : vx_fail_errno(ENOSPC, "cannot write it");
+    }
     if (fallocate(output->descriptor, 0, 0, size) != 0 &&
         (errno == ENOSPC || errno == EDQUOT || errno == EFBIG))
         return fail_write();
