@@ -3,11 +3,15 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/grid.h"
+#include "graph/layout.h"
 #include "ops/stencil/pass.h"
 
 enum {
     MOST_CELLS = 1 << 24,
     MOST_SHORT_BOX = 8, /* the radius up to which taps are the faster, and alike in both shapes */
+    MOST_STRIPS = 4,
+    LEAST_STRIP = 1 << 20, /* samples, which still fill a large GPU */
 };
 
 voxcl_status vx_stencil_set_border(vx_stencil *stencil, const vx_args *args, int border)
@@ -155,10 +159,27 @@ static int split(const vx_pass *whole, const vx_target *target, const voxcl_info
     return count;
 }
 
+/* What lies between passes is most of a tile's memory, so a tile takes them in strips and can be
+ * the larger. The strips are cut along an axis of the first pass, which no pass widens. */
+static vx_grid strips_of(const vx_pass *whole, const vx_target *target, const voxcl_info *image)
+{
+    vx_grid strips = vx_raster_grid(&whole->box, INT64_MAX);
+    const int64_t voxels = vx_box_voxels(&whole->box) / vx_box_size(&whole->box, VOXCL_T);
+    vx_pass passes[3];
+    if (voxels == image->shape[VOXCL_X] * image->shape[VOXCL_Y] * image->shape[VOXCL_Z] ||
+        split(whole, target, image, passes) == 1)
+        return strips;
+    const int axis = passes[0].stencil.before[VOXCL_Y] > 0 ? VOXCL_Y : VOXCL_X;
+    const int64_t count = vx_clamp(voxels * whole->channels / LEAST_STRIP, 1, MOST_STRIPS);
+    strips.size[axis] = vx_round_up(vx_divide_up(strips.size[axis], count), VX_ROW_ALIGNMENT);
+    return strips;
+}
+
 int64_t vx_stencil_scratch(const vx_node *node, const vx_target *target, const vx_box *output)
 {
-    const vx_pass whole = vx_whole_pass(node, output);
-    vx_pass passes[3];
+    vx_pass whole = vx_whole_pass(node, output), passes[3];
+    const vx_grid strips = strips_of(&whole, target, vx_node_input(node, 0));
+    whole.box = vx_grid_tile(&strips, 0);
     const int count = split(&whole, target, vx_node_input(node, 0), passes);
     int64_t bytes = 0;
     for (int i = 0; i < count; i++) {
@@ -205,22 +226,34 @@ static voxcl_status take_weights(vx_job *job, vx_pass *pass, vx_pass *whole)
     return VOXCL_OK;
 }
 
-voxcl_status vx_run_stencil(vx_job *job, const double *weights)
+static voxcl_status run_passes(vx_job *job, vx_pass whole)
 {
-    vx_pass whole;
-    VX_TRY(vx_job_pass(job, &whole));
-    whole.weights = weights;
+    const size_t mark = vx_job_mark(job);
     vx_pass passes[3];
     const int count = split(&whole, job->target, vx_node_input(job->node, 0), passes);
     for (int i = 0; i < count; i++) {
         vx_pass *pass = &passes[i];
         if (i > 0)
             pass->from = passes[i - 1].to;
-        if (whole.stencil.separable && weights)
+        if (whole.stencil.separable && whole.weights)
             VX_TRY(take_weights(job, pass, &whole));
         if (i + 1 < count)
             pass->to = vx_job_image(job, pass->type, pass->channels, &pass->box);
         VX_TRY(pass->shape->launch(job, pass));
+    }
+    vx_job_release(job, mark);
+    return VOXCL_OK;
+}
+
+voxcl_status vx_run_stencil(vx_job *job, const double *weights)
+{
+    vx_pass whole;
+    VX_TRY(vx_job_pass(job, &whole));
+    whole.weights = weights;
+    const vx_grid strips = strips_of(&whole, job->target, vx_node_input(job->node, 0));
+    for (int64_t i = 0; i < vx_grid_count(&strips); i++) {
+        whole.box = vx_grid_tile(&strips, i);
+        VX_TRY(run_passes(job, whole));
     }
     return VOXCL_OK;
 }
