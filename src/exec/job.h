@@ -95,6 +95,10 @@ enum {
 voxcl_status vx_tile_keep(vx_job *tile, int shelf, voxcl_buffer *buffer, int64_t bytes);
 voxcl_buffer *vx_tile_kept(vx_job *tile, int shelf);
 
+/* A copy of part of what has been put on a shelf, which needs no device. Only with several tiles.
+ */
+void *vx_tile_peek(vx_job *tile, int shelf, int64_t offset, int64_t bytes);
+
 /* A tile whose shelves, and whose place in the first output, are both in host memory. */
 typedef struct vx_host_tile {
     int64_t tile;

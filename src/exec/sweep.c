@@ -86,6 +86,16 @@ voxcl_status vx_tile_keep(vx_job *tile, int shelf, voxcl_buffer *buffer, int64_t
     return spill(tile->run, &tile->shelves[shelf], buffer, bytes);
 }
 
+void *vx_tile_peek(vx_job *tile, int shelf, int64_t offset, int64_t bytes)
+{
+    vx_pixels *pixels = tile->shelves[shelf].spill.pixels;
+    vx_outlet outlet = {.box = {.start = {offset}, .stop = {offset + bytes, 1, 1, 1}}};
+    outlet.view = vx_packed_view(vx_job_alloc(tile, bytes, 1), &pixels->info, &outlet.box);
+    return outlet.view.data && vx_pixels_pour(pixels, &outlet, &tile->run->mover) == VOXCL_OK
+               ? outlet.view.data
+               : NULL;
+}
+
 static voxcl_status bring_back(vx_run *run, vx_shelf *shelf)
 {
     vx_pixels *pixels = shelf->spill.pixels;

@@ -6,12 +6,6 @@
 
 const char *const vx_connectivity_names[] = {"face", "edge", "full", NULL};
 
-enum {
-    BITS_SHELF,
-    RANKS_SHELF, /* of a lone tile; those of others are made sooner than moved */
-    LABELS_SHELF,
-};
-
 typedef struct sweeping {
     const vx_node *node;
     vx_seams seams;
@@ -26,14 +20,12 @@ static voxcl_status label_tile(vx_job *tile, void *context)
     VX_TRY(vx_forest_grow(tile, &f));
     vx_tile_wind_down(tile);
     s->runs[tile->tile] = f.runs.total;
-    if (tile->tiles == 1) {
-        s->count = f.count;
-        VX_TRY(vx_tile_keep(tile, RANKS_SHELF, f.runs.before, f.runs.words * VX_WORD_BYTES));
-    } else {
-        VX_TRY(vx_seams_add(&s->seams, tile, &f));
-    }
-    VX_TRY(vx_tile_keep(tile, BITS_SHELF, f.runs.bits, f.runs.words * VX_WORD_BYTES));
-    return vx_tile_keep(tile, LABELS_SHELF, f.labels, (f.runs.total + 1) * VX_WORD_BYTES);
+    VX_TRY(vx_tile_keep(tile, VX_BITS_SHELF, f.runs.bits, f.runs.words * VX_WORD_BYTES));
+    VX_TRY(vx_tile_keep(tile, VX_LABELS_SHELF, f.labels, vx_labels_bytes(f.runs.total)));
+    if (tile->tiles > 1)
+        return vx_seams_add(&s->seams, tile, &f);
+    s->count = f.count;
+    return vx_tile_keep(tile, VX_RANKS_SHELF, f.runs.before, f.runs.words * VX_WORD_BYTES);
 }
 
 static voxcl_status paint_tile(vx_job *tile, void *context)
@@ -41,10 +33,10 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
     const sweeping *s = context;
     vx_forest f = vx_forest_lay_out(tile->node, &tile->box);
     f.runs.total = s->runs[tile->tile];
-    f.runs.bits = vx_tile_kept(tile, BITS_SHELF);
-    f.labels = vx_tile_kept(tile, LABELS_SHELF);
+    f.runs.bits = vx_tile_kept(tile, VX_BITS_SHELF);
+    f.labels = vx_tile_kept(tile, VX_LABELS_SHELF);
     if (tile->tiles == 1) {
-        f.runs.before = vx_tile_kept(tile, RANKS_SHELF);
+        f.runs.before = vx_tile_kept(tile, VX_RANKS_SHELF);
     } else {
         VX_TRY(vx_rank_again(tile, &f.runs, true));
         VX_TRY(vx_seams_apply(&s->seams, tile, &f));
@@ -55,10 +47,10 @@ static voxcl_status paint_tile(vx_job *tile, void *context)
 static voxcl_status paint_tile_on_host(const vx_host_tile *tile, void *context)
 {
     const sweeping *s = context;
-    uint32_t *labels = tile->shelves[LABELS_SHELF];
+    uint32_t *labels = tile->shelves[VX_LABELS_SHELF];
     VX_TRY(vx_seams_apply_on_host(&s->seams, tile->tile, labels + 1, s->runs[tile->tile]));
     const vx_forest f = vx_forest_lay_out(s->node, &tile->box);
-    const vx_runs runs = {tile->shelves[BITS_SHELF], labels};
+    const vx_runs runs = {tile->shelves[VX_BITS_SHELF], labels};
     return vx_runs_paint(runs, &f, &tile->box, tile->packed);
 }
 

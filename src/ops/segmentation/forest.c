@@ -101,7 +101,7 @@ voxcl_status vx_forest_grow(vx_job *tile, vx_forest *f)
 
     const int64_t nodes = f->runs.total + 1;
     seeds.before = f->runs.before;
-    f->labels = vx_job_buffer(tile, nodes * VX_WORD_BYTES);
+    f->labels = vx_job_buffer(tile, vx_labels_bytes(f->runs.total));
     f->count = f->runs.total;
     VX_TRY(launch(tile, f, "separate", nodes, &seeds));
     if (seeded)
@@ -152,5 +152,5 @@ int64_t vx_forest_scratch(const vx_node *node, const vx_box *tile)
     const int64_t nodes =
         vx_most_runs(node, vx_box_size(tile, VOXCL_Y) * vx_box_size(tile, VOXCL_Z)) + 1;
     return vx_rank_scratch(words) + vx_rank_scratch(vx_divide_up(nodes, VX_WORD_BITS)) +
-           (nodes + (has_seeds(node) ? words : 1)) * VX_WORD_BYTES;
+           vx_labels_bytes(nodes - 1) + (has_seeds(node) ? words : 1) * VX_WORD_BYTES;
 }

@@ -12,6 +12,19 @@ typedef struct vx_forest {
     int64_t count;        /* only VX_NUMBERS uses every label up to this */
 } vx_forest;
 
+/* Where a forest waits between sweeps. */
+enum {
+    VX_BITS_SHELF,
+    VX_RANKS_SHELF, /* of a lone tile; those of others are made sooner than moved */
+    VX_LABELS_SHELF,
+};
+
+/* The bytes of a forest's `labels`: for no run, for each run, and to spare for a vector's load. */
+static inline int64_t vx_labels_bytes(int64_t runs)
+{
+    return (1 + runs + 3) * VX_WORD_BYTES;
+}
+
 /* The sizes in words alone. */
 vx_forest vx_forest_lay_out(const vx_node *node, const vx_box *tile);
 

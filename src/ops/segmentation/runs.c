@@ -1,9 +1,9 @@
-/* Four voxels hold parts of at most two runs. So each four are two labels under two masks, and no
+/* Eight voxels hold parts of at most four runs. So each eight are a shuffle of four labels, and no
  * branch depends on the image. */
 #include "ops/segmentation/runs.h"
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <tmmintrin.h>
 #endif
 
 #include "base/parallel.h"
@@ -11,31 +11,17 @@
 enum {
     MOST_STRIPS = 64,
     LEAST_STRIP = 1 << 14, /* words */
+    VECTOR_BYTES = 16,
 };
-
-typedef uint32_t four __attribute__((vector_size(16), may_alias));
 
 #ifdef __SSE2__
 /* These go past the caches. An ordinary store first reads its line, which halves the speed. */
 #define PUT_ONE(to, label) _mm_stream_si32((int *)(to), (int)(label))
-#define PUT_FOUR(to, labels) _mm_stream_si128((__m128i *)(to), (__m128i)(labels))
 #define END_PUTS() _mm_sfence()
 #else
 #define PUT_ONE(to, label) (*(to) = (label))
-#define PUT_FOUR(to, labels) (*(four *)(to) = (labels))
 #define END_PUTS() ((void)0)
 #endif
-
-#define X UINT32_MAX
-static const four masks[16] = {
-    {0, 0, 0, 0}, {X, 0, 0, 0}, {0, X, 0, 0}, {X, X, 0, 0}, {0, 0, X, 0}, {X, 0, X, 0},
-    {0, X, X, 0}, {X, X, X, 0}, {0, 0, 0, X}, {X, 0, 0, X}, {0, X, 0, X}, {X, X, 0, X},
-    {0, 0, X, X}, {X, 0, X, X}, {0, X, X, X}, {X, X, X, X},
-};
-#undef X
-
-/* Of four bits, those of the second run. */
-static const uint8_t seconds[16] = {[5] = 4, [9] = 8, [10] = 8, [11] = 8, [13] = 12};
 
 typedef struct brush {
     const uint32_t *label; /* of the latest run to have started */
@@ -61,19 +47,6 @@ int64_t vx_count_runs(const uint32_t *bits, int64_t words)
     return count;
 }
 
-static inline void paint_word(brush *b, uint32_t word)
-{
-    const uint32_t starts = count_starts(word, b->last_bit);
-#pragma GCC unroll 8
-    for (int i = 0; i < VX_WORD_BITS; i += 4, b->to += 4) {
-        const uint32_t bits = word >> i & 15, second = seconds[bits];
-        b->label += starts >> i & 15;
-        PUT_FOUR(b->to, (masks[bits ^ second] & b->label[second ? -1 : 0]) |
-                            (masks[second] & b->label[0]));
-    }
-    b->last_bit = word >> (VX_WORD_BITS - 1);
-}
-
 static inline void paint_singly(brush *b, uint32_t word, int64_t count)
 {
     for (; count > 0; count--, word >>= 1, b->to++) {
@@ -89,14 +62,74 @@ static inline uint32_t word_from(const uint32_t *bits, int64_t shift)
     return (uint32_t)(((uint64_t)bits[1] << VX_WORD_BITS | bits[0]) >> shift);
 }
 
-static inline void paint_row(brush *b, const uint32_t *bits, int64_t width)
+#ifdef __SSE2__
+
+/* For any eight bits: how many runs come before their last, and where each voxel's bytes are among
+ * the four labels from that of their first. A byte with its top bit set gives zero. */
+static uint8_t earlier_runs[256];
+static _Alignas(VECTOR_BYTES) uint32_t shuffles[256][8];
+
+static void fill_shuffles(void)
 {
-    const int64_t unaligned = vx_min(width, -(uintptr_t)b->to % sizeof(four) / sizeof *b->to);
+    for (unsigned bits = 0; bits < VX_COUNT(shuffles); bits++) {
+        for (unsigned i = 0, runs = 0; i < 8; i++) {
+            if ((bits & ~(bits << 1)) >> i & 1)
+                earlier_runs[bits] = (uint8_t)runs++;
+            shuffles[bits][i] =
+                bits >> i & 1 ? 0x03020100 + earlier_runs[bits] * 0x04040404U : 0x80808080;
+        }
+    }
+}
+
+static bool can_shuffle(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    return __builtin_cpu_supports("ssse3") && pthread_once(&once, fill_shuffles) == 0;
+}
+
+__attribute__((target("ssse3"))) static void shuffle_words(brush *theirs, const uint32_t *bits,
+                                                           int64_t shift, int64_t count)
+{
+    brush b = *theirs;
+    for (; count > 0; count--) {
+        const uint32_t word = word_from(bits++, shift), fours = count_starts(word, b.last_bit);
+        const uint32_t eights = (fours + (fours >> 4)) & 0x0f0f0f0f;
+#pragma GCC unroll 4
+        for (int i = 0; i < VX_WORD_BITS; i += 8, b.to += 8) {
+            b.label += eights >> i & 255;
+            const uint32_t own = word >> i & 255;
+            const __m128i labels = _mm_loadu_si128((const __m128i *)(b.label - earlier_runs[own]));
+            const __m128i *shuffle = (const __m128i *)shuffles[own];
+            _mm_stream_si128((__m128i *)b.to, _mm_shuffle_epi8(labels, shuffle[0]));
+            _mm_stream_si128((__m128i *)b.to + 1, _mm_shuffle_epi8(labels, shuffle[1]));
+        }
+        b.last_bit = word >> (VX_WORD_BITS - 1);
+    }
+    *theirs = b;
+}
+
+#endif
+
+static void paint_words(brush *b, const uint32_t *bits, int64_t shift, int64_t count)
+{
+#ifdef __SSE2__
+    if (can_shuffle()) {
+        shuffle_words(b, bits, shift, count);
+        return;
+    }
+#endif
+    for (; count > 0; count--)
+        paint_singly(b, word_from(bits++, shift), VX_WORD_BITS);
+}
+
+static void paint_row(brush *b, const uint32_t *bits, int64_t width)
+{
+    const int64_t unaligned = vx_min(width, -(uintptr_t)b->to % VECTOR_BYTES / sizeof *b->to);
+    const int64_t words = (width - unaligned) / VX_WORD_BITS;
     b->last_bit = 0;
     paint_singly(b, *bits, unaligned);
-    for (width -= unaligned; width >= VX_WORD_BITS; width -= VX_WORD_BITS)
-        paint_word(b, word_from(bits++, unaligned));
-    paint_singly(b, word_from(bits, unaligned), width);
+    paint_words(b, bits, unaligned, words);
+    paint_singly(b, word_from(bits + words, unaligned), (width - unaligned) % VX_WORD_BITS);
 }
 
 /* The tile's rows are shared out in strips. */

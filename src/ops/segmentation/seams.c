@@ -97,12 +97,11 @@ static int64_t face_rows(const vx_node *node, const vx_box *tile)
     return vx_joins_planes(node) ? vx_box_size(tile, VOXCL_Y) : 1;
 }
 
-static voxcl_status download_face(vx_job *tile, const vx_forest *forest, bool is_last, face *f)
+static voxcl_status copy_face(vx_job *tile, const vx_forest *forest, bool is_last, face *f)
 {
     const int64_t words = f->rows * forest->row_words;
     const int64_t first_word = is_last ? forest->runs.words - forest->row_words - words : 0;
-    f->bits =
-        vx_job_download(tile, forest->runs.bits, first_word * VX_WORD_BYTES, words * VX_WORD_BYTES);
+    f->bits = vx_tile_peek(tile, VX_BITS_SHELF, first_word * VX_WORD_BYTES, words * VX_WORD_BYTES);
     f->runs_before = f->bits ? vx_job_alloc(tile, f->rows + 1, sizeof *f->runs_before) : NULL;
     if (!f->runs_before)
         return vx_failed();
@@ -112,7 +111,7 @@ static voxcl_status download_face(vx_job *tile, const vx_forest *forest, bool is
             vx_count_runs(f->bits + i * forest->row_words, forest->row_words);
     const int64_t first_run = 1 + (is_last ? forest->runs.total - runs : 0);
     f->labels =
-        vx_job_download(tile, forest->labels, first_run * VX_WORD_BYTES, runs * VX_WORD_BYTES);
+        vx_tile_peek(tile, VX_LABELS_SHELF, first_run * VX_WORD_BYTES, runs * VX_WORD_BYTES);
     return f->labels ? VOXCL_OK : vx_failed();
 }
 
@@ -231,7 +230,7 @@ voxcl_status vx_seams_add(vx_seams *seams, vx_job *tile, const vx_forest *forest
         return VOXCL_ERROR_MEMORY;
     for (int side = 0; side < 2 && s.faces[side].rows > 0; side++) {
         face *f = &s.faces[side];
-        VX_TRY(download_face(tile, forest, side, f));
+        VX_TRY(copy_face(tile, forest, side, f));
         for (int64_t i = 0; i < f->runs_before[f->rows]; i++)
             add_label(s.pieces, f->labels[i]);
     }

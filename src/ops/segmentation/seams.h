@@ -15,7 +15,7 @@ typedef struct vx_seams {
     VX_LIST(struct vx_seam_row) ring; /* the latest rows that a later tile can touch */
 } vx_seams;
 
-/* Takes each tile of a sweep whose visits run at once. */
+/* Takes each tile of a sweep whose visits run at once, when its forest is on the shelves. */
 voxcl_status vx_seams_add(vx_seams *seams, vx_job *tile, const vx_forest *forest);
 
 /* After the last tile. Gives how many components there are; without `numbers`, labels come to say
