@@ -112,8 +112,9 @@ def through_the_chain(source: Path, labels: Path, side: int) -> Usage:
 
 
 def several_times(source: Path, count: int, side: int) -> list[Usage]:
-    """Every output stays until the last is written."""
+    """Every output stays until the last is written. The input starts in the system's cache."""
     os.sync()
+    subprocess.run(["cat", source], check=True, stdout=subprocess.DEVNULL)
     with tempfile.TemporaryDirectory(dir=source.parent) as folder:
         return [through_the_chain(source, Path(folder, f"{n}.nii"), side) for n in range(count)]
 

@@ -6,13 +6,16 @@ test_operations.py checks each operation alone; these are chains, files and the 
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
-from engines import assert_same_bits, engine, least_memory, planned_memory
+from engines import SHAPES, assert_same_bits, engine, least_memory, planned_memory
 from scipy import ndimage as ndi
 
 from bench.cases.whole_chain import chain
@@ -75,6 +78,26 @@ def test_tiles_go_into_a_strided_array_and_between_none_of_its_rows(force):
         engine(force).get(chain(image(a))), [(0, 0), (1, 2), (4, 5)], constant_values=7
     )
     assert_same_bits(room, expected)
+
+
+@pytest.mark.parametrize("force", SHAPES)
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("gaussian", {"sigma": "2,2,3.5", "border": "constant", "fill": 70}),
+        ("gaussian", {"sigma": "2,9,3.5", "border": "wrap"}),
+        ("mean", {"radius": 10, "border": "reflect"}),
+    ],
+)
+def test_a_large_tile_takes_its_passes_in_strips(force, name, params):
+    a, box = noise(50, 301, 333), np.s_[3:, 5:, 21:]
+    whole, part = Request(engine(force)), Request(engine(force))
+    expected = whole.get(image(a).op(name, **params).lazy)
+    found = part.get(image(a).op(name, **params).lazy, box)
+    usual, report = whole.run(), part.run()
+    assert_same_bits(found, expected[box])
+    assert report.launches >= 3 * usual.launches
+    assert report.peak_device_bytes < 0.8 * usual.peak_device_bytes
 
 
 def test_a_long_chain_is_cut_where_its_halos_have_grown():
@@ -162,6 +185,19 @@ def test_a_result_larger_than_the_disk_is_refused_at_once():
     petabyte = image(np.zeros((2, 3, 4))).op("pad", after=50000)
     with pytest.raises(Error, match=r"neither in memory nor .*VOXCL_SCRATCH_DIR"):
         Engine().run(petabyte)
+
+
+@pytest.mark.skipif(not os.access("/dev/shm", os.W_OK), reason="there is no /dev/shm")
+def test_a_file_larger_than_a_file_system_in_memory_is_refused_before_it_fills():
+    planes = (shutil.disk_usage("/dev/shm").total >> 20) + 1
+    too_large = image(np.broadcast_to(np.uint8(0), (planes, 1024, 1024)))
+    calls = iter(range(5))
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        request = Request(Engine())
+        request.write(too_large.lazy, Path(folder, "a.npy"))
+        with pytest.raises(Error, match=r"a\.npy.*No space left"):
+            request.run(progress=lambda done, step: next(calls, None) is not None)
+        assert not os.listdir(folder)
 
 
 def test_a_crop_reads_and_computes_only_what_it_needs(voxcl, tmp_path):
