@@ -119,3 +119,13 @@ void vx_await_errands(void)
         pthread_cond_wait(&board.changed, &board.lock);
     pthread_mutex_unlock(&board.lock);
 }
+
+bool vx_errands_have_ended(void)
+{
+    pthread_mutex_lock(&board.lock);
+    if (board.abandoned > 0)
+        vx_wait_a_moment(&board.changed, &board.lock);
+    const bool ended = board.abandoned == 0;
+    pthread_mutex_unlock(&board.lock);
+    return ended;
+}

@@ -15,4 +15,7 @@ voxcl_status vx_errand_run(vx_errand_fn *errand, void *order, void (*discard)(vo
 /* Waits for the abandoned errands of the whole process, as the main thread's exit also does. */
 void vx_await_errands(void);
 
+/* The same for only a moment. False if some are left. */
+bool vx_errands_have_ended(void);
+
 #endif

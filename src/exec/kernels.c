@@ -4,6 +4,7 @@
 #include "base/errand.h"
 #include "codegen/files.h"
 #include "exec/run.h"
+#include "runtime/rehearsal.h"
 
 typedef struct wanted_kernel {
     const char *glue;
@@ -63,6 +64,7 @@ static bool look_up(vx_lane *lane, const wanted_kernel *wanted, voxcl_kernel **k
 typedef struct order {
     vx_device *device;
     vx_compiled entry;
+    bool rehearses;
     bool compiled; /* from source */
 } order;
 
@@ -118,6 +120,8 @@ static voxcl_status add_entry(order *o)
         return VOXCL_OK;
     if (!entry->program)
         VX_TRY(build(o));
+    if (o->rehearses)
+        vx_rehearse(entry->program, entry->name);
     pthread_mutex_lock(&device->lock);
     const voxcl_status status = VX_PUSH(device->kernels, *entry);
     pthread_mutex_unlock(&device->lock);
@@ -136,15 +140,20 @@ static voxcl_status fill_order(void *thing)
 }
 
 voxcl_kernel *vx_run_find_kernel(vx_run *run, const vx_text *glue, const char *flags,
-                                 const char *name)
+                                 const char *name, bool can_rehearse)
 {
     const wanted_kernel wanted = {glue->data, glue->length, flags, name};
     voxcl_kernel *kernel;
     if (look_up(run->lane, &wanted, &kernel))
         return kernel;
+    /* On PoCL a compile holds up the launches before it, for which stopping would have to wait. */
+    if (run->work->progress && run->queued > 0 && run->lane->device->target.cpu_shape &&
+        vx_run_finish(run, VOXCL_OK) != VOXCL_OK)
+        return NULL;
     order *o = create_order(run->lane->device, &wanted);
     if (!o)
         return NULL;
+    o->rehearses = can_rehearse && run->work->progress;
     const voxcl_status status =
         run->work->progress ? vx_errand_run(fill_order, o, free_order) : fill_order(o);
     if (status == VOXCL_ERROR_CANCELLED)

@@ -39,11 +39,31 @@ static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size,
     return NULL;
 }
 
+static void nap(int milliseconds)
+{
+    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000L}, NULL);
+}
+
+static atomic_bool holds_builds, holds_launches, is_building;
+static atomic_int builds;
+static void (*amid_build)(void);
+
+static void hold_while(const atomic_bool *held)
+{
+    for (int i = 0; *held && i < 60000; i++)
+        nap(1);
+}
+
 /* Several fail in a row, since the runtime empties its pool and tries each once more. */
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *global, const size_t *local, cl_uint count,
                      const cl_event *wait, cl_event *event)
 {
+    if (holds_launches) { /* as PoCL compiles at a kernel's first */
+        is_building = true;
+        hold_while(&holds_launches);
+        is_building = false;
+    }
     const int number = ++launches;
     if (first_failure && number >= first_failure && number < first_failure + 4)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -51,21 +71,11 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimension
                                           wait, event);
 }
 
-static atomic_bool holds_builds, is_building;
-static atomic_int builds;
-static void (*amid_build)(void);
-
-static void nap(int milliseconds)
-{
-    nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000L}, NULL);
-}
-
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
                     const char *flags, void(CL_CALLBACK *notify)(cl_program, void *), void *user)
 {
     is_building = true;
-    for (int i = 0; holds_builds && i < 60000; i++)
-        nap(1);
+    hold_while(&holds_builds);
     if (amid_build)
         amid_build();
     const cl_int code = driver->clBuildProgram(program, count, devices, flags, notify, user);
@@ -228,6 +238,27 @@ static void a_cancelled_request_leaves_its_build_to_the_engine(void **state)
     }
 }
 
+static void a_first_launch_can_be_left_behind_too(void **state)
+{
+    (void)state;
+    voxcl_engine *engine = engine_with(0);
+    if (!strstr(voxcl_engine_device(engine), "pthread") &&
+        !strstr(voxcl_engine_device(engine), "cpu-")) {
+        voxcl_engine_release(engine);
+        skip();
+    }
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 1);
+    holds_launches = true;
+    label(engine, until_a_build, NULL, &found);
+    assert_int_equal(found.status, VOXCL_ERROR_CANCELLED);
+    assert_true(is_building);
+    holds_launches = false;
+    label(engine, count_down, &(int){INT32_MAX}, &found);
+    assert_ok(found.status);
+    assert_memory_equal(found.labels, expected.labels, sizeof found.labels);
+    voxcl_engine_release(engine);
+}
+
 static atomic_bool has_a_static;
 
 static void destroy_the_static(void)
@@ -325,6 +356,7 @@ int main(int count, char **words)
         cmocka_unit_test(work_starts_again_wherever_it_ran_out),
         cmocka_unit_test(work_can_be_cancelled_anywhere),
         cmocka_unit_test(a_cancelled_request_leaves_its_build_to_the_engine),
+        cmocka_unit_test(a_first_launch_can_be_left_behind_too),
         cmocka_unit_test(exit_destroys_nothing_under_an_abandoned_build),
         cmocka_unit_test(reading_an_image_whole_can_be_cancelled),
         cmocka_unit_test(a_scratch_file_takes_part_of_an_image_in_memory),
