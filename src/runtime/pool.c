@@ -94,25 +94,39 @@ static void make_room(vx_pool *pool, size_t bytes)
         free_block(pool, choose_victim(pool, used + pool->idle_bytes - most));
 }
 
-/* The largest idle block that will do for `bytes`. Tiles differ a little in size, and under a tight
- * budget each block that is passed over is soon freed and made again. */
+/* The largest idle block that will do for `bytes`. Tiles differ in size, and under a tight budget
+ * each block that is passed over is soon freed and made again. Tiles leave a fifth of that budget
+ * free. */
 static size_t largest_match(const vx_pool *pool, size_t bytes, size_t rounded)
 {
-    const size_t generous = bytes + bytes / 4;
-    return !pool->exact && generous > rounded && pool->used_bytes + generous <= pool->room
-               ? generous
-               : rounded;
+    const size_t spare = bytes / 2;
+    const bool affordable = pool->spare_bytes + spare <= pool->room / 5 &&
+                            pool->used_bytes + bytes + spare <= pool->room;
+    return !pool->exact && affordable && bytes + spare > rounded ? bytes + spare : rounded;
+}
+
+/* Of the smallest, the newest, which is likeliest to be in the cache. Else the count of them all.
+ */
+static size_t best_match(const vx_pool *pool, size_t least, size_t most)
+{
+    size_t best = pool->idle_count;
+    for (size_t i = 0; i < pool->idle_count; i++) {
+        if (pool->idle[i].bytes >= least && pool->idle[i].bytes <= most) {
+            best = i;
+            most = pool->idle[i].bytes;
+        }
+    }
+    return best;
 }
 
 static voxcl_status take(vx_pool *pool, size_t bytes, vx_block *block)
 {
     const size_t rounded = pool->exact ? bytes : size_class(bytes);
-    const size_t most = largest_match(pool, bytes, rounded);
-    for (size_t i = pool->idle_count; i-- > 0;) /* the newest is likeliest to be in the cache */
-        if (pool->idle[i].bytes >= bytes && pool->idle[i].bytes <= most) {
-            *block = remove_idle(pool, i);
-            return VOXCL_OK;
-        }
+    const size_t match = best_match(pool, bytes, largest_match(pool, bytes, rounded));
+    if (match < pool->idle_count) {
+        *block = remove_idle(pool, match);
+        return VOXCL_OK;
+    }
     if (pool->limit && pool->used_bytes + bytes > pool->limit)
         return vx_fail(VOXCL_ERROR_MEMORY,
                        "out of device memory: %zu bytes were needed, and %llu of the limit of %llu "
@@ -132,8 +146,11 @@ voxcl_status vx_pool_take(vx_pool *pool, size_t bytes, vx_block *block)
 {
     pthread_mutex_lock(&pool->lock);
     const voxcl_status status = take(pool, bytes, block);
-    if (status == VOXCL_OK)
+    if (status == VOXCL_OK) {
+        block->spare = block->bytes - bytes;
         pool->used_bytes += block->bytes;
+        pool->spare_bytes += block->spare;
+    }
     if (pool->most_used < pool->used_bytes)
         pool->most_used = pool->used_bytes;
     if (pool->most_held < pool->used_bytes + pool->idle_bytes)
@@ -152,6 +169,7 @@ void vx_pool_give(vx_pool *pool, vx_block *block)
     block->number = pool->given++;
     pool->idle[pool->idle_count++] = *block;
     pool->used_bytes -= block->bytes;
+    pool->spare_bytes -= block->spare;
     pool->idle_bytes += block->bytes;
     if (pool->exact)
         free_idle(pool);
@@ -163,6 +181,7 @@ void vx_pool_disown(vx_pool *pool, const vx_block *block)
 {
     pthread_mutex_lock(&pool->lock);
     pool->used_bytes -= block->bytes;
+    pool->spare_bytes -= block->spare;
     pthread_mutex_unlock(&pool->lock);
 }
 

@@ -13,6 +13,7 @@ typedef struct vx_block {
     void *host;
     cl_mem mem;
     size_t bytes;
+    size_t spare;                /* of those, beyond what its user asked for */
     struct vx_queue *last_queue; /* where work on it may still be in flight */
     uint64_t number;             /* of an idle block: how many were given back before it */
 } vx_block;
@@ -28,7 +29,7 @@ typedef struct vx_pool {
     pthread_mutex_t lock;
     vx_block idle[VX_POOL_BLOCKS]; /* oldest first */
     size_t idle_count;
-    uint64_t used_bytes, idle_bytes, most_used, most_held, allocations;
+    uint64_t used_bytes, spare_bytes, idle_bytes, most_used, most_held, allocations;
     _Atomic uint64_t given;
 } vx_pool;
 

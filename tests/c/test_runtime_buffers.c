@@ -251,6 +251,42 @@ static void a_thousand_shapes_keep_memory_flat(void **state)
     assert_int_equal(counters_of(*state).allocations, before + 1);
 }
 
+static voxcl_buffer *cleared(voxcl_context *context, size_t mebibytes)
+{
+    voxcl_buffer *buffer = made(voxcl_buffer_create(context, mebibytes << 20));
+    assert_ok(voxcl_buffer_clear(buffer));
+    return buffer;
+}
+
+/* Gives the size of the block that a buffer gets, from a pool that has two of 12 MiB and one of 10.
+ */
+static uint64_t block_for(size_t mebibytes, uint64_t limit)
+{
+    const voxcl_context_options options = {.size = sizeof options};
+    voxcl_context *context = made(voxcl_context_open(NULL, &options));
+    assert_ok(voxcl_context_limit_pool(context, limit << 20, 0));
+    voxcl_buffer *buffers[] = {cleared(context, 12), cleared(context, 10), cleared(context, 12)};
+    for (size_t i = 0; i < COUNT(buffers); i++)
+        voxcl_buffer_release(buffers[i]);
+    voxcl_buffer *first = cleared(context, 8), *second = cleared(context, 8);
+    assert_int_equal(counters_of(context).used_bytes, 22 << 20);
+    voxcl_buffer *third = cleared(context, mebibytes);
+    const uint64_t bytes = counters_of(context).used_bytes - (22 << 20);
+    voxcl_buffer_release(first);
+    voxcl_buffer_release(second);
+    voxcl_buffer_release(third);
+    voxcl_context_release(context);
+    return bytes >> 20;
+}
+
+static void a_larger_block_serves_while_little_is_wasted(void **state)
+{
+    (void)state;
+    assert_int_equal(block_for(8, 50), 12);
+    assert_int_equal(block_for(7, 50), 7);
+    assert_int_equal(block_for(8, 49), 8);
+}
+
 /* The elder's clear is still queued when the sibling takes the block, and must come first. */
 static void a_sibling_shares_the_pool(void **state)
 {
@@ -356,6 +392,7 @@ int main(void)
         BOTH_WAYS(mapping_and_copying_reach_the_device_copy),
         BOTH_WAYS(rows_arrive_and_nothing_between_them_changes),
         BOTH_WAYS(a_thousand_shapes_keep_memory_flat),
+        cmocka_unit_test(a_larger_block_serves_while_little_is_wasted),
         BOTH_WAYS(a_sibling_shares_the_pool),
         BOTH_WAYS(a_failed_allocation_leaves_the_context_usable),
         BOTH_WAYS(eight_threads_share_a_context_a_kernel_and_an_input),
