@@ -29,22 +29,31 @@ typedef struct brush {
     uint32_t *to;
 } brush;
 
-/* Each four bits of the result count the runs that start in those of `word`. */
-static inline uint32_t count_starts(uint32_t word, uint32_t last_bit)
+/* Each byte of the result counts the runs that start in that of `bits`. No two start side by side.
+ */
+static inline uint64_t count_starts(uint64_t bits, uint64_t last_bit)
 {
-    const uint32_t starts = word & ~(word << 1 | last_bit);
-    const uint32_t in_twos = (starts | starts >> 1) & 0x55555555;
-    return (in_twos & 0x11111111) + (in_twos >> 2 & 0x11111111);
+    const uint64_t starts = bits & ~(bits << 1 | last_bit);
+    const uint64_t twos = (starts | starts >> 1) & 0x5555555555555555;
+    const uint64_t fours = (twos + (twos >> 2)) & 0x3333333333333333;
+    return (fours + (fours >> 4)) & 0x0f0f0f0f0f0f0f0f;
+}
+
+static inline uint64_t sum_bytes(uint64_t bytes)
+{
+    return bytes * 0x0101010101010101 >> 56;
 }
 
 int64_t vx_count_runs(const uint32_t *bits, int64_t words)
 {
-    int64_t count = 0;
-    for (uint32_t last_bit = 0; words > 0; words--, last_bit = *bits++ >> (VX_WORD_BITS - 1)) {
-        const uint32_t starts = count_starts(*bits, last_bit);
-        count += ((starts + (starts >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    uint64_t count = 0, last_bit = 0;
+    int64_t i = 0;
+    for (; i + 1 < words; i += 2) {
+        const uint64_t two = (uint64_t)bits[i + 1] << VX_WORD_BITS | bits[i];
+        count += sum_bytes(count_starts(two, last_bit));
+        last_bit = two >> 63;
     }
-    return count;
+    return (int64_t)(count + sum_bytes(count_starts(i < words ? bits[i] : 0, last_bit)));
 }
 
 static inline void paint_singly(brush *b, uint32_t word, int64_t count)
@@ -92,11 +101,11 @@ __attribute__((target("ssse3"))) static void shuffle_words(brush *theirs, const 
 {
     brush b = *theirs;
     for (; count > 0; count--) {
-        const uint32_t word = word_from(bits++, shift), fours = count_starts(word, b.last_bit);
-        const uint32_t eights = (fours + (fours >> 4)) & 0x0f0f0f0f;
+        const uint32_t word = word_from(bits++, shift);
+        const uint32_t starts = (uint32_t)count_starts(word, b.last_bit);
 #pragma GCC unroll 4
         for (int i = 0; i < VX_WORD_BITS; i += 8, b.to += 8) {
-            b.label += eights >> i & 255;
+            b.label += starts >> i & 255;
             const uint32_t own = word >> i & 255;
             const __m128i labels = _mm_loadu_si128((const __m128i *)(b.label - earlier_runs[own]));
             const __m128i *shuffle = (const __m128i *)shuffles[own];
