@@ -65,7 +65,8 @@ static void *travel(void *argument)
     pthread_mutex_lock(&board.lock);
     t->ended = true;
     if (t->abandoned) {
-        t->discard(t->order);
+        if (t->discard)
+            t->discard(t->order);
         free_trip(t);
         board.abandoned--;
     }
@@ -81,6 +82,8 @@ static bool await_end(trip *t)
     pthread_mutex_lock(&board.lock);
     while (waits && !t->ended) {
         vx_wait_a_moment(&board.changed, &board.lock);
+        if (t->ended)
+            break;
         pthread_mutex_unlock(&board.lock);
         waits = vx_look_up() == VOXCL_OK;
         pthread_mutex_lock(&board.lock);

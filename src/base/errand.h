@@ -7,8 +7,8 @@
 typedef voxcl_status vx_errand_fn(void *order);
 
 /* Runs `errand` on another thread, while this one asks its lookout. If that says to stop, the
- * errand is abandoned: it goes on alone, and `order` goes to `discard` when it ends. That is so
- * exactly if this gives VOXCL_ERROR_CANCELLED. Where exit cannot be made to wait for that, or no
+ * errand is abandoned: it goes on alone, and `order` goes to `discard`, if any, at its end. That is
+ * so exactly if this gives VOXCL_ERROR_CANCELLED. Where exit cannot be made to wait for that, or no
  * thread can be had, the errand runs on this one. */
 voxcl_status vx_errand_run(vx_errand_fn *errand, void *order, void (*discard)(void *order));
 

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/errand.h"
+
 enum force {
     GPU_SHAPE,
     CPU_SHAPE,
@@ -83,6 +85,7 @@ void voxcl_engine_release(voxcl_engine *engine)
 {
     if (!engine || !vx_unref(&engine->refs))
         return;
+    vx_await_errands(); /* that cancelled requests have left behind */
     close_devices(engine);
     vx_budget_free(&engine->budget);
     pthread_mutex_destroy(&engine->lock);
@@ -178,6 +181,7 @@ voxcl_status vx_engine_open(voxcl_engine *engine)
     const voxcl_status status = engine->devices ? VOXCL_OK : open_devices(engine);
     if (status != VOXCL_OK)
         close_devices(engine);
+    engine->is_open = status == VOXCL_OK;
     pthread_mutex_unlock(&engine->lock);
     return status;
 }

@@ -47,6 +47,7 @@ struct voxcl_engine {
     vx_device *devices;
     int device_count;
     char *names;
+    atomic_bool is_open; /* says so without the lock, which opening holds */
 };
 
 voxcl_status vx_engine_open(voxcl_engine *engine);
@@ -73,7 +74,7 @@ vx_limits vx_engine_limits(voxcl_engine *engine, bool on_device, bool streams);
 voxcl_status vx_engine_use_lanes(voxcl_engine *engine, int device, int count,
                                  const vx_tiling *tiling);
 
-/* In kernels.c. It first waits for any build that a cancelled request has left behind. */
+/* In kernels.c. */
 void vx_device_free_kernels(vx_device *device);
 
 /* The device's target as it now stands. These three are in fit.c. */

@@ -25,7 +25,6 @@ static void free_compiled(vx_compiled *entry)
 
 void vx_device_free_kernels(vx_device *device)
 {
-    vx_await_errands();
     while (device->kernels.count > 0)
         free_compiled(&device->kernels.items[--device->kernels.count]);
     free(device->kernels.items);

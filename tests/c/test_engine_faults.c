@@ -44,7 +44,7 @@ static void nap(int milliseconds)
     nanosleep(&(struct timespec){.tv_nsec = milliseconds * 1000000L}, NULL);
 }
 
-static atomic_bool holds_builds, holds_launches, is_building;
+static atomic_bool holds_builds, holds_launches, holds_contexts, is_building;
 static atomic_int builds;
 static void (*amid_build)(void);
 
@@ -54,16 +54,21 @@ static void hold_while(const atomic_bool *held)
         nap(1);
 }
 
+static void hold_up(const atomic_bool *held)
+{
+    if (!*held)
+        return;
+    is_building = true;
+    hold_while(held);
+    is_building = false;
+}
+
 /* Several fail in a row, since the runtime empties its pool and tries each once more. */
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *global, const size_t *local, cl_uint count,
                      const cl_event *wait, cl_event *event)
 {
-    if (holds_launches) { /* as PoCL compiles at a kernel's first */
-        is_building = true;
-        hold_while(&holds_launches);
-        is_building = false;
-    }
+    hold_up(&holds_launches); /* as PoCL compiles at a kernel's first */
     const int number = ++launches;
     if (first_failure && number >= first_failure && number < first_failure + 4)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
@@ -84,10 +89,20 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     return code;
 }
 
+static cl_context
+create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
+               void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *), void *user,
+               cl_int *code)
+{
+    hold_up(&holds_contexts);
+    return driver->clCreateContext(properties, count, devices, notify, user, code);
+}
+
 static void install(cl_icd_dispatch *ours, const cl_icd_dispatch *next)
 {
     driver = next;
     ours->clBuildProgram = build;
+    ours->clCreateContext = create_context;
     ours->clCreateBuffer = create_buffer;
     ours->clEnqueueNDRangeKernel = launch;
 }
@@ -259,6 +274,23 @@ static void a_first_launch_can_be_left_behind_too(void **state)
     voxcl_engine_release(engine);
 }
 
+static void so_can_the_opening_of_a_device(void **state)
+{
+    (void)state;
+    for (int goes_on = 0; goes_on < 2; goes_on++) {
+        voxcl_engine *engine = engine_with(0);
+        holds_contexts = true;
+        label(engine, until_a_build, NULL, &found);
+        assert_int_equal(found.status, VOXCL_ERROR_CANCELLED);
+        assert_true(is_building);
+        holds_contexts = false;
+        if (goes_on)
+            assert_labels_are_right(engine);
+        voxcl_engine_release(engine);
+        assert_false(is_building);
+    }
+}
+
 static atomic_bool has_a_static;
 
 static void destroy_the_static(void)
@@ -357,6 +389,7 @@ int main(int count, char **words)
         cmocka_unit_test(work_can_be_cancelled_anywhere),
         cmocka_unit_test(a_cancelled_request_leaves_its_build_to_the_engine),
         cmocka_unit_test(a_first_launch_can_be_left_behind_too),
+        cmocka_unit_test(so_can_the_opening_of_a_device),
         cmocka_unit_test(exit_destroys_nothing_under_an_abandoned_build),
         cmocka_unit_test(reading_an_image_whole_can_be_cancelled),
         cmocka_unit_test(a_scratch_file_takes_part_of_an_image_in_memory),
