@@ -18,8 +18,8 @@ enum {
     REORDER_COST = 4,  /* for each byte of a file that is not written in its own order */
     TILE_COST = 1 << 19,
     STAGE_COST = 1 << 17,
-    BUS_TILE_COST = 1 << 24, /* of waiting for a device across a bus */
-    BUS_SLOWNESS = 16,       /* of that bus, beside the device's own memory */
+    BUS_TILE_COST = 80 << 20, /* of waiting for a device across a bus */
+    BUS_SLOWNESS = 16,        /* of that bus, beside the device's own memory */
 
     AMPLE_TILE = 256 << 20, /* a larger one gains little, and delays a cancellation */
     TILES_FOR_A_LANE = 4,   /* fewer leave the lanes idle at the start and the end */
