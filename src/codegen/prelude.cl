@@ -171,7 +171,11 @@ typedef struct {
 #endif
 
 /* No real launch in the CPU's shape has empty blocks; see runtime/rehearsal.h. */
+#ifdef VOXCL_POCL
 #define IS_REHEARSAL (CPU_SHAPE && block_size.x == 0)
+#else
+#define IS_REHEARSAL false
+#endif
 
 #define KERNEL_WITH(attributes, name)                                                              \
     INLINE void name##_body(const Ports *io, PARAMETERS());                                        \

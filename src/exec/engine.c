@@ -186,6 +186,18 @@ voxcl_status vx_engine_open(voxcl_engine *engine)
     return status;
 }
 
+voxcl_status vx_engine_open_aside(void *thing)
+{
+    voxcl_engine *engine = thing;
+    voxcl_device *chosen[VX_MAX_DEVICES];
+    size_t count;
+    VX_TRY(voxcl_device_select(engine->choice, chosen, VX_MAX_DEVICES, &count));
+    for (size_t i = 0; i < count && i < VX_MAX_DEVICES; i++)
+        if (!vx_takes_errands(voxcl_device_describe(chosen[i])))
+            return VOXCL_OK;
+    return vx_engine_open(engine);
+}
+
 voxcl_status voxcl_engine_set_memory(voxcl_engine *engine, uint64_t memory, uint64_t host_memory)
 {
     return engine ? vx_budget_set(&engine->budget, memory, host_memory) : vx_failed();

@@ -52,6 +52,16 @@ struct voxcl_engine {
 
 voxcl_status vx_engine_open(voxcl_engine *engine);
 
+/* Oclgrind's check for uninitialised values crashes unless one thread makes contexts and programs,
+ * and uses them. */
+static inline bool vx_takes_errands(const voxcl_device_info *device)
+{
+    return device->type != VOXCL_SIMULATOR;
+}
+
+/* An errand that opens an engine, if its devices all take errands. */
+voxcl_status vx_engine_open_aside(void *engine);
+
 /* Where work that is not tiled runs. The engine is open. */
 static inline vx_lane *vx_engine_lane(const voxcl_engine *engine)
 {

@@ -145,16 +145,17 @@ voxcl_kernel *vx_run_find_kernel(vx_run *run, const vx_text *glue, const char *f
     voxcl_kernel *kernel;
     if (look_up(run->lane, &wanted, &kernel))
         return kernel;
+    vx_device *device = run->lane->device;
+    const bool aside = run->work->progress && vx_takes_errands(device->info);
     /* On PoCL a compile holds up the launches before it, for which stopping would have to wait. */
-    if (run->work->progress && run->queued > 0 && run->lane->device->target.cpu_shape &&
+    if (aside && run->queued > 0 && device->target.cpu_shape &&
         vx_run_finish(run, VOXCL_OK) != VOXCL_OK)
         return NULL;
-    order *o = create_order(run->lane->device, &wanted);
+    order *o = create_order(device, &wanted);
     if (!o)
         return NULL;
-    o->rehearses = can_rehearse && run->work->progress;
-    const voxcl_status status =
-        run->work->progress ? vx_errand_run(fill_order, o, free_order) : fill_order(o);
+    o->rehearses = can_rehearse && aside;
+    const voxcl_status status = aside ? vx_errand_run(fill_order, o, free_order) : fill_order(o);
     if (status == VOXCL_ERROR_CANCELLED)
         return NULL;
     run->mover.report.compiled += o->compiled;

@@ -185,11 +185,6 @@ static bool streams(const vx_plan *plan)
     return false;
 }
 
-static voxcl_status open_as_errand(void *engine)
-{
-    return vx_engine_open(engine);
-}
-
 /* A driver can take seconds to start. */
 static voxcl_status open_engine(const voxcl_request *request, voxcl_progress_fn *progress)
 {
@@ -201,9 +196,10 @@ static voxcl_status open_engine(const voxcl_request *request, voxcl_progress_fn 
                        .step = "plan",
                        .total = 1};
     vx_work_post_lookout(&waiting);
-    const voxcl_status status = vx_errand_run(open_as_errand, request->engine, NULL);
+    const voxcl_status status = vx_errand_run(vx_engine_open_aside, request->engine, NULL);
     vx_work_post_lookout(NULL);
-    return status == VOXCL_OK && waiting.stopped ? vx_work_check(&waiting) : status;
+    VX_TRY(status);
+    return waiting.stopped ? vx_work_check(&waiting) : vx_engine_open(request->engine);
 }
 
 static voxcl_status make_plan(voxcl_request *request, voxcl_progress_fn *progress, vx_plan *plan,
