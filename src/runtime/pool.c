@@ -102,7 +102,8 @@ static size_t largest_match(const vx_pool *pool, size_t bytes, size_t rounded)
     const size_t spare = bytes / 2;
     const bool affordable = pool->spare_bytes + spare <= pool->room / 5 &&
                             pool->used_bytes + bytes + spare <= pool->room;
-    return !pool->exact && affordable && bytes + spare > rounded ? bytes + spare : rounded;
+    return !pool->exact && !pool->limit && affordable && bytes + spare > rounded ? bytes + spare
+                                                                                 : rounded;
 }
 
 /* Of the smallest, the newest, which is likeliest to be in the cache. Else the count of them all.

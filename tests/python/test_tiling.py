@@ -112,7 +112,7 @@ def test_a_long_chain_is_cut_where_its_halos_have_grown():
 def test_a_chain_is_not_cut_where_that_would_take_a_scratch_file():
     result = chain(image(np.broadcast_to(np.int16(0), (400, 1024, 1024))))
     plans = [
-        Request(Engine("cpu-shape", memory=128 << 20, host_memory=host), [result]).explain()
+        Request(Engine(device="cpu", memory=128 << 20, host_memory=host), [result]).explain()
         for host in (4 << 30, 512 << 20)
     ]
     assert [len(re.findall(r"^pass", plan, re.MULTILINE)) for plan in plans] == [2, 1]
