@@ -100,6 +100,17 @@ def test_a_large_tile_takes_its_passes_in_strips(force, name, params):
     assert report.peak_device_bytes < 0.8 * usual.peak_device_bytes
 
 
+@pytest.mark.parametrize("force", SHAPES)
+def test_strips_along_x_keep_to_the_plan(force):
+    """On a CPU the last strip, though narrower, takes the most."""
+    a, box = noise(200, 17, 656).astype(np.float32), np.s_[1:, :, :]
+    part = Request(engine(force))
+    found = part.get(image(a).op("gaussian", sigma="9,0,8").lazy, box)
+    planned = planned_memory(part)
+    assert part.run().peak_device_bytes <= planned
+    assert_same_bits(found, engine(force).get(image(a).op("gaussian", sigma="9,0,8"))[box])
+
+
 def test_a_long_chain_is_cut_where_its_halos_have_grown():
     a = noise(200, 200, 200).astype(np.float32)
     result = image(a)

@@ -175,20 +175,31 @@ static vx_grid strips_of(const vx_pass *whole, const vx_target *target, const vo
     return strips;
 }
 
-int64_t vx_stencil_scratch(const vx_node *node, const vx_target *target, const vx_box *output)
+static int64_t scratch_of(const vx_pass *whole, const vx_target *target, const voxcl_info *image)
 {
-    vx_pass whole = vx_whole_pass(node, output), passes[3];
-    const vx_grid strips = strips_of(&whole, target, vx_node_input(node, 0));
-    whole.box = vx_grid_tile(&strips, 0);
-    const int count = split(&whole, target, vx_node_input(node, 0), passes);
+    vx_pass passes[3];
+    const int count = split(whole, target, image, passes);
     int64_t bytes = 0;
     for (int i = 0; i < count; i++) {
         vx_box frame = passes[i].box;
         frame.stop[VOXCL_T] = frame.start[VOXCL_T] + 1;
         bytes += passes[i].shape->scratch(&passes[i], target);
-        bytes += i + 1 < count ? vx_device_bytes(target, &frame, whole.channels, whole.type) : 0;
+        bytes += i + 1 < count ? vx_device_bytes(target, &frame, whole->channels, whole->type) : 0;
     }
     return bytes;
+}
+
+/* A narrower strip may be cut into wider blocks, so the first need not take the most. */
+int64_t vx_stencil_scratch(const vx_node *node, const vx_target *target, const vx_box *output)
+{
+    vx_pass whole = vx_whole_pass(node, output);
+    const vx_grid strips = strips_of(&whole, target, vx_node_input(node, 0));
+    int64_t most = 0;
+    for (int64_t i = 0; i < vx_grid_count(&strips); i++) {
+        whole.box = vx_grid_tile(&strips, i);
+        most = vx_max(most, scratch_of(&whole, target, vx_node_input(node, 0)));
+    }
+    return most;
 }
 
 /* What a fold of `weights` makes of a constant, rounded as the kernels round. */
