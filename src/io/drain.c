@@ -19,33 +19,34 @@ struct vx_drain {
 
     pthread_mutex_t lock; /* over what follows */
     pthread_cond_t changed;
-    int64_t written;
+    VX_LIST(int64_t) written; /* bytes, in each stretch */
+    VX_LIST(int64_t) full;    /* the starts of stretches, as they have filled */
     bool stopped;
 };
 
-/* False if the drain is stopped first. */
-static bool await_written(vx_drain *drain, int64_t end)
+/* The start of the `n`th stretch to fill. Negative if the drain is stopped first. */
+static int64_t await_full(vx_drain *drain, size_t n)
 {
     pthread_mutex_lock(&drain->lock);
-    while (!drain->stopped && drain->written < end)
+    while (!drain->stopped && drain->full.count <= n)
         pthread_cond_wait(&drain->changed, &drain->lock);
-    const bool goes_on = !drain->stopped;
+    const int64_t start = drain->stopped ? -1 : drain->full.items[n];
     pthread_mutex_unlock(&drain->lock);
-    return goes_on;
+    return start;
 }
 
 /* The next stretch is set going first, so that the disk does not idle. Gives an errno. */
-static int drop_stretch(int descriptor, int64_t start)
+static int drop_stretch(int descriptor, int64_t start, int64_t next)
 {
 #ifdef SYNC_FILE_RANGE_WRITE
     const unsigned all_of_it =
         SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER;
-    if (sync_file_range(descriptor, start + STRETCH, STRETCH, SYNC_FILE_RANGE_WRITE) != 0 ||
+    if (sync_file_range(descriptor, next, STRETCH, SYNC_FILE_RANGE_WRITE) != 0 ||
         sync_file_range(descriptor, start, STRETCH, all_of_it) != 0)
         return errno;
     return posix_fadvise(descriptor, start, STRETCH, POSIX_FADV_DONTNEED);
 #else
-    (void)descriptor, (void)start;
+    (void)descriptor, (void)start, (void)next;
     return ENOSYS;
 #endif
 }
@@ -53,8 +54,9 @@ static int drop_stretch(int descriptor, int64_t start)
 static void *follow(void *argument)
 {
     vx_drain *drain = argument;
-    for (int64_t at = 0; !drain->error && await_written(drain, at + 2 * STRETCH); at += STRETCH)
-        drain->error = drop_stretch(drain->descriptor, at);
+    int64_t start = await_full(drain, 0), next;
+    for (size_t n = 1; !drain->error && (next = await_full(drain, n)) >= 0; n++, start = next)
+        drain->error = drop_stretch(drain->descriptor, start, next);
     return NULL;
 }
 
@@ -62,6 +64,8 @@ static void free_drain(vx_drain *drain)
 {
     pthread_mutex_destroy(&drain->lock);
     pthread_cond_destroy(&drain->changed);
+    free(drain->written.items);
+    free(drain->full.items);
     free(drain);
 }
 
@@ -79,14 +83,27 @@ vx_drain *vx_drain_start(int descriptor)
     return NULL;
 }
 
-void vx_drain_advance(vx_drain *drain, int64_t end)
+/* With the lock held. */
+static voxcl_status count_bytes(vx_drain *drain, size_t stretch, int64_t bytes)
+{
+    while (drain->written.count <= stretch)
+        VX_TRY(VX_PUSH(drain->written, 0));
+    const int64_t before = drain->written.items[stretch];
+    if ((drain->written.items[stretch] += bytes) < STRETCH || before >= STRETCH)
+        return VOXCL_OK;
+    pthread_cond_signal(&drain->changed);
+    return VX_PUSH(drain->full, (int64_t)stretch * STRETCH);
+}
+
+/* A stretch for which there is no memory only stays in the cache. */
+void vx_drain_note(vx_drain *drain, int64_t offset, int64_t bytes)
 {
     if (!drain)
         return;
     pthread_mutex_lock(&drain->lock);
-    if (end / STRETCH > drain->written / STRETCH) {
-        drain->written = end;
-        pthread_cond_signal(&drain->changed);
+    for (int64_t part; bytes > 0; offset += part, bytes -= part) {
+        part = vx_min(bytes, STRETCH - offset % STRETCH);
+        count_bytes(drain, (size_t)(offset / STRETCH), part);
     }
     pthread_mutex_unlock(&drain->lock);
 }

@@ -13,8 +13,8 @@ typedef struct vx_drain vx_drain;
 /* NULL where the system cannot do it, which is no failure. The functions below take that too. */
 vx_drain *vx_drain_start(int descriptor);
 
-/* Says that the file is written up to `end`. Any thread may call it. */
-void vx_drain_advance(vx_drain *drain, int64_t end);
+/* Says that some bytes have been written, in any order. Any thread may call it. */
+void vx_drain_note(vx_drain *drain, int64_t offset, int64_t bytes);
 
 /* Frees the drain, and leaves the rest of the file to the system. Gives 0, or the errno with which
  * the disk failed: a later fsync or close is not told of that again. */

@@ -58,7 +58,7 @@ static voxcl_status write_at(vx_sink *sink, int64_t offset, const void *bytes, s
             return fail_write();
         done += (size_t)vx_max(put, 0);
     }
-    vx_drain_advance(sink->file->drain, offset + (int64_t)count);
+    vx_drain_note(sink->file->drain, offset, (int64_t)count);
     return VOXCL_OK;
 }
 
@@ -82,6 +82,7 @@ voxcl_status vx_output_reserve(vx_output *output, int64_t size)
 void vx_output_drain(vx_output *output)
 {
     output->drain = vx_drain_start(output->descriptor);
+    vx_drain_note(output->drain, 0, output->sink.end);
 }
 
 static voxcl_status stop_draining(vx_output *file)

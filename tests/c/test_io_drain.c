@@ -5,18 +5,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 #include <time.h>
 
 enum {
     SIDE = 8192,
     BYTES = SIDE * SIDE,
+    MEBIBYTE = 1 << 20,
     MOST_NAPS = 60000,
 };
 
 static struct {
     atomic_int error;
-    atomic_long calls;
-    _Atomic int64_t synced, dropped; /* from the file's start */
+    atomic_long calls, late_writes;
+    _Atomic int64_t synced, dropped_bytes;
+    atomic_bool dropped[2 * BYTES / MEBIBYTE];
 } disk;
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -26,8 +29,8 @@ int sync_file_range(int file, off_t start, off_t bytes, unsigned flags)
 {
     const unsigned waits_after = 4;
     (void)file;
-    if (flags & waits_after && start == disk.synced)
-        disk.synced += bytes;
+    if (flags & waits_after)
+        disk.synced = start + bytes;
     disk.calls++;
     errno = disk.error;
     return disk.error ? -1 : 0;
@@ -37,9 +40,19 @@ int sync_file_range(int file, off_t start, off_t bytes, unsigned flags)
 int posix_fadvise(int file, off_t start, off_t bytes, int advice)
 {
     (void)file;
-    if (advice == POSIX_FADV_DONTNEED && start == disk.dropped && start + bytes <= disk.synced)
-        disk.dropped += bytes;
+    if (advice != POSIX_FADV_DONTNEED || start + bytes != disk.synced)
+        return 0;
+    for (off_t at = start; at < start + bytes; at += MEBIBYTE)
+        disk.dropped[at / MEBIBYTE] = true;
+    disk.dropped_bytes += bytes;
     return 0;
+}
+
+/* The first mebibyte has the header, which may be finished last. */
+ssize_t pwrite(int file, const void *bytes, size_t count, off_t offset)
+{
+    disk.late_writes += offset >= MEBIBYTE && disk.dropped[offset / MEBIBYTE];
+    return syscall(SYS_pwrite64, file, bytes, count, offset);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
@@ -48,7 +61,7 @@ static picture large;
 
 static bool has_caught_up(void)
 {
-    return disk.error ? disk.calls > 0 : disk.dropped >= BYTES / 4 * 3;
+    return disk.error ? disk.calls > 0 : disk.dropped_bytes >= BYTES / 4 * 3;
 }
 
 /* Nothing waits for the drain, so this does, before the file gets its name. */
@@ -64,7 +77,9 @@ static voxcl_status write_within(int64_t budget, const char *path, int error)
 {
     count_files(true);
     disk.error = error;
-    disk.calls = disk.synced = disk.dropped = 0;
+    disk.calls = disk.late_writes = disk.synced = disk.dropped_bytes = 0;
+    for (size_t i = 0; i < VX_COUNT(disk.dropped); i++)
+        disk.dropped[i] = false;
     const voxcl_engine_options options = {.size = sizeof options, .host_memory = (uint64_t)budget};
     voxcl_engine *engine = voxcl_engine_create(&options);
     voxcl_image *image = voxcl_image_borrow(&large.info, large.view.data, NULL, NULL, NULL);
@@ -95,9 +110,34 @@ static void only_a_file_past_the_budget_is_drained(void **state)
     static const char *const paths[] = {"a.npy", "a.mhd"};
     for (size_t i = 0; i < VX_COUNT(paths); i++) {
         assert_ok(write_within(BYTES - 1, paths[i], 0));
-        assert_in_range(disk.dropped, BYTES / 4 * 3, BYTES);
+        assert_in_range(disk.dropped_bytes, BYTES / 4 * 3, BYTES);
         assert_holds_the_picture(paths[i]);
     }
+}
+
+static void channels_that_are_written_apart_leave_nothing_behind(void **state)
+{
+    (void)state;
+    const voxcl_info plain = large.info;
+    large.info = (voxcl_info){.size = sizeof plain,
+                              .type = VOXCL_UINT8,
+                              .axes = "yxc",
+                              .shape = {SIDE, SIDE / 2, 1, 1, 2}};
+    assert_ok(write_within(BYTES / 8, "a.nii", 0));
+    large.info = plain;
+    assert_in_range(disk.dropped_bytes, BYTES / 4 * 3, BYTES);
+    assert_int_equal(disk.late_writes, 0);
+    assert_holds_the_picture("a.nii");
+}
+
+static void so_does_the_compressed_file_of_a_pair(void **state)
+{
+    (void)state;
+    large.info.role = VOXCL_LABELS;
+    assert_ok(write_within(BYTES / 8, "a.mhd", 0));
+    large.info.role = VOXCL_INTENSITY;
+    assert_int_equal(access("a.zraw", F_OK), 0);
+    assert_in_range(disk.dropped_bytes, BYTES / 4 * 3, BYTES);
 }
 
 static void a_failing_disk_is_reported_and_leaves_no_file(void **state)
@@ -121,9 +161,14 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_a_file_past_the_budget_is_drained),
+        cmocka_unit_test(channels_that_are_written_apart_leave_nothing_behind),
+        cmocka_unit_test(so_does_the_compressed_file_of_a_pair),
         cmocka_unit_test(a_failing_disk_is_reported_and_leaves_no_file),
         cmocka_unit_test(a_system_that_cannot_drain_still_writes),
     };
     large = make_picture(VOXCL_UINT8, "yx", (int64_t[]){SIDE, SIDE});
+    uint64_t noise = 1;
+    for (size_t i = 0; i < BYTES; i++, noise = noise * 6364136223846793005 + 1)
+        large.view.data[i] = (char)(noise >> 56);
     return cmocka_run_group_tests(tests, enter_scratch, leave_scratch);
 }

@@ -161,7 +161,7 @@ static voxcl_status put_count(vx_sink *sink)
 static voxcl_status start_counting(vx_target *target, size_t place)
 {
     static const vx_sink_kind kind = {.encode = pass_on, .finish = put_count};
-    counter *c = vx_sink_create(&kind, sizeof *c, target->output);
+    counter *c = vx_sink_create(&kind, sizeof *c, target->sink->file);
     if (c)
         *c = (counter){c->sink, target->sink, vx_output_sink(target->output), (int64_t)place};
     return vx_target_use(target, (vx_sink *)c);
