@@ -146,6 +146,18 @@ static const char *const handle_names[] = {
     [OPERATION] = "voxcl_operation",
 };
 
+/* This may wait for a compile that a cancelled request has left behind. */
+static void release_engine(voxcl_engine *engine)
+{
+    if (must_stop())
+        return;
+    working++;
+    PyThreadState *thread = PyEval_SaveThread();
+    voxcl_engine_release(engine);
+    working--;
+    PyEval_RestoreThread(thread);
+}
+
 static void release(const char *name, void *handle)
 {
     if (name == handle_names[IMAGE])
@@ -153,7 +165,7 @@ static void release(const char *name, void *handle)
     else if (name == handle_names[TABLE])
         voxcl_table_release(handle);
     else if (name == handle_names[ENGINE])
-        voxcl_engine_release(handle);
+        release_engine(handle);
     else
         voxcl_operation_release(handle);
     open_letters(false);

@@ -10,24 +10,26 @@
 #include "base/parallel.h"
 
 typedef struct trip {
+    const void *owner;
     vx_errand_fn *errand;
     void *order;
     void (*discard)(void *order);
     vx_sticky failure;
     bool ended, abandoned; /* under the board's lock */
+    struct trip *next;
 } trip;
 
 typedef struct notice_board {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    int abandoned;
+    trip *abandoned;
 } notice_board;
 
-static notice_board board = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
+static notice_board board = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL};
 
 static void forget_errands(void)
 {
-    board = (notice_board){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
+    board = (notice_board){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL};
 }
 
 /* Exit destroys a compiler's static objects, and those that it has only just made go before any
@@ -40,7 +42,7 @@ static bool exit_waits;
 static void await_at_exit(void *unused)
 {
     (void)unused;
-    vx_await_errands();
+    vx_await_errands(NULL);
 }
 
 __attribute__((constructor)) static void set_up(void)
@@ -58,6 +60,24 @@ static void free_trip(trip *t)
     free(t);
 }
 
+/* These two are called with the board's lock held. */
+
+static trip **link_to(const trip *t)
+{
+    trip **link = &board.abandoned;
+    while (*link != t)
+        link = &(*link)->next;
+    return link;
+}
+
+static bool has_abandoned(const void *owner)
+{
+    const trip *t = board.abandoned;
+    while (t && owner && t->owner != owner)
+        t = t->next;
+    return t != NULL;
+}
+
 static void *travel(void *argument)
 {
     trip *t = argument;
@@ -67,8 +87,8 @@ static void *travel(void *argument)
     if (t->abandoned) {
         if (t->discard)
             t->discard(t->order);
+        *link_to(t) = t->next;
         free_trip(t);
-        board.abandoned--;
     }
     pthread_cond_broadcast(&board.changed);
     pthread_mutex_unlock(&board.lock);
@@ -90,16 +110,18 @@ static bool await_end(trip *t)
     }
     const bool ended = t->ended;
     t->abandoned = !ended;
-    board.abandoned += !ended;
+    if (t->abandoned)
+        *link_to(NULL) = t;
     pthread_mutex_unlock(&board.lock);
     return ended;
 }
 
-voxcl_status vx_errand_run(vx_errand_fn *errand, void *order, void (*discard)(void *order))
+voxcl_status vx_errand_run(const void *owner, vx_errand_fn *errand, void *order,
+                           void (*discard)(void *order))
 {
     trip *t = exit_waits ? malloc(sizeof *t) : NULL;
     if (t)
-        *t = (trip){errand, order, .discard = discard};
+        *t = (trip){owner, errand, order, .discard = discard};
     pthread_t thread;
     if (!t || pthread_create(&thread, NULL, travel, t) != 0) {
         free(t);
@@ -115,10 +137,10 @@ voxcl_status vx_errand_run(vx_errand_fn *errand, void *order, void (*discard)(vo
     return status;
 }
 
-void vx_await_errands(void)
+void vx_await_errands(const void *owner)
 {
     pthread_mutex_lock(&board.lock);
-    while (board.abandoned > 0)
+    while (has_abandoned(owner))
         pthread_cond_wait(&board.changed, &board.lock);
     pthread_mutex_unlock(&board.lock);
 }
@@ -126,9 +148,9 @@ void vx_await_errands(void)
 bool vx_errands_have_ended(void)
 {
     pthread_mutex_lock(&board.lock);
-    if (board.abandoned > 0)
+    if (board.abandoned)
         vx_wait_a_moment(&board.changed, &board.lock);
-    const bool ended = board.abandoned == 0;
+    const bool ended = !board.abandoned;
     pthread_mutex_unlock(&board.lock);
     return ended;
 }

@@ -10,12 +10,14 @@ typedef voxcl_status vx_errand_fn(void *order);
  * errand is abandoned: it goes on alone, and `order` goes to `discard`, if any, at its end. That is
  * so exactly if this gives VOXCL_ERROR_CANCELLED. Where exit cannot be made to wait for that, or no
  * thread can be had, the errand runs on this one. */
-voxcl_status vx_errand_run(vx_errand_fn *errand, void *order, void (*discard)(void *order));
+voxcl_status vx_errand_run(const void *owner, vx_errand_fn *errand, void *order,
+                           void (*discard)(void *order));
 
-/* Waits for the abandoned errands of the whole process, as the main thread's exit also does. */
-void vx_await_errands(void);
+/* Waits for the abandoned errands of `owner`, or with NULL for all, as the main thread's exit does.
+ */
+void vx_await_errands(const void *owner);
 
-/* The same for only a moment. False if some are left. */
+/* Waits a moment for all. False if some are left. */
 bool vx_errands_have_ended(void);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/errand.h"
+#include "runtime/driver.h"
 
 enum force {
     GPU_SHAPE,
@@ -85,7 +86,7 @@ void voxcl_engine_release(voxcl_engine *engine)
 {
     if (!engine || !vx_unref(&engine->refs))
         return;
-    vx_await_errands(); /* that cancelled requests have left behind */
+    vx_await_errands(engine); /* that cancelled requests have left behind */
     close_devices(engine);
     vx_budget_free(&engine->budget);
     pthread_mutex_destroy(&engine->lock);
@@ -175,8 +176,9 @@ static voxcl_status open_devices(voxcl_engine *engine)
 
 voxcl_status vx_engine_open(voxcl_engine *engine)
 {
-    if (!engine)
-        return vx_failed();
+    if (engine && engine->is_open)
+        return VOXCL_OK;
+    VX_TRY(vx_enter(engine)); /* a forked child may have the lock of a thread that it has not */
     pthread_mutex_lock(&engine->lock);
     const voxcl_status status = engine->devices ? VOXCL_OK : open_devices(engine);
     if (status != VOXCL_OK)

@@ -155,7 +155,8 @@ voxcl_kernel *vx_run_find_kernel(vx_run *run, const vx_text *glue, const char *f
     if (!o)
         return NULL;
     o->rehearses = can_rehearse && aside;
-    const voxcl_status status = aside ? vx_errand_run(fill_order, o, free_order) : fill_order(o);
+    const voxcl_status status =
+        aside ? vx_errand_run(run->work->engine, fill_order, o, free_order) : fill_order(o);
     if (status == VOXCL_ERROR_CANCELLED)
         return NULL;
     run->mover.report.compiled += o->compiled;

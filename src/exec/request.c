@@ -196,7 +196,8 @@ static voxcl_status open_engine(const voxcl_request *request, voxcl_progress_fn 
                        .step = "plan",
                        .total = 1};
     vx_work_post_lookout(&waiting);
-    const voxcl_status status = vx_errand_run(vx_engine_open_aside, request->engine, NULL);
+    const voxcl_status status =
+        vx_errand_run(request->engine, vx_engine_open_aside, request->engine, NULL);
     vx_work_post_lookout(NULL);
     VX_TRY(status);
     return waiting.stopped ? vx_work_check(&waiting) : vx_engine_open(request->engine);

@@ -95,8 +95,8 @@ static void make_room(vx_pool *pool, size_t bytes)
 }
 
 /* The largest idle block that will do for `bytes`. Tiles differ in size, and under a tight budget
- * each block that is passed over is soon freed and made again. Tiles leave a fifth of that budget
- * free. */
+ * each block that is passed over is soon freed and made again. A fifth of the budget is what tiles
+ * try to leave free across a bus. */
 static size_t largest_match(const vx_pool *pool, size_t bytes, size_t rounded)
 {
     const size_t spare = bytes / 2;

@@ -274,6 +274,18 @@ static void a_first_launch_can_be_left_behind_too(void **state)
     voxcl_engine_release(engine);
 }
 
+static void assert_a_child_is_refused(voxcl_engine *engine)
+{
+    const pid_t child = fork();
+    if (child == 0) {
+        alarm(30);
+        _exit(voxcl_engine_device(engine) || !strstr(voxcl_last_error(), "fork"));
+    }
+    int how;
+    assert_int_equal(waitpid(child, &how, 0), child);
+    assert_int_equal(how, 0);
+}
+
 static void so_can_the_opening_of_a_device(void **state)
 {
     (void)state;
@@ -282,6 +294,9 @@ static void so_can_the_opening_of_a_device(void **state)
         holds_contexts = true;
         label(engine, until_a_build, NULL, &found);
         assert_int_equal(found.status, VOXCL_ERROR_CANCELLED);
+        assert_true(is_building);
+        assert_a_child_is_refused(engine);
+        voxcl_engine_release(engine_with(0)); /* which has nothing to wait for */
         assert_true(is_building);
         holds_contexts = false;
         if (goes_on)
