@@ -59,8 +59,8 @@ static inline bool vx_takes_errands(const voxcl_device_info *device)
     return device->type != VOXCL_SIMULATOR;
 }
 
-/* An errand that opens an engine, if its devices all take errands. */
-voxcl_status vx_engine_open_aside(void *engine);
+/* An errand that opens the engine `thing`, if its devices all take errands. */
+voxcl_status vx_engine_open_aside(void *thing);
 
 /* Where work that is not tiled runs. The engine is open. */
 static inline vx_lane *vx_engine_lane(const voxcl_engine *engine)
