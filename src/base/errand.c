@@ -2,6 +2,7 @@
 
 #include "base/errand.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -81,7 +82,13 @@ static bool has_abandoned(const void *owner)
 static void *travel(void *argument)
 {
     trip *t = argument;
+    /* LLVM gives the thread that starts it a signal stack from malloc, and AddressSanitizer would
+     * try to unmap that as its own when the thread ends. */
+    stack_t usual;
+    const bool is_known = sigaltstack(NULL, &usual) == 0;
     vx_sticky_note(&t->failure, t->errand(t->order));
+    if (is_known)
+        sigaltstack(&usual, NULL);
     pthread_mutex_lock(&board.lock);
     t->ended = true;
     if (t->abandoned) {
