@@ -90,6 +90,21 @@ static bool host_blocks_return_to(long count, bool at_once)
     return host_blocks() == count;
 }
 
+/* A thread of the driver may have a file open for a moment, at either count. A leak stays. */
+static int count_descriptors(void)
+{
+    const int first = count_files("/proc/self/fd", "", false);
+    const int second = count_files("/proc/self/fd", "", false);
+    return first < second ? first : second;
+}
+
+static bool descriptors_return_to(int count)
+{
+    for (int waits = 0; count_descriptors() != count && waits < 500; waits++)
+        usleep(200);
+    return count_descriptors() == count;
+}
+
 /* cmocka catches a crash and ends the test, so this is all that tells where it was. */
 static fault latest;
 
@@ -110,7 +125,7 @@ static const char *trial(const scenario *s, fault f, bool *struck)
         count_files(programs, ".program", true);
     voxcl_clear_error();
     const long blocks = host_blocks();
-    const int descriptors = count_files("/proc/self/fd", "", false);
+    const int descriptors = count_descriptors();
 
     bench b = {.scenario = s};
     latest = f;
@@ -124,7 +139,7 @@ static const char *trial(const scenario *s, fault f, bool *struck)
         problem = "an OpenCL object leaked or misused: ";
     if (!problem && !returned)
         problem = "host memory leaked";
-    if (!problem && count_files("/proc/self/fd", "", false) != descriptors)
+    if (!problem && !descriptors_return_to(descriptors))
         problem = "a file descriptor leaked";
     if (problem)
         snprintf(verdict, sizeof verdict, "%s %ld, %s: %s%s (%s)", f.kind->name, f.number,
