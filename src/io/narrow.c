@@ -91,18 +91,20 @@ static voxcl_status refuse(const vx_format *format, const voxcl_info *info,
                            const vx_value_statistics *statistics)
 {
     const char *own = voxcl_type_name(info->type);
+    const char *limited = strcmp(format->name, "TIFF") == 0 ? "ImageJ's TIFF" : format->name;
     if (!format->is_picture)
         return vx_fail_unsupported(
-            "ImageJ opens no %s, and no narrower type holds these values; write .ome.tif, .nrrd or "
+            "%s cannot hold %s, and no narrower type holds these values; write .ome.tif, .nrrd or "
             ".nii.gz%s",
-            own, vx_is_segmentation(info) ? "" : ", or round them with type=float32");
+            limited, own, vx_is_segmentation(info) ? "" : ", or round them with type=float32");
     if (vx_is_segmentation(info))
-        return vx_fail_unsupported("%s cannot hold these labels, from %.17g to %.17g; write .tif "
-                                   "or .nii.gz, or to look at them use preview",
-                                   format->name, statistics->lowest, statistics->highest);
+        return vx_fail_unsupported(
+            "%s cannot hold these labels, from %.17g to %.17g; write .ome.tif or .nii.gz, or to "
+            "look at them use preview",
+            format->name, statistics->lowest, statistics->highest);
     return vx_fail_unsupported(
         "%s cannot hold these %s values, from %g to %g; for a picture, add rescale out_range=0,255 "
-        "type=uint8, or to keep them write .tif or .nii.gz",
+        "type=uint8, or to keep them write .ome.tif or .nii.gz",
         format->name, own, statistics->lowest, statistics->highest);
 }
 

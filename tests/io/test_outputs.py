@@ -2,6 +2,7 @@
 protocol, under every fault."""
 
 import os
+import re
 import resource
 
 import numpy as np
@@ -71,3 +72,24 @@ def test_one_output_that_fails_keeps_back_the_others(voxcl, tmp_path, command):
     assert "large.mhd" in done.stderr and "File too large" in done.stderr
     assert sorted(os.listdir(tmp_path)) == ["a.npy", "small.jpg"]
     assert (tmp_path / "small.jpg").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("ending", "name"),
+    [(".tif", "ImageJ's TIFF"), (".mrc", "MRC"), (".mgz", "MGH"), (".png", "PNG")],
+)
+@pytest.mark.parametrize(("value", "role"), [(0.1, "intensity"), (2**40 + 1, "labels")])
+def test_a_refused_type_names_the_format_and_endings_that_keep_it(
+    voxcl, tmp_path, ending, name, value, role
+):
+    array = np.full((3, 5), value)
+    np.save(tmp_path / "wide.npy", array)
+    words = ["run", "wide.npy", "--role", role, "-o"]
+    message = voxcl(*words, f"b{ending}", status=1).stderr
+    assert f"{name} cannot hold" in message
+    advised = re.findall(r" (\.[a-z.]+)", message)
+    assert advised
+    for other in advised:
+        voxcl(*words, f"b{other}")
+        voxcl("run", f"b{other}", "-o", "back.npy")
+        assert np.array_equal(np.load(tmp_path / "back.npy"), array)

@@ -82,8 +82,8 @@ size_t vx_pack_keys(const vx_file_target *target, const char *except, char *fiel
     }
     if (lost > 0)
         vx_log(VOXCL_LOG_WARNING,
-               "%s: its header has no room for %zu entries of the metadata; .nii.gz and .nrrd keep "
-               "them all",
+               "%s: its header has no room for %zu of the metadata's entries; .nii.gz and .nrrd "
+               "keep them all",
                target->path, lost);
     return used;
 }
