@@ -24,6 +24,7 @@ static const struct foreign {
     {"a Nikon ND2 file", VX_BIOIO_WAY("bioio-nd2"), ".nd2", SIGNATURE(4, "jP  ")},
     {"a Leica LIF file", VX_BIOIO_WAY("bioio-lif"), ".lif", SIGNATURE(0, "\x70\0\0\0")},
     {"an Imaris file", IMARIS_WAY, ".ims", SIGNATURE(0, "\x89HDF")},
+    {"a zip archive", "unpack it first", ".zip", SIGNATURE(0, "PK\3\4")},
     /* These would pass for other formats, and give only an overview. */
     {"an Olympus VSI slide", VX_BIOIO_WAY("bioio-vsi"), ".vsi", SIGNATURE(0, "")},
     {"a MIRAX slide", OPENSLIDE_WAY, ".mrxs", SIGNATURE(0, "")},

@@ -1,4 +1,4 @@
-/* Microscopes' own formats, which voxcl does not read, but can say how to. */
+/* Microscopes' own formats and zip archives, which voxcl does not read, but can say how to. */
 #ifndef VX_IO_FOREIGN_H
 #define VX_IO_FOREIGN_H
 

@@ -273,6 +273,11 @@ def test_what_cannot_be_read_is_refused_by_name(voxcl, store, fields, message):
     assert message in refusal(voxcl, store)
 
 
+def test_a_zipped_store_is_refused_by_name(voxcl, store):
+    message = refusal(voxcl, shutil.make_archive(str(store), "zip", store))
+    assert "zip archive" in message and "unpack it" in message
+
+
 def test_metadata_past_the_limit_are_not_read(voxcl, store):
     os.truncate(store / "zarr.json", 65 << 20)
     assert "64 MiB" in refusal(voxcl, store)
