@@ -59,7 +59,7 @@ def itk_shapes(labels):
 def test_nuclei_cells_and_cytoplasm(cook, files):
     cook("dna", *files, others=["marker.tif", "actin.tif"])
     stains = np.stack([tifffile.imread(f"{name}.tif") for name in ("dna", "marker", "actin")], -1)
-    nuclei, cells = tifffile.imread("nuclei.tif"), tifffile.imread("bodies.tif")
+    nuclei, cells = tifffile.imread("dna_labels.tif"), tifffile.imread("bodies.tif")
     smooth, actin = blur(stains[..., 0], 1), blur(stains[..., 2], 1)
     mask = smooth > otsu_level(smooth)
     seeds = measure.label(morphology.local_maxima(blur(stains[..., 0], 3)) & mask)
