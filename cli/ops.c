@@ -134,6 +134,9 @@ exit_status ops_command(const arguments *args)
     return SUCCESS;
 }
 
+/* A limit from here on only keeps a number finite, which is not worth a reader's time. */
+#define HUGE_LIMIT 1e30
+
 static void print_param(const voxcl_param_info *param)
 {
     printf("  %s=", param->name);
@@ -145,9 +148,11 @@ static void print_param(const voxcl_param_info *param)
     else
         printf("<%s>", kind_name(param->kind));
 
-    if (has_limits(param) && isfinite(param->minimum))
+    if (param->minimum > 0 && param->minimum < 1 / HUGE_LIMIT)
+        fputs(", above 0", stdout);
+    else if (has_limits(param) && param->minimum > -HUGE_LIMIT)
         printf(", from %s", number_text(param->minimum).text);
-    if (has_limits(param) && isfinite(param->maximum))
+    if (has_limits(param) && param->maximum < HUGE_LIMIT)
         printf(" up to %s", number_text(param->maximum).text);
     if (param->fallback)
         printf(", default %s", param->fallback);

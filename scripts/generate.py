@@ -26,6 +26,7 @@ FAMILIES = {
     "tables": "Tables",
 }
 
+HUGE_LIMIT = 1e30  # a limit from here on only keeps a number finite
 MANUAL_START = f"""\
 <!-- {NOTICE} -->
 
@@ -70,8 +71,12 @@ def markdown(text: str) -> str:
 def allowed_values(param: Param) -> str:
     if param.kind == "choice":
         return ", ".join(f"`{choice}`" for choice in param.choices or [])
-    limits = {"from": param.minimum, "up to": param.maximum}
-    return " ".join([param.kind, *(f"{word} {n}" for word, n in limits.items() if n is not None)])
+    words = [param.kind]
+    if param.minimum is not None and param.minimum > -HUGE_LIMIT:
+        words.append("above 0" if 0 < param.minimum < 1 / HUGE_LIMIT else f"from {param.minimum}")
+    if param.maximum is not None and param.maximum < HUGE_LIMIT:
+        words.append(f"up to {param.maximum}")
+    return " ".join(words)
 
 
 def manual_entry(op: Operation) -> Iterator[str]:

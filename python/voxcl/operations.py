@@ -2678,10 +2678,9 @@ def suv(
     """Convert PET to standardised uptake values.
 
     Body-weight SUV in g/ml, from the units, dose, times and weight in the image's own DICOM header;
-    [dicom.md](dicom.md#pet) has the rules. A header that lacks a needed field is an error that
-    names it. Those fields go into no file, so suv must come before the image is saved, and before
-    any step that changes the scale of its values. Where each slice has its own factor, it must be
-    the first step.
+    docs/dicom.md has the rules. A header that lacks a needed field is an error that names it. Those
+    fields go into no file, so suv must come before the image is saved, and before any step that
+    changes the scale of its values. Where each slice has its own factor, it must be the first step.
 
     Args:
         weight: The patient's weight in kg, in place of the header's.

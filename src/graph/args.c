@@ -21,12 +21,12 @@ static const char *const kind_words[] = {
     [VOXCL_PARAM_SIZE] = "a size of 0 or more, in voxels or such as 50mm3 or 12um2",
 };
 
-static voxcl_status wrong_kind(const voxcl_param_info *param)
+static voxcl_status wrong_kind(const vx_param *param)
 {
     return vx_fail(VOXCL_ERROR_ARGUMENT, "it takes %s", kind_words[param->kind]);
 }
 
-static voxcl_status check_range(const voxcl_param_info *param, double value)
+static voxcl_status check_range(const vx_param *param, double value)
 {
     const bool limited = param->minimum != 0 || param->maximum != 0;
     if (!limited || (value >= param->minimum && value <= param->maximum))
@@ -37,13 +37,12 @@ static voxcl_status check_range(const voxcl_param_info *param, double value)
 }
 
 /* A range takes percentiles if its default is two. */
-static bool are_percentiles(const voxcl_param_info *param, const vx_per_axis *values)
+static bool are_percentiles(const vx_param *param, const vx_per_axis *values)
 {
     return strcmp(values->unit, "%") == 0 && param->fallback && strchr(param->fallback, '%');
 }
 
-voxcl_status vx_arg_set_per_axis(vx_arg *arg, const voxcl_param_info *param,
-                                 const vx_per_axis *values)
+voxcl_status vx_arg_set_per_axis(vx_arg *arg, const vx_param *param, const vx_per_axis *values)
 {
     const double *v = values->value;
     if (param->kind == VOXCL_PARAM_RANGE) {
@@ -73,7 +72,7 @@ voxcl_status vx_arg_set_per_axis(vx_arg *arg, const voxcl_param_info *param,
     return VOXCL_OK;
 }
 
-voxcl_status vx_arg_set_number(vx_arg *arg, const voxcl_param_info *param, vx_number number)
+voxcl_status vx_arg_set_number(vx_arg *arg, const vx_param *param, vx_number number)
 {
     const double value = vx_number_to_double(number);
     switch (param->kind) {
@@ -99,7 +98,7 @@ voxcl_status vx_arg_set_number(vx_arg *arg, const voxcl_param_info *param, vx_nu
     return VOXCL_OK;
 }
 
-voxcl_status vx_arg_set_result(vx_arg *arg, const voxcl_param_info *param, vx_result *result)
+voxcl_status vx_arg_set_result(vx_arg *arg, const vx_param *param, vx_result *result)
 {
     if (!result)
         return vx_failed();
@@ -123,7 +122,7 @@ static bool parse_bool(const char *text, vx_number *number)
     return false;
 }
 
-voxcl_status vx_arg_set_text(vx_arg *arg, const voxcl_param_info *param, const char *text)
+voxcl_status vx_arg_set_text(vx_arg *arg, const vx_param *param, const char *text)
 {
     size_t index;
     vx_number number;
@@ -184,7 +183,7 @@ static voxcl_status unit_scale(const char *unit, const voxcl_info *image, double
     return VOXCL_OK;
 }
 
-static voxcl_status resolve(const vx_per_axis *given, const voxcl_param_info *param,
+static voxcl_status resolve(const vx_per_axis *given, const vx_param *param,
                             const voxcl_info *image, double values[3])
 {
     double scale = 1;
@@ -213,51 +212,50 @@ static voxcl_status resolve(const vx_per_axis *given, const voxcl_param_info *pa
     return VOXCL_OK;
 }
 
-voxcl_status vx_args_per_axis(const vx_args *args, int index, const voxcl_info *image,
+voxcl_status vx_args_per_axis(const void *args, const vx_per_axis *field, const voxcl_info *image,
                               double values[3])
 {
-    const voxcl_param_info *param = &args->params[index];
-    return vx_add_context(resolve(&args->at[index].per_axis, param, image, values), param->name);
+    const vx_param *param = vx_param_of(args, field);
+    return vx_add_context(resolve(field, param, image, values), param->name);
 }
 
-voxcl_status vx_args_reach(const vx_args *args, int index, const voxcl_info *image, bool slices,
-                           double values[3])
+voxcl_status vx_args_reach(const void *args, const vx_per_axis *field, const voxcl_info *image,
+                           bool slices, double values[3])
 {
-    VX_TRY(vx_args_per_axis(args, index, image, values));
+    VX_TRY(vx_args_per_axis(args, field, image, values));
     if (slices)
         values[VOXCL_Z] = 0;
     unsigned axes = 0;
-    for (int axis = 0; axis < 3 && *args->at[index].per_axis.unit; axis++)
+    for (int axis = 0; axis < 3 && *field->unit; axis++)
         axes |= (unsigned)(values[axis] > 0) << axis;
     return vx_add_context(vx_require_perpendicular(image, axes, "a length in a unit"),
-                          args->params[index].name);
+                          vx_param_of(args, field)->name);
 }
 
-voxcl_status vx_args_radius(const vx_args *args, int index, const voxcl_info *image, bool slices,
-                            double values[3])
+voxcl_status vx_args_radius(const void *args, const vx_per_axis *field, const voxcl_info *image,
+                            bool slices, double values[3])
 {
-    VX_TRY(vx_args_reach(args, index, image, slices, values));
+    VX_TRY(vx_args_reach(args, field, image, slices, values));
     int axis = VOXCL_X;
     for (int other = VOXCL_Y; other < 3; other++)
         axis = values[other] > values[axis] ? other : axis;
     if (values[axis] == 0 || values[axis] * sqrt(1 + VX_RADIUS_SLACK) >= 1)
         return VOXCL_OK;
-    const vx_per_axis *given = &args->at[index].per_axis;
-    const double step = given->value[axis] / values[axis];
-    if (*given->unit)
+    const char *name = vx_param_of(args, field)->name;
+    const double step = field->value[axis] / values[axis];
+    if (*field->unit)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "%s: %.6g%s leaves a window of one voxel, since the spacing is %.6g%s; give "
                        "at least that",
-                       args->params[index].name, given->value[axis], given->unit, step,
-                       given->unit);
+                       name, field->value[axis], field->unit, step, field->unit);
     if (!image->has_spacing)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
-                       "%s: %.6g leaves a window of one voxel; give at least 1",
-                       args->params[index].name, values[axis]);
+                       "%s: %.6g leaves a window of one voxel; give at least 1", name,
+                       values[axis]);
     return vx_fail(VOXCL_ERROR_ARGUMENT,
                    "%s: %.6g leaves a window of one voxel; give at least 1, or a length with a "
                    "unit: the spacing is %.6g%s",
-                   args->params[index].name, values[axis], image->spacing[axis], image->unit);
+                   name, values[axis], image->spacing[axis], image->unit);
 }
 
 /* Cuts a unit such as "mm3", "um^2" or "ml" down to its length unit, and gives the power. */
@@ -309,12 +307,12 @@ voxcl_status voxcl_count_voxels(const voxcl_image *image, const char *size, doub
     if (!size || !voxels)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "the size or the place for it is NULL");
     vx_arg arg = {0};
-    VX_TRY(vx_arg_set_text(&arg, &(voxcl_param_info){.kind = VOXCL_PARAM_SIZE}, size));
+    VX_TRY(vx_arg_set_text(&arg, &(vx_param){.kind = VOXCL_PARAM_SIZE}, size));
     return count_voxels(arg.per_axis, &image->result.info, voxels);
 }
 
-voxcl_status vx_args_size(const vx_args *args, int index, const voxcl_info *image, double *voxels)
+voxcl_status vx_args_size(const void *args, const vx_per_axis *field, const voxcl_info *image,
+                          double *voxels)
 {
-    return vx_add_context(count_voxels(args->at[index].per_axis, image, voxels),
-                          args->params[index].name);
+    return vx_add_context(count_voxels(*field, image, voxels), vx_param_of(args, field)->name);
 }

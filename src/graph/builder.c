@@ -37,8 +37,7 @@ vx_result *vx_builder_keep_only(vx_builder *builder, vx_result *result)
     return vx_builder_keep(builder, vx_builder_finish(builder, result));
 }
 
-static voxcl_status fill_node(vx_node *node, vx_result *const *inputs, int count,
-                              const vx_args *args)
+static voxcl_status fill_node(vx_node *node, vx_result *const *inputs, int count, const void *args)
 {
     if (composing)
         node->called = composing;
@@ -64,7 +63,7 @@ static vx_result *main_result(vx_node *node)
 }
 
 static vx_result *make_node(const vx_op *op, const void *state, vx_result *const *inputs, int count,
-                            const vx_args *args)
+                            const void *args)
 {
     vx_node *node = vx_node_create(op);
     if (node && state)
@@ -78,7 +77,7 @@ static vx_result *make_node(const vx_op *op, const void *state, vx_result *const
     return NULL;
 }
 
-vx_result *vx_apply(const vx_op *op, vx_result *input, const vx_args *args)
+vx_result *vx_apply(const vx_op *op, vx_result *input, const void *args)
 {
     if (!input)
         return op->bare ? make_node(op, NULL, NULL, 0, args) : NULL;

@@ -13,7 +13,7 @@
 #include "graph/args.h"
 
 struct vx_builder {
-    const vx_args *args; /* of the composite that is being built, or NULL */
+    const void *args; /* of the composite that is being built, or NULL */
     VX_LIST(vx_result *) made;
 };
 
@@ -33,7 +33,7 @@ typedef struct vx_named {
 
 #define VX_SAME_ARGS(args)                                                                         \
     {                                                                                              \
-        "", .all = (args)                                                                          \
+        "", .all = (const vx_args *)(args)                                                         \
     }
 
 /* Calls a public operation as a user would, so what is not named has its default. For no arguments,

@@ -79,7 +79,7 @@ static voxcl_status set_value(voxcl_call *call, const vx_named *v)
         return vx_failed();
     size_t index;
     VX_TRY(vx_op_find_param(call->op, v->name, &index));
-    const voxcl_param_info *param = vx_op_param(call->op, index);
+    const vx_param *param = vx_op_param(call->op, index);
     vx_arg *arg = &call->args.at[index];
     arg->given = true;
     return vx_add_context(v->text          ? vx_arg_set_text(arg, param, v->text)
@@ -166,7 +166,7 @@ static voxcl_status complete_args(voxcl_call *call, bool wants_table)
                        wants_table ? "an image, not a table" : "a table, not an image");
     const size_t count = vx_op_own_params(call->op);
     for (size_t i = 0; i < count; i++) {
-        const voxcl_param_info *param = &call->op->params[i];
+        const vx_param *param = &call->op->params[i];
         if (call->args.at[i].given || call->is_copied[i])
             continue;
         if (param->required && !param->fallback)
@@ -182,16 +182,11 @@ static vx_result *cast_result(vx_result *result, const vx_arg *type)
 {
     if (!result || !type->given || type->number.i == result->info.type)
         return result;
-    const vx_op *cast = vx_op_find("cast");
-    const vx_args args = {.params = cast->params, .at = {*type}};
-    vx_result *converted = vx_apply(cast, result, &args);
+    vx_result *converted =
+        vx_call_named(vx_op_find("cast"), result, (const vx_named[]){{"type", .arg = type}, {0}});
     if (converted) {
         converted->values = vx_result_retain(result->values);
         converted->second = vx_result_retain(result->second);
-    }
-    if (converted && vx_inherit(converted, cast, result, &args) != VOXCL_OK) {
-        vx_result_release(converted);
-        converted = NULL;
     }
     vx_result_release(result);
     return converted;
@@ -212,17 +207,19 @@ static voxcl_status take_others(const vx_result *first, voxcl_image **others, si
 /* Gives the first result, and the next `count` in `others`. */
 static vx_result *apply_call(voxcl_call *call, bool wants_table, voxcl_image **others, size_t count)
 {
-    if (complete_args(call, wants_table) != VOXCL_OK)
+    vx_args *args =
+        complete_args(call, wants_table) == VOXCL_OK ? vx_args_parse(&call->args) : NULL;
+    if (!args)
         return NULL;
     const vx_op *op = call->op;
     vx_result *input = (vx_result *)call->input;
-    vx_result *result =
-        (op->apply && !call->keeps_axes ? op->apply : vx_apply)(op, input, &call->args);
-    if (result && (vx_inherit(result, op, input, &call->args) != VOXCL_OK ||
+    vx_result *result = (op->apply && !call->keeps_axes ? op->apply : vx_apply)(op, input, args);
+    if (result && (vx_inherit(result, op, input, args) != VOXCL_OK ||
                    take_others(result, others, count) != VOXCL_OK)) {
         vx_result_release(result);
-        return NULL;
+        result = NULL;
     }
+    free(args);
     /* An operation with a `type` of its own may leave labels to the cast that checks them. */
     size_t type = vx_op_own_params(op);
     for (size_t i = 0; i < vx_op_own_params(op) && result && result->info.role == VOXCL_LABELS; i++)

@@ -5,13 +5,11 @@
 #ifndef VX_GRAPH_OP_H
 #define VX_GRAPH_OP_H
 
-#include <voxcl/call.h>
-
 #include "base/box.h"
-
 #include "base/rows.h"
 #include "base/type.h"
 #include "base/world.h"
+#include "graph/param.h"
 
 enum {
     VX_MAX_INPUTS = 16,
@@ -19,7 +17,6 @@ enum {
     VX_MAX_RADIUS = 16384,
 };
 
-typedef struct vx_args vx_args;
 typedef struct vx_builder vx_builder;
 typedef struct vx_iteration vx_iteration;
 typedef struct vx_job vx_job;
@@ -128,14 +125,15 @@ typedef struct vx_lineage {
 } vx_lineage;
 
 /* Makes a result from other operations; see builder.h. The result belongs to the builder. */
-typedef vx_result *vx_compose_fn(vx_builder *builder, vx_result *input, const vx_args *args);
+typedef vx_result *vx_compose_fn(vx_builder *builder, vx_result *input, const void *args);
 
+/* `args` is everywhere the struct that `params` describes; see param.h. */
 typedef struct vx_op {
     const char *name;
     const char *family;
     const char *summary;
     const char *details;
-    const voxcl_param_info *params; /* ends with an empty entry; may be NULL */
+    const vx_param *params; /* ends with an empty entry; may be NULL */
     vx_kind kind;
     vx_values values;
     const char *second; /* the name of a second image that it gives, such as "transform"; or NULL */
@@ -160,7 +158,7 @@ typedef struct vx_op {
      * of a composite starts with its state and all its inputs, gets the composite's `args`, and may
      * lack this.
      */
-    voxcl_status (*infer)(vx_node *node, const vx_args *args);
+    voxcl_status (*infer)(vx_node *node, const void *args);
 
     /* Frees what the state points to, even after a failed `infer`. May be NULL. */
     void (*free_state)(void *state);
@@ -176,11 +174,11 @@ typedef struct vx_op {
     vx_compose_fn *on_labels;
 
     /* Takes the place of vx_apply in a user's call. May be NULL. */
-    vx_result *(*apply)(const struct vx_op *op, vx_result *input, const vx_args *args);
+    vx_result *(*apply)(const struct vx_op *op, vx_result *input, const void *args);
 
     /* Corrects a lineage that says: `values`, the grid and the channels are those of the input. May
      * be NULL. */
-    void (*lineage)(const vx_args *args, const vx_result *result, vx_lineage *lineage);
+    void (*lineage)(const void *args, const vx_result *result, vx_lineage *lineage);
 
     /* What `output`, a box of the result, needs of an input. NULL means the same box for a point
      * operation or one that scans, and the whole of every input for the rest. A result never
@@ -215,7 +213,7 @@ const vx_op *vx_op_find(const char *name);
 /* An operation's parameters are its own and then, if it gives an image and lacks one, `type`. */
 size_t vx_op_own_params(const vx_op *op);
 size_t vx_op_param_count(const vx_op *op);
-const voxcl_param_info *vx_op_param(const vx_op *op, size_t index);
+const vx_param *vx_op_param(const vx_op *op, size_t index);
 voxcl_status vx_op_find_param(const vx_op *op, const char *name, size_t *index);
 
 #endif

@@ -5,7 +5,7 @@
 #include "graph/other_names.h"
 #include "os/thread.h"
 
-static const voxcl_param_info type_param = {
+static const vx_param type_param = {
     .name = "type",
     .kind = VOXCL_PARAM_TYPE,
     .help = "The result's type. It rounds half to even and saturates, once, at the end. Labels "
@@ -94,7 +94,7 @@ size_t vx_op_param_count(const vx_op *op)
     return own + !op->gives_table;
 }
 
-const voxcl_param_info *vx_op_param(const vx_op *op, size_t index)
+const vx_param *vx_op_param(const vx_op *op, size_t index)
 {
     return index < vx_op_own_params(op) ? &op->params[index] : &type_param;
 }
@@ -134,9 +134,17 @@ static voxcl_status describe_param(const vx_op *op, size_t index, voxcl_param_in
 {
     if (index >= vx_op_param_count(op))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "%s has no parameter %zu", op->name, index);
-    voxcl_param_info ours = *vx_op_param(op, index);
-    if (ours.kind == VOXCL_PARAM_TYPE)
-        ours.choices = vx_type_names;
+    const vx_param *param = vx_op_param(op, index);
+    const voxcl_param_info ours = {
+        .name = param->name,
+        .help = param->help,
+        .kind = param->kind,
+        .required = param->required,
+        .fallback = param->fallback,
+        .minimum = param->minimum,
+        .maximum = param->maximum,
+        .choices = param->kind == VOXCL_PARAM_TYPE ? vx_type_names : param->choices,
+    };
     return vx_struct_out(info, &ours, sizeof ours);
 }
 

@@ -117,3 +117,12 @@ def test_the_kernel_in_c_doubles_the_phantom(root, build, voxcl, tmp_path):
         nib.load(tmp_path / name).get_fdata() for name in ("nuclei.nii.gz", "twice.nii")
     )
     assert given.any() and np.array_equal(found, 2 * given)
+
+
+def test_the_operations_in_the_architecture_compile(root):
+    sources = blocks(root / "docs/architecture.md", "c")
+    assert len(sources) == 4
+    flags = ["-std=c11", "-Wall", "-Wextra", "-Werror", "-I", root / "include", "-I", root / "src"]
+    for source in sources:
+        command = ["cc", *flags, "-fsyntax-only", "-x", "c", "-"]
+        subprocess.run(command, input=source, text=True, check=True)

@@ -5,7 +5,7 @@ typedef struct state {
     vx_exactness exactness;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_node_output(node)->type = *(const voxcl_type *)node->state;

@@ -6,7 +6,7 @@ typedef struct state {
     vx_key_order order;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const state *s = node->state;

@@ -75,17 +75,18 @@ static voxcl_status check_companion(const voxcl_info *image, const voxcl_info *o
     return vx_require_one_channel(other);
 }
 
-vx_result *vx_companion(vx_builder *builder, const vx_result *image, const vx_args *args, int index)
+vx_result *vx_companion(vx_builder *builder, const vx_result *image, const void *args,
+                        vx_result *const *field)
 {
-    vx_result *other = vx_stack_like(builder, args->at[index].result, &image->info);
+    vx_result *other = vx_stack_like(builder, *field, &image->info);
     const voxcl_status status = other ? check_companion(&image->info, &other->info) : vx_failed();
-    return vx_add_context(status, args->params[index].name) == VOXCL_OK ? other : NULL;
+    return vx_add_context(status, vx_param_of(args, field)->name) == VOXCL_OK ? other : NULL;
 }
 
-voxcl_status vx_add_companion(vx_node *node, const vx_args *args, int index)
+voxcl_status vx_add_companion(vx_node *node, const void *args, vx_result *const *field)
 {
     vx_builder builder = {0};
-    vx_result *other = vx_companion(&builder, node->inputs[0].result, args, index);
+    vx_result *other = vx_companion(&builder, node->inputs[0].result, args, field);
     const voxcl_status status = vx_node_add_input(node, other, false);
     vx_builder_finish(&builder, NULL);
     if (status != VOXCL_OK || node->images.count == 0)

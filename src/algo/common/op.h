@@ -8,22 +8,28 @@
 /* In the order of vx_border; ends with NULL. */
 extern const char *const vx_border_names[];
 
-#define VX_BORDER_PARAM                                                                            \
+/* What lies outside the image. The next two parameters need it as the field `edge`. */
+typedef struct vx_edge {
+    vx_border border;
+    vx_number fill;
+} vx_edge;
+
+#define VX_BORDER_PARAM(type)                                                                      \
     {                                                                                              \
-        .name = "border", .kind = VOXCL_PARAM_CHOICE, .choices = vx_border_names,                  \
-        .fallback = "nearest", .help = "What lies outside the image, by SciPy's names.",           \
+        VX_NAMED_PARAM("border", type, edge.border, CHOICE),                                       \
+            .choices = vx_border_names, .fallback = "nearest",                                     \
+            .help = "What lies outside the image, by SciPy's names.",                              \
     }
 
-#define VX_FILL_PARAM                                                                              \
+#define VX_FILL_PARAM(type)                                                                        \
     {                                                                                              \
-        .name = "fill", .kind = VOXCL_PARAM_NUMBER, .fallback = "0",                               \
-        .help = "The value outside the image, for border=constant.",                               \
+        VX_NAMED_PARAM("fill", type, edge.fill, NUMBER),                                           \
+            .fallback = "0", .help = "The value outside the image, for border=constant.",          \
     }
 
-#define VX_SLICES_PARAM                                                                            \
+#define VX_SLICES_PARAM(type)                                                                      \
     {                                                                                              \
-        .name = "slices", .kind = VOXCL_PARAM_BOOL, .fallback = "false",                           \
-        .help = "Work on each z slice alone.",                                                     \
+        VX_PARAM(type, slices, BOOL), .fallback = "false", .help = "Work on each z slice alone.",  \
     }
 
 static inline voxcl_info *vx_node_output(vx_node *node)
@@ -43,13 +49,13 @@ voxcl_status vx_require_one_channel(const voxcl_info *info);
 /* For an operation that writes `fill`: a mask that would gain a third value is no longer one. */
 void vx_note_fill(vx_node *node, vx_number fill);
 
-/* The image of argument `index`, which is read beside `image`, repeated along z if it is 2D and
+/* The image in `field`, which is read beside `image`, repeated along z if it is 2D and
  * `image` a stack. It must be on that grid, with one channel, and have its time points or none. */
-vx_result *vx_companion(vx_builder *builder, const vx_result *image, const vx_args *args,
-                        int index);
+vx_result *vx_companion(vx_builder *builder, const vx_result *image, const void *args,
+                        vx_result *const *field);
 
 /* Adds that as an input. A result with no geometry takes that image's. */
-voxcl_status vx_add_companion(vx_node *node, const vx_args *args, int index);
+voxcl_status vx_add_companion(vx_node *node, const void *args, vx_result *const *field);
 
 /* A 2D `image` repeated along the z of `stack`, if that is a stack of its size; else `image`. */
 vx_result *vx_stack_like(vx_builder *builder, vx_result *image, const voxcl_info *stack);
@@ -68,7 +74,7 @@ vx_result *vx_transpose(vx_builder *builder, vx_result *image);
 
 /* The `apply` of an operation that treats x and y alike, but for its lengths, its window and its
  * `axis`. It runs on a narrow image transposed. */
-vx_result *vx_apply_widest(const vx_op *op, vx_result *input, const vx_args *args);
+vx_result *vx_apply_widest(const vx_op *op, vx_result *input, const void *args);
 
 /* Starts a table's row with `t`, if the node's image has time. */
 void vx_put_time(vx_job *job);

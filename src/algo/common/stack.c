@@ -1,7 +1,7 @@
 /* A 2D image that serves every slice of a stack. */
 #include "algo/common/op.h"
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     *vx_node_output(node) = *(const voxcl_info *)node->state;

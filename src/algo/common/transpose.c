@@ -17,7 +17,7 @@ enum {
         (b) = first;                                                                               \
     } while (0)
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     voxcl_info *output = vx_node_output(node);
@@ -79,7 +79,7 @@ vx_result *vx_transpose(vx_builder *builder, vx_result *image)
     return vx_step(builder, &transpose_op, NULL, image);
 }
 
-static void transpose_argument(vx_arg *arg, const voxcl_param_info *param)
+static void transpose_argument(vx_arg *arg, const vx_param *param)
 {
     if (param->kind == VOXCL_PARAM_LENGTHS || param->kind == VOXCL_PARAM_INTEGERS) {
         SWAP(double, arg->per_axis.value[VOXCL_X], arg->per_axis.value[VOXCL_Y]);
@@ -95,17 +95,21 @@ static vx_result *apply_transposed(const vx_op *op, vx_result *input, vx_args ar
 {
     for (size_t i = 0; i < vx_op_own_params(op); i++)
         transpose_argument(&args.at[i], &op->params[i]);
+    void *parsed = vx_args_parse(&args);
+    if (!parsed)
+        return NULL;
     vx_builder b = {0};
-    vx_result *filtered = vx_builder_keep(&b, vx_apply(op, vx_transpose(&b, input), &args));
+    vx_result *filtered = vx_builder_keep(&b, vx_apply(op, vx_transpose(&b, input), parsed));
+    free(parsed);
     return vx_builder_finish(&b, vx_transpose(&b, filtered));
 }
 
-vx_result *vx_apply_widest(const vx_op *op, vx_result *input, const vx_args *args)
+vx_result *vx_apply_widest(const vx_op *op, vx_result *input, const void *args)
 {
     const int64_t *shape = input->info.shape;
     if (shape[VOXCL_X] >= NARROW || shape[VOXCL_Y] < LEAST_HEIGHT || shape[VOXCL_C] > 1)
         return vx_apply(op, input, args);
-    vx_result *result = apply_transposed(op, input, *args);
+    vx_result *result = apply_transposed(op, input, *(const vx_args *)args);
     /* A refusal should name the caller's own axes. */
     return result || vx_failed() != VOXCL_ERROR_ARGUMENT ? result : vx_apply(op, input, args);
 }

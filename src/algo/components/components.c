@@ -71,7 +71,7 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
     return vx_forest_scratch(node, tile) + vx_seams_scratch(node, tile);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const bool numbers = vx_rule_of(node)->painting == VX_NUMBERS;

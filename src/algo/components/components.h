@@ -14,11 +14,11 @@ typedef enum vx_connectivity {
 
 extern const char *const vx_connectivity_names[];
 
-#define VX_CONNECTIVITY_PARAM                                                                      \
+#define VX_CONNECTIVITY_PARAM(type)                                                                \
     {                                                                                              \
-        .name = "connectivity", .kind = VOXCL_PARAM_CHOICE, .choices = vx_connectivity_names,      \
-        .fallback = "face",                                                                        \
-        .help = "What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D.",          \
+        VX_PARAM(type, connectivity, CHOICE),                                                      \
+            .choices = vx_connectivity_names, .fallback = "face",                                  \
+            .help = "What neighbours share: 6, 18 or 26 of them in 3D, and 4, 8 or 8 in 2D.",      \
     }
 
 /* What the result shows. */

@@ -147,7 +147,7 @@ static voxcl_status run(vx_job *job)
     return paint_holes(job, &g);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     *vx_node_output(node) = *vx_node_input(node, 1);

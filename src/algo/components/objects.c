@@ -38,7 +38,7 @@ static const vx_op test_op = {
     .scratch = scratch,
 };
 
-static voxcl_status infer_choice(vx_node *node, const vx_args *args)
+static voxcl_status infer_choice(vx_node *node, const void *args)
 {
     (void)args;
     vx_node_output(node)->type = *(const voxcl_type *)node->state;

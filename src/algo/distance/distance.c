@@ -28,7 +28,7 @@ typedef struct pass {
     double unit; /* 0 but in the last pass, which takes the root */
 } pass;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     const voxcl_info *input = vx_node_input(node, 0);
     (void)args;

@@ -7,7 +7,7 @@ static int64_t voxels_of(const voxcl_info *image)
     return image->shape[VOXCL_X] * image->shape[VOXCL_Y] * image->shape[VOXCL_Z];
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     voxcl_info *output = vx_node_output(node);
@@ -83,11 +83,11 @@ static const vx_op first_voxels_op = {
     .scratch = scratch,
 };
 
-vx_result *vx_first_voxels(vx_builder *builder, vx_result *image, const vx_args *args,
-                           int footprint)
+vx_result *vx_first_voxels(vx_builder *builder, vx_result *image, const void *args,
+                           vx_result *const *footprint)
 {
     vx_stencil stencil = {0};
     if (vx_stencil_size_like(&stencil, args, footprint, &image->info, false, false) != VOXCL_OK)
         return NULL;
-    return vx_step(builder, &first_voxels_op, &stencil, image, args->at[footprint].result);
+    return vx_step(builder, &first_voxels_op, &stencil, image, *footprint);
 }

@@ -43,7 +43,7 @@ vx_code vx_median_code(vx_job *job, voxcl_type type, int lanes)
     return code;
 }
 
-vx_result *vx_refuse_to_rank_labels(vx_builder *b, vx_result *input, const vx_args *args)
+vx_result *vx_refuse_to_rank_labels(vx_builder *b, vx_result *input, const void *args)
 {
     (void)b, (void)input, (void)args;
     return vx_refuse("labels name objects, and have no order; use median, erode or dilate");

@@ -20,13 +20,13 @@ enum {
 
 const char *const vx_interpolation_names[] = {"nearest", "linear", "cubic", "labels", NULL};
 
-voxcl_status vx_sampler_choose(vx_node *node, const vx_args *args, int index)
+voxcl_status vx_sampler_choose(vx_node *node, const void *args, const vx_sampling *asked)
 {
     vx_sampler *s = node->state;
     vx_result *source = node->inputs[0].result;
-    s->fill = args->at[index + 1].number;
-    s->interpolation = (vx_interpolation)args->at[index].number.i;
-    if (args->at[index].given)
+    s->fill = asked->fill;
+    s->interpolation = asked->interpolation;
+    if (vx_arg_of(args, &asked->interpolation)->given)
         return VOXCL_OK;
     bool discrete = vx_is_segmentation(&source->info);
     if (!discrete) {
@@ -41,11 +41,11 @@ voxcl_status vx_sampler_choose(vx_node *node, const vx_args *args, int index)
     return VOXCL_OK;
 }
 
-void vx_sampler_lineage(const vx_result *result, const vx_arg *grid, vx_lineage *from)
+void vx_sampler_lineage(const vx_result *result, const vx_result *grid, vx_lineage *from)
 {
     from->is_moved = true;
-    if (grid->result && vx_has_geometry(&grid->result->info))
-        from->grid_of = grid->result;
+    if (grid && vx_has_geometry(&grid->info))
+        from->grid_of = grid;
     /* Floats, such as a statistic or a field, mean the same between their voxels. */
     if (result->info.type != from->values_of->info.type)
         from->values = VX_SAME_SCALE;

@@ -19,30 +19,37 @@ typedef enum vx_interpolation {
 
 extern const char *const vx_interpolation_names[];
 
-#define VX_INTERPOLATION_PARAM                                                                     \
+/* The next two parameters need this as the field `sampling`. */
+typedef struct vx_sampling {
+    vx_interpolation interpolation;
+    vx_number fill;
+} vx_sampling;
+
+#define VX_INTERPOLATION_PARAM(type)                                                               \
     {                                                                                              \
-        .name = "interpolation", .kind = VOXCL_PARAM_CHOICE, .choices = vx_interpolation_names,    \
-        .help = "Without it, nearest for masks, labels and what is plainly either, and "           \
-                "otherwise linear. labels gives smoother objects: the value whose indicator "      \
-                "interpolates highest, and of equals the least.",                                  \
+        VX_NAMED_PARAM("interpolation", type, sampling.interpolation, CHOICE),                     \
+            .choices = vx_interpolation_names,                                                     \
+            .help = "Without it, nearest for masks, labels and what is plainly either, and "       \
+                    "otherwise linear. labels gives smoother objects: the value whose indicator "  \
+                    "interpolates highest, and of equals the least.",                              \
     }
 
-#define VX_OUTSIDE_PARAM                                                                           \
+#define VX_OUTSIDE_PARAM(type)                                                                     \
     {                                                                                              \
-        .name = "fill", .kind = VOXCL_PARAM_NUMBER, .fallback = "0",                               \
-        .help = "The value of a point outside the image.",                                         \
+        VX_NAMED_PARAM("fill", type, sampling.fill, NUMBER),                                       \
+            .fallback = "0", .help = "The value of a point outside the image.",                    \
     }
 
-#define VX_FIT_PARAM                                                                               \
+#define VX_FIT_PARAM(type)                                                                         \
     {                                                                                              \
-        .name = "fit", .kind = VOXCL_PARAM_BOOL, .fallback = "false",                              \
-        .help = "Size the grid to hold all of the result.",                                        \
+        VX_PARAM(type, fit, BOOL), .fallback = "false",                                            \
+                                   .help = "Size the grid to hold all of the result.",             \
     }
 
-#define VX_INVERSE_PARAM                                                                           \
+#define VX_INVERSE_PARAM(type)                                                                     \
     {                                                                                              \
-        .name = "inverse", .kind = VOXCL_PARAM_BOOL, .fallback = "false",                          \
-        .help = "Take the inverse of the transform.",                                              \
+        VX_PARAM(type, inverse, BOOL), .fallback = "false",                                        \
+                                       .help = "Take the inverse of the transform.",               \
     }
 
 /* A node's state starts with this. */
@@ -70,11 +77,11 @@ static inline bool vx_keeps_values(vx_interpolation interpolation)
     return interpolation == VX_NEAREST_VOXEL || interpolation == VX_LARGEST_SHARE;
 }
 
-/* Reads the interpolation from the arguments at `index`, and the fill from the next. */
-voxcl_status vx_sampler_choose(vx_node *node, const vx_args *args, int index);
+/* Sets the interpolation and the fill from a field of `args`. */
+voxcl_status vx_sampler_choose(vx_node *node, const void *args, const vx_sampling *asked);
 
-/* For a descriptor's `lineage`. `grid` is the argument that may give the result its grid. */
-void vx_sampler_lineage(const vx_result *result, const vx_arg *grid, vx_lineage *from);
+/* For a descriptor's `lineage`. `grid` may give the result its grid, or be NULL. */
+void vx_sampler_lineage(const vx_result *result, const vx_result *grid, vx_lineage *from);
 
 /* Completes the sampler, once the output has its grid, and gives the output its type. */
 voxcl_status vx_sampler_settle(vx_node *node);

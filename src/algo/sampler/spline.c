@@ -12,7 +12,7 @@ enum {
     FLOAT64_RADIUS = 16, /* 1.9e-10, far below the rounding of a position */
 };
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_give_real(node);

@@ -14,11 +14,11 @@ enum {
     LEAST_STRIP = 1 << 20, /* samples, which still fill a large GPU */
 };
 
-voxcl_status vx_stencil_set_border(vx_stencil *stencil, const vx_args *args, int border)
+voxcl_status vx_stencil_set_border(vx_stencil *stencil, const void *args, const vx_edge *edge)
 {
-    stencil->border = (vx_border)args->at[border].number.i;
-    stencil->fill = args->at[border + 1].number;
-    if (args->at[border + 1].given && stencil->border != VX_CONSTANT)
+    stencil->border = edge->border;
+    stencil->fill = edge->fill;
+    if (vx_arg_of(args, &edge->fill)->given && stencil->border != VX_CONSTANT)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "fill= has no effect without border=constant");
     return VOXCL_OK;
 }
@@ -60,19 +60,19 @@ static voxcl_status size_like(vx_stencil *stencil, const voxcl_info *window,
     return vx_stencil_check_cells(stencil);
 }
 
-voxcl_status vx_stencil_size_like(vx_stencil *stencil, const vx_args *args, int index,
+voxcl_status vx_stencil_size_like(vx_stencil *stencil, const void *args, vx_result *const *field,
                                   const voxcl_info *image, bool flipped, bool slices)
 {
-    stencil->transposed = args->at[index].transposed;
-    return vx_add_context(size_like(stencil, &args->at[index].result->info, image, flipped, slices),
-                          args->params[index].name);
+    stencil->transposed = vx_arg_of(args, field)->transposed;
+    return vx_add_context(size_like(stencil, &(*field)->info, image, flipped, slices),
+                          vx_param_of(args, field)->name);
 }
 
-voxcl_status vx_stencil_from_image(vx_node *node, const vx_args *args, int index, bool flipped,
-                                   bool slices)
+voxcl_status vx_stencil_from_image(vx_node *node, const void *args, vx_result *const *field,
+                                   bool flipped, bool slices)
 {
-    VX_TRY(vx_stencil_size_like(node->state, args, index, vx_node_input(node, 0), flipped, slices));
-    return vx_node_add_input(node, args->at[index].result, true);
+    VX_TRY(vx_stencil_size_like(node->state, args, field, vx_node_input(node, 0), flipped, slices));
+    return vx_node_add_input(node, *field, true);
 }
 
 vx_region vx_stencil_region(const vx_node *node, int input, const vx_box *output)

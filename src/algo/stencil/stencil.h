@@ -45,16 +45,16 @@ static inline int64_t vx_stencil_span(const vx_stencil *stencil)
     return vx_stencil_size(stencil, 0) + vx_stencil_size(stencil, 1) + vx_stencil_size(stencil, 2);
 }
 
-/* Reads the border from the arguments at `border` and, for its fill, the next index. */
-voxcl_status vx_stencil_set_border(vx_stencil *stencil, const vx_args *args, int border);
+/* Takes the border and its fill from a field of `args`. */
+voxcl_status vx_stencil_set_border(vx_stencil *stencil, const void *args, const vx_edge *edge);
 
-/* Gives the stencil the size of the image in argument `index`, centred at size / 2, and adds that
+/* Gives the stencil the size of the image in a field of `args`, centred at size / 2, and adds that
  * image as the node's second input. `flipped` turns it about that centre. */
-voxcl_status vx_stencil_from_image(vx_node *node, const vx_args *args, int index, bool flipped,
-                                   bool slices);
+voxcl_status vx_stencil_from_image(vx_node *node, const void *args, vx_result *const *field,
+                                   bool flipped, bool slices);
 
 /* The same for a stencil that has no node yet, over `image`. */
-voxcl_status vx_stencil_size_like(vx_stencil *stencil, const vx_args *args, int index,
+voxcl_status vx_stencil_size_like(vx_stencil *stencil, const void *args, vx_result *const *field,
                                   const voxcl_info *image, bool flipped, bool slices);
 
 /* Fails if the stencil has more cells than a window may. */

@@ -5,16 +5,16 @@
 
 #include "algo/common/real.h"
 
-voxcl_status vx_moments_window(vx_node *node, const vx_args *args, int radius, int border)
+voxcl_status vx_moments_window(vx_node *node, const void *args, const vx_per_axis *radius,
+                               const vx_edge *edge, bool slices)
 {
     vx_stencil *stencil = node->state;
     double reach[3];
-    VX_TRY(
-        vx_args_radius(args, radius, vx_node_input(node, 0), args->at[border + 2].number.i, reach));
+    VX_TRY(vx_args_radius(args, radius, vx_node_input(node, 0), slices, reach));
     *stencil = (vx_stencil){.fold = VX_MEAN, .separable = true};
     for (int axis = 0; axis < 3; axis++)
         stencil->before[axis] = stencil->after[axis] = (int64_t)(reach[axis] + VX_RADIUS_SLACK);
-    return vx_stencil_set_border(stencil, args, border);
+    return vx_stencil_set_border(stencil, args, edge);
 }
 
 static bool has_pass(const vx_stencil *stencil, int axis)

@@ -19,8 +19,9 @@ typedef struct vx_window_moments {
     double k, range, offset; /* as local_threshold's */
 } vx_window_moments;
 
-/* Sizes the stencil from argument `radius`. The border, the fill and `slices` start at `border`. */
-voxcl_status vx_moments_window(vx_node *node, const vx_args *args, int radius, int border);
+/* Sizes the stencil from `radius`. That and `edge` are fields of `args`. */
+voxcl_status vx_moments_window(vx_node *node, const void *args, const vx_per_axis *radius,
+                               const vx_edge *edge, bool slices);
 
 voxcl_status vx_run_window_moments(vx_job *job);
 int64_t vx_window_moments_scratch(const vx_node *node, const vx_target *target,

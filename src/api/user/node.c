@@ -173,7 +173,7 @@ static voxcl_status describe(vx_node *node, const vx_args *args, vx_result *curr
 }
 
 /* The parameters decide the node's inputs and outputs, so it starts afresh. */
-voxcl_status vx_user_infer(vx_node *node, const vx_args *args)
+voxcl_status vx_user_infer(vx_node *node, const void *args)
 {
     vx_user_node *state = node->state;
     state->operation = voxcl_operation_retain((voxcl_operation *)node->op);

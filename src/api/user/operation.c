@@ -126,8 +126,8 @@ static int find_data(const voxcl_operation *operation, const char *name)
     return VX_ABSENT;
 }
 
-static voxcl_status add_param(voxcl_operation *operation, voxcl_param_info param,
-                              const char *ending, int *index)
+static voxcl_status add_param(voxcl_operation *operation, vx_param param, const char *ending,
+                              int *index)
 {
     if (operation->param_count == VX_MAX_PARAMS - 1)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "a call takes at most %d parameters",
@@ -150,10 +150,10 @@ static voxcl_status add_params(voxcl_operation *operation, vx_data *data)
                                   : d->kind == VOXCL_DATA_RANGE ? VOXCL_PARAM_RANGE
                                   : vx_data_is_number(data)     ? VOXCL_PARAM_NUMBER
                                                                 : VOXCL_PARAM_MATRIX;
-    voxcl_param_info param = {.name = d->name,
-                              .help = d->help ? d->help : "",
-                              .kind = kind,
-                              .fallback = histogram ? NULL : d->fallback};
+    vx_param param = {.name = d->name,
+                      .help = d->help ? d->help : "",
+                      .kind = kind,
+                      .fallback = histogram ? NULL : d->fallback};
     if (d->access & VOXCL_READ && kind == VOXCL_PARAM_IMAGE && operation->current == VX_ABSENT)
         operation->current = operation->data_count;
     else if (d->access & VOXCL_READ)

@@ -33,7 +33,7 @@ struct voxcl_operation {
     int data_count, input_count, output_count;
     int current; /* the parameter that takes the call's own input */
     int covered; /* the parameter whose box the kernel covers */
-    voxcl_param_info params[VX_MAX_PARAMS];
+    vx_param params[VX_MAX_PARAMS];
     int param_count;
 
     bool has_radius, has_margin;
@@ -69,7 +69,7 @@ static inline const voxcl_info *vx_data_info(const vx_node *node, const vx_data 
                                       : NULL;
 }
 
-voxcl_status vx_user_infer(vx_node *node, const vx_args *args);
+voxcl_status vx_user_infer(vx_node *node, const void *args);
 vx_region vx_user_region(const vx_node *node, int input, const vx_box *output);
 voxcl_status vx_user_run(vx_job *job);
 int64_t vx_user_scratch(const vx_node *node, const vx_target *target, const vx_box *output);

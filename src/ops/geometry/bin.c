@@ -1,11 +1,5 @@
 #include "algo/common/op.h"
 
-enum {
-    FACTOR,
-    METHOD,
-    SLICES,
-};
-
 /* In the order of bin.cl. */
 typedef enum method {
     MEAN,
@@ -22,18 +16,19 @@ enum {
 
 static const char *const method_names[] = {"mean", "sum", "max", "min", "mode", NULL};
 
-static const voxcl_param_info params[] = {
-    [FACTOR] = {.name = "factor",
-                .kind = VOXCL_PARAM_INTEGERS,
-                .required = true,
-                .maximum = VX_MAX_RADIUS,
-                .help = "How many voxels become one. 0 or 1 leaves an axis alone."},
-    [METHOD] = {.name = "method",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = method_names,
-                .fallback = "mean",
-                .help = "What to take of each block. For labels and masks the default is mode."},
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis factor;
+    method method;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, factor, INTEGERS), .required = true, .maximum = VX_MAX_RADIUS,
+     .help = "How many voxels become one. 0 or 1 leaves an axis alone."},
+    {VX_PARAM(arguments, method, CHOICE), .choices = method_names, .fallback = "mean",
+     .help = "What to take of each block. For labels and masks the default is mode."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -42,9 +37,9 @@ typedef struct state {
     method method;
 } state;
 
-static voxcl_status choose_method(const voxcl_info *input, const vx_arg *asked, method *chosen)
+static voxcl_status choose_method(const voxcl_info *input, const arguments *args, method *chosen)
 {
-    *chosen = !asked->given && vx_is_segmentation(input) ? MODE : (method)asked->number.i;
+    *chosen = !VX_GIVEN(args, method) && vx_is_segmentation(input) ? MODE : args->method;
     if (input->role == VOXCL_LABELS && *chosen <= SUM)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "method: labels name objects, and have no %s; use method=mode",
@@ -55,15 +50,16 @@ static voxcl_status choose_method(const voxcl_info *input, const vx_arg *asked, 
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     const voxcl_info *input = vx_node_input(node, 0);
     voxcl_info *output = vx_node_output(node);
     double factor[3], centre[3];
-    VX_TRY(vx_args_per_axis(args, FACTOR, input, factor));
-    VX_TRY(choose_method(input, &args->at[METHOD], &s->method));
-    if (args->at[SLICES].number.i)
+    VX_TRY(vx_args_per_axis(args, &args->factor, input, factor));
+    VX_TRY(choose_method(input, args, &s->method));
+    if (args->slices)
         factor[VOXCL_Z] = 1;
     for (int axis = 0; axis < 3; axis++) {
         s->factor[axis] = vx_clamp((int64_t)factor[axis], 1, input->shape[axis]);
@@ -113,7 +109,7 @@ static voxcl_status run(vx_job *job)
     return vx_launch_vectors(job, &code, "ops/geometry/bin.cl", "bin", cover);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
     const method how = ((const state *)result->node->state)->method;

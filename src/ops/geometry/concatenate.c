@@ -6,30 +6,24 @@
 #include "ops/point/merge.h"
 
 enum {
-    B,
-    C,
-    D,
-    AXIS,
-};
-
-enum {
     MOST_IMAGES = 4,
 };
 
 static const char *const axis_names[] = {"x", "y", "z", "t", "c", NULL};
 
-static const voxcl_param_info params[] = {
-    [B] = {.name = "b",
-           .kind = VOXCL_PARAM_IMAGE,
-           .required = true,
-           .help = "The image that comes next."},
-    [C] = {.name = "c", .kind = VOXCL_PARAM_IMAGE, .help = "A third."},
-    [D] = {.name = "d", .kind = VOXCL_PARAM_IMAGE, .help = "A fourth."},
-    [AXIS] = {.name = "axis",
-              .kind = VOXCL_PARAM_CHOICE,
-              .choices = axis_names,
-              .required = true,
-              .help = "The axis to join along. Images that lack it are stacked along a new one."},
+typedef struct arguments {
+    vx_args base;
+    vx_result *others[MOST_IMAGES - 1];
+    voxcl_axis axis;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_NAMED_PARAM("b", arguments, others[0], IMAGE), .required = true,
+     .help = "The image that comes next."},
+    {VX_NAMED_PARAM("c", arguments, others[1], IMAGE), .help = "A third."},
+    {VX_NAMED_PARAM("d", arguments, others[2], IMAGE), .help = "A fourth."},
+    {VX_PARAM(arguments, axis, CHOICE), .choices = axis_names, .required = true,
+     .help = "The axis to join along. Images that lack it are stacked along a new one."},
     {0},
 };
 
@@ -39,7 +33,7 @@ typedef struct state {
     int64_t starts[MOST_IMAGES + 1]; /* of each input along that axis, and then the end */
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     *vx_node_output(node) = ((const state *)node->state)->output;
@@ -136,18 +130,20 @@ static void add_axis(voxcl_info *info, voxcl_axis axis, int64_t length)
     vx_info_add_axis(info, axis, length);
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    state s = {input->info, .axis = (voxcl_axis)args->at[AXIS].number.i};
+    const arguments *args = parsed;
+    state s = {input->info, .axis = args->axis};
     if (s.axis == VOXCL_C)
-        return vx_call(b, "merge", input, {"b", .arg = &args->at[B]}, {"c", .arg = &args->at[C]},
-                       {"d", .arg = &args->at[D]});
+        return vx_call(b, "merge", input, {"b", .arg = VX_ARG(args, others[0])},
+                       {"c", .arg = VX_ARG(args, others[1])},
+                       {"d", .arg = VX_ARG(args, others[2])});
     vx_result *images[MOST_IMAGES] = {input};
     int count = 1;
-    for (int i = B; i <= D; i++) {
-        if (!args->at[i].given)
+    for (size_t i = 0; i < VX_COUNT(args->others); i++) {
+        if (!args->others[i])
             continue;
-        images[count] = args->at[i].result;
+        images[count] = args->others[i];
         if (vx_add_context(append(&s, &images[count++]->info), params[i].name) != VOXCL_OK)
             return NULL;
     }
@@ -159,15 +155,17 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
 }
 
 /* What is known of the first image's values, such as its labels' names, must be true of all. */
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
-    if (args->at[AXIS].number.i == VOXCL_C) {
-        vx_merge_lineage(args, result, from);
+    const arguments *args = parsed;
+    (void)result;
+    if (args->axis == VOXCL_C) {
+        vx_merge_lineage(args->others, from);
         return;
     }
     const vx_metadata *ours = &from->values_of->metadata;
-    for (int i = B; i <= D; i++) {
-        const vx_result *other = args->at[i].result;
+    for (size_t i = 0; i < VX_COUNT(args->others); i++) {
+        const vx_result *other = args->others[i];
         for (size_t k = 0; other && k < ours->count; k++) {
             const char *theirs = vx_metadata_find(&other->metadata, ours->items[k].key);
             const bool of_values = vx_metadata_subject(ours->items[k].key, NULL) &

@@ -69,7 +69,7 @@ static voxcl_status run(vx_job *job)
     return vx_rows_end_row(vx_job_rows(job), true);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     node->inputs[0].on_host = true;
@@ -113,8 +113,8 @@ static voxcl_status parse_window(const char *text, vx_display_window *window)
     return VOXCL_OK;
 }
 
-voxcl_status vx_args_window(const vx_args *args, int index, vx_display_window *window)
+voxcl_status vx_args_window(const void *args, const char *const *field, vx_display_window *window)
 {
-    const char *text = args->at[index].text;
-    return text ? vx_add_context(parse_window(text, window), args->params[index].name) : VOXCL_OK;
+    return *field ? vx_add_context(parse_window(*field, window), vx_param_of(args, field)->name)
+                  : VOXCL_OK;
 }

@@ -13,6 +13,6 @@ typedef struct vx_display_window {
 } vx_display_window;
 
 /* Reads a TEXT argument such as "-160,240" or "lung". One that was not given leaves `window`. */
-voxcl_status vx_args_window(const vx_args *args, int index, vx_display_window *window);
+voxcl_status vx_args_window(const void *args, const char *const *field, vx_display_window *window);
 
 #endif

@@ -155,7 +155,7 @@ static voxcl_status run(vx_job *job)
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const state *s = node->state;

@@ -66,7 +66,7 @@ static void straighten(voxcl_info *grid, double extent[3])
     grid->has_origin = true;
 }
 
-voxcl_status vx_grid_take_spacing(voxcl_info *grid, const vx_args *args, int index)
+voxcl_status vx_grid_take_spacing(voxcl_info *grid, const void *args, const vx_per_axis *field)
 {
     double extent[3];
     find_extent(grid, extent);
@@ -75,7 +75,7 @@ voxcl_status vx_grid_take_spacing(voxcl_info *grid, const vx_args *args, int ind
     voxcl_info unit_voxels = *grid;
     unit_voxels.spacing[0] = unit_voxels.spacing[1] = unit_voxels.spacing[2] = 1;
     double spacing[3];
-    VX_TRY(vx_args_per_axis(args, index, &unit_voxels, spacing));
+    VX_TRY(vx_args_per_axis(args, field, &unit_voxels, spacing));
     for (int axis = 0; axis < 3; axis++) {
         if (!(spacing[axis] >= 0) || !isfinite(spacing[axis]))
             return vx_fail(VOXCL_ERROR_ARGUMENT,
@@ -86,11 +86,11 @@ voxcl_status vx_grid_take_spacing(voxcl_info *grid, const vx_args *args, int ind
     return stretch(grid, extent, spacing);
 }
 
-voxcl_status vx_grid_take_size(voxcl_info *grid, const vx_args *args, int index)
+voxcl_status vx_grid_take_size(voxcl_info *grid, const void *args, const vx_per_axis *field)
 {
     double size[3], spacing[3], extent[3];
     find_extent(grid, extent);
-    VX_TRY(vx_args_per_axis(args, index, grid, size));
+    VX_TRY(vx_args_per_axis(args, field, grid, size));
     for (int axis = 0; axis < 3; axis++)
         spacing[axis] =
             grid->spacing[axis] * (size[axis] > 0 ? (double)grid->shape[axis] / size[axis] : 1);

@@ -6,9 +6,9 @@
 
 #define VX_MOST_GRID_SIZE 1e12 /* voxels along an axis */
 
-/* The same extent, with the spacing or the size in the argument at `index`. */
-voxcl_status vx_grid_take_spacing(voxcl_info *grid, const vx_args *args, int index);
-voxcl_status vx_grid_take_size(voxcl_info *grid, const vx_args *args, int index);
+/* The same extent, with the spacing or the size in a field of `args`. */
+voxcl_status vx_grid_take_spacing(voxcl_info *grid, const void *args, const vx_per_axis *field);
+voxcl_status vx_grid_take_size(voxcl_info *grid, const void *args, const vx_per_axis *field);
 
 /* The same axes and spacing, around all of `source`. `transform` is as for vx_index_map. */
 voxcl_status vx_grid_fit(voxcl_info *grid, const vx_matrix *transform, const voxcl_info *source);

@@ -36,7 +36,7 @@ static int64_t fullest_plane(const vx_view *counts)
 }
 
 /* The state is the axis. */
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_node_output(node)->shape[*(const int *)node->state] = 1;

@@ -6,42 +6,33 @@
 #include "ops/geometry/marks.h"
 
 enum {
-    LABELS,
-    WINDOW,
-    OVER,
-    OVER_WINDOW,
-    CHECKERS,
-    MARKS,
-};
-
-enum {
     MOST_SHOWN = 3, /* channels */
 };
 
-static const voxcl_param_info params[] = {
-    [LABELS] = {.name = "labels",
-                .kind = VOXCL_PARAM_IMAGE,
-                .help = "Labels or a mask on the same grid, whose objects are outlined."},
-    [WINDOW] = {.name = "window",
-                .kind = VOXCL_PARAM_TEXT,
-                .help = "The values for black and white, such as 0,4095; or for CT one of abdomen "
-                        "(-160,240), bone (-500,1300), brain (0,80), liver (-45,105), lung "
-                        "(-1350,150) and mediastinum (-125,225)."},
-    [OVER] = {.name = "over",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "A second image, on any grid, to show in the same place."},
-    [OVER_WINDOW] = {.name = "over_window",
-                     .kind = VOXCL_PARAM_TEXT,
-                     .help = "The window of that image."},
-    [CHECKERS] = {.name = "checkers",
-                  .kind = VOXCL_PARAM_BOOL,
-                  .fallback = "false",
-                  .help = "Show the two in grey, in alternate squares, which suits unlike "
-                          "contrasts."},
-    [MARKS] = {.name = "marks",
-               .kind = VOXCL_PARAM_BOOL,
-               .fallback = "true",
-               .help = "Write the patient's sides and a scale bar, where those are known."},
+typedef struct arguments {
+    vx_args base;
+    vx_result *labels;
+    const char *window;
+    vx_result *over;
+    const char *over_window;
+    bool checkers, marks;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, labels, IMAGE),
+     .help = "Labels or a mask on the same grid, whose objects are outlined."},
+    {VX_PARAM(arguments, window, TEXT),
+     .help = "The values for black and white, such as 0,4095; or for CT one of abdomen "
+             "(-160,240), bone (-500,1300), brain (0,80), liver (-45,105), lung "
+             "(-1350,150) and mediastinum (-125,225)."},
+    {VX_PARAM(arguments, over, IMAGE),
+     .help = "A second image, on any grid, to show in the same place."},
+    {VX_PARAM(arguments, over_window, TEXT), .help = "The window of that image."},
+    {VX_PARAM(arguments, checkers, BOOL), .fallback = "false",
+     .help = "Show the two in grey, in alternate squares, which suits unlike "
+             "contrasts."},
+    {VX_PARAM(arguments, marks, BOOL), .fallback = "true",
+     .help = "Write the patient's sides and a scale bar, where those are known."},
     {0},
 };
 
@@ -140,7 +131,7 @@ static voxcl_status run(vx_job *job)
                              vx_cover_of(&job->box, to.channels));
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     voxcl_info *picture = vx_node_output(node);
@@ -198,18 +189,18 @@ static vx_result *on_grid_of(vx_builder *b, vx_result *over, vx_result *image)
 }
 
 /* Makes `over` the second channel, and gives it on the grid of `image`. */
-static vx_result *add_over(vx_builder *b, state *s, vx_result *image, const vx_args *args)
+static vx_result *add_over(vx_builder *b, state *s, vx_result *image, const arguments *args)
 {
-    vx_result *over = as_one_channel(b, args->at[OVER].result);
+    vx_result *over = as_one_channel(b, args->over);
     vx_result *placed = on_grid_of(b, over, image);
-    if (vx_add_context(placed ? VOXCL_OK : vx_failed(), params[OVER].name) != VOXCL_OK)
+    if (vx_add_context(placed ? VOXCL_OK : vx_failed(), "over") != VOXCL_OK)
         return NULL;
     state own = {0};
     choose_style(&own, over);
     s->windows[1] = own.windows[0];
     s->inverted[1] = own.inverted[0];
     s->channels = 2;
-    return vx_args_window(args, OVER_WINDOW, &s->windows[1]) == VOXCL_OK ? placed : NULL;
+    return vx_args_window(args, &args->over_window, &s->windows[1]) == VOXCL_OK ? placed : NULL;
 }
 
 /* Either of `over` and `labels` may be NULL. */
@@ -235,20 +226,21 @@ static vx_result *draw(vx_builder *b, const vx_mosaic *mosaic, const state *s, v
     return vx_add_step(b, &paint_op, s, inputs, count);
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    const bool has_over = args->at[OVER].given;
-    if (!has_over && (args->at[OVER_WINDOW].given || args->at[CHECKERS].number.i))
+    const arguments *args = parsed;
+    const bool has_over = args->over;
+    if (!has_over && (args->over_window || args->checkers))
         return vx_refuse("over_window= and checkers= have no effect without over=");
-    vx_result *labels = args->at[LABELS].given ? vx_companion(b, input, args, LABELS) : NULL;
+    vx_result *labels = args->labels ? vx_companion(b, input, args, &args->labels) : NULL;
     vx_result *image = has_over ? as_one_channel(b, input) : input, *over = NULL;
-    if (!image || (args->at[LABELS].given && !labels))
+    if (!image || (args->labels && !labels))
         return NULL;
 
-    state s = {.labelled = labels != NULL, .checkers = args->at[CHECKERS].number.i};
+    state s = {.labelled = labels != NULL, .checkers = args->checkers};
     choose_style(&s, image);
     for (int c = 0; c < s.channels; c++)
-        if (vx_args_window(args, WINDOW, &s.windows[c]) != VOXCL_OK)
+        if (vx_args_window(args, &args->window, &s.windows[c]) != VOXCL_OK)
             return NULL;
     if (has_over && !(over = add_over(b, &s, image, args)))
         return NULL;
@@ -258,12 +250,12 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
             s = (state){.labelled = true};
     }
     const vx_mosaic mosaic = vx_lay_out_mosaic(&image->info);
-    if (args->at[MARKS].number.i)
+    if (args->marks)
         s.marks = vx_place_marks(&mosaic, &image->info);
     return draw(b, &mosaic, &s, image, over, labels);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args, (void)result;
     *from = (vx_lineage){0};

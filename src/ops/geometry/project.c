@@ -2,12 +2,6 @@
 #include "ops/geometry/project.h"
 
 enum {
-    AXIS,
-    METHOD,
-    TYPE,
-};
-
-enum {
     CPU_RUN = 128,          /* vectors of totals, which stay in the nearest cache */
     GPU_TOTALS = 1 << 20,   /* enough to keep a large GPU busy */
     SHORTEST_SPAN = 1 << 6, /* of a part of the axis */
@@ -17,20 +11,20 @@ static const char *const axis_names[] = {"x", "y", "z", "t", NULL};
 static const char *const method_names[] = {"max", "min",    "mean",   "sum",
                                            "std", "argmax", "median", NULL};
 
-static const voxcl_param_info params[] = {
-    [AXIS] = {.name = "axis",
-              .kind = VOXCL_PARAM_CHOICE,
-              .choices = axis_names,
-              .fallback = "z",
-              .help = "The axis to look along."},
-    [METHOD] = {.name = "method",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = method_names,
-                .fallback = "max",
-                .help = "What to take of each line of samples."},
-    [TYPE] = {.name = "type",
-              .kind = VOXCL_PARAM_TYPE,
-              .help = "The result's type, to which a sum or mean is rounded only once."},
+typedef struct arguments {
+    vx_args base;
+    voxcl_axis axis;
+    vx_projection_method method;
+    voxcl_type type;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, axis, CHOICE), .choices = axis_names, .fallback = "z",
+     .help = "The axis to look along."},
+    {VX_PARAM(arguments, method, CHOICE), .choices = method_names, .fallback = "max",
+     .help = "What to take of each line of samples."},
+    {VX_PARAM(arguments, type, TYPE),
+     .help = "The result's type, to which a sum or mean is rounded only once."},
     {0},
 };
 
@@ -50,12 +44,13 @@ static voxcl_type index_type(int64_t length)
     return length > UINT32_MAX ? VOXCL_UINT64 : VOXCL_UINT32;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     vx_projection *s = node->state;
     const voxcl_info *input = vx_node_input(node, 0);
-    s->axis = (voxcl_axis)args->at[AXIS].number.i;
-    s->method = (vx_projection_method)args->at[METHOD].number.i;
+    s->axis = args->axis;
+    s->method = args->method;
     s->length = input->shape[s->axis];
     if (!vx_has_axis(input, s->axis))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "the image has no %s axis; choose axis= from %s",
@@ -69,8 +64,8 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
         vx_node_output(node)->type = index_type(s->length);
         vx_node_output(node)->role = VOXCL_INTENSITY;
     }
-    if (args->at[TYPE].given && vx_node_output(node)->role != VOXCL_LABELS)
-        vx_node_output(node)->type = (voxcl_type)args->at[TYPE].number.i;
+    if (VX_GIVEN(args, type) && vx_node_output(node)->role != VOXCL_LABELS)
+        vx_node_output(node)->type = args->type;
     node->inputs[0].plain = s->axis == VOXCL_T;
     return VOXCL_OK;
 }
@@ -199,10 +194,11 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
                            total_type(node, target));
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    const vx_projection_method how = (vx_projection_method)args->at[METHOD].number.i;
+    const vx_projection_method how = args->method;
     const bool is_average = how == VX_PROJECT_MEAN || how == VX_PROJECT_MEDIAN;
     from->values = is_extreme(how) ? VX_SAME_VALUES : is_average ? VX_SAME_SCALE : VX_NEW_SCALE;
 }

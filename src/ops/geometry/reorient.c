@@ -4,20 +4,17 @@
 #include "base/orientation.h"
 #include "ops/geometry/selection.h"
 
-enum {
-    TO,
-    ASSUME,
-};
+typedef struct arguments {
+    vx_args base;
+    const char *to, *assume;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [TO] = {.name = "to",
-            .kind = VOXCL_PARAM_TEXT,
-            .fallback = "RAS",
-            .help = "The sides of the patient that x, y and z are to point to: L or R, A or P, and "
-                    "S or I, in any order."},
-    [ASSUME] = {.name = "assume",
-                .kind = VOXCL_PARAM_TEXT,
-                .help = "Those that they point to now, for an image that has no direction."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, to, TEXT), .fallback = "RAS",
+     .help = "The sides of the patient that x, y and z are to point to: L or R, A or P, and "
+             "S or I, in any order."},
+    {VX_PARAM(arguments, assume, TEXT),
+     .help = "Those that they point to now, for an image that has no direction."},
     {0},
 };
 
@@ -25,9 +22,9 @@ typedef struct orientation {
     vx_heading of[3];
 } orientation;
 
-static voxcl_status read_code(const vx_args *args, int index, orientation *code)
+static voxcl_status read_code(const arguments *args, const char *const *field, orientation *code)
 {
-    const char *text = args->at[index].text;
+    const char *text = *field;
     unsigned seen = 0; /* the world's axes */
     for (int axis = 0; axis < 3 && strlen(text) == 3; axis++) {
         for (int i = 0; VX_HEADING_LETTERS[i]; i++) {
@@ -41,10 +38,10 @@ static voxcl_status read_code(const vx_args *args, int index, orientation *code)
                           : vx_fail(VOXCL_ERROR_ARGUMENT,
                                     "%s: '%s' is not one each of L or R, A or P, and S or I, such "
                                     "as RAS",
-                                    params[index].name, text);
+                                    vx_param_of(args, field)->name, text);
 }
 
-static voxcl_status infer_assumed(vx_node *node, const vx_args *args)
+static voxcl_status infer_assumed(vx_node *node, const void *args)
 {
     (void)args;
     const orientation *code = node->state;
@@ -70,22 +67,24 @@ static const vx_op assume_op = {
     .formula = same_values,
 };
 
-static vx_result *with_direction(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *with_direction(vx_builder *b, vx_result *input, const arguments *args)
 {
     if (input->info.has_direction)
-        return args->at[ASSUME].given ? vx_refuse("assume: the image has a direction of its own")
-                                      : input;
-    if (!args->at[ASSUME].given)
+        return args->assume ? vx_refuse("assume: the image has a direction of its own") : input;
+    if (!args->assume)
         return vx_refuse("the image has no direction; say where x, y and z point with assume=, "
                          "such as assume=LPS");
     orientation code;
-    return read_code(args, ASSUME, &code) == VOXCL_OK ? vx_step(b, &assume_op, &code, input) : NULL;
+    return read_code(args, &args->assume, &code) == VOXCL_OK ? vx_step(b, &assume_op, &code, input)
+                                                             : NULL;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     orientation to;
-    vx_result *image = read_code(args, TO, &to) == VOXCL_OK ? with_direction(b, input, args) : NULL;
+    vx_result *image =
+        read_code(args, &args->to, &to) == VOXCL_OK ? with_direction(b, input, args) : NULL;
     if (!image)
         return NULL;
     /* The axes that the image has, in the order that they are wanted in, and then the others. */

@@ -5,67 +5,54 @@
 #include "graph/iteration.h"
 #include "ops/geometry/new_grid.h"
 
-enum {
-    SPACING,
-    SIZE,
-    LIKE,
-    TRANSFORM,
-    INTERPOLATION,
-    FILL,
-    INVERSE,
-    FIT,
-    ANTIALIAS,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis spacing, size;
+    vx_result *like, *transform;
+    vx_sampling sampling;
+    bool inverse, fit, antialias;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [SPACING] = {.name = "spacing",
-                 .kind = VOXCL_PARAM_LENGTHS,
-                 .help = "A new spacing, in the image's own unit unless it has one. 0 leaves an "
-                         "axis alone."},
-    [SIZE] = {.name = "size",
-              .kind = VOXCL_PARAM_INTEGERS,
-              .maximum = VX_MOST_GRID_SIZE,
-              .help = "A new number of voxels, over the same extent. 0 leaves an axis alone."},
-    [LIKE] = {.name = "like",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "An image whose grid and unit the result takes. Its pixels are not read."},
-    [TRANSFORM] = {.name = "transform",
-                   .kind = VOXCL_PARAM_MATRIX,
-                   .help = "From the result's world points to the image's, x first and in the "
-                           "result's unit: 2 rows of 3 in 2D or 3 of 4 in 3D, with the shift last, "
-                           "and one more row for a perspective. Or a file of a transform, a field "
-                           "of displacements, or what register gave."},
-    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
-    [FILL] = VX_OUTSIDE_PARAM,
-    [INVERSE] = VX_INVERSE_PARAM,
-    [FIT] = VX_FIT_PARAM,
-    [ANTIALIAS] = {.name = "antialias",
-                   .kind = VOXCL_PARAM_BOOL,
-                   .fallback = "false",
-                   .help =
-                       "Blur first along each axis that shrinks, by a Gaussian of (factor - 1) / 2 "
-                       "voxels, as scikit-image's resize does."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, spacing, LENGTHS),
+     .help = "A new spacing, in the image's own unit unless it has one. 0 leaves an "
+             "axis alone."},
+    {VX_PARAM(arguments, size, INTEGERS), .maximum = VX_MOST_GRID_SIZE,
+     .help = "A new number of voxels, over the same extent. 0 leaves an axis alone."},
+    {VX_PARAM(arguments, like, IMAGE),
+     .help = "An image whose grid and unit the result takes. Its pixels are not read."},
+    {VX_PARAM(arguments, transform, MATRIX),
+     .help = "From the result's world points to the image's, x first and in the "
+             "result's unit: 2 rows of 3 in 2D or 3 of 4 in 3D, with the shift last, "
+             "and one more row for a perspective. Or a file of a transform, a field "
+             "of displacements, or what register gave."},
+    VX_INTERPOLATION_PARAM(arguments),
+    VX_OUTSIDE_PARAM(arguments),
+    VX_INVERSE_PARAM(arguments),
+    VX_FIT_PARAM(arguments),
+    {VX_PARAM(arguments, antialias, BOOL), .fallback = "false",
+     .help = "Blur first along each axis that shrinks, by a Gaussian of (factor - 1) / 2 "
+             "voxels, as scikit-image's resize does."},
     {0},
 };
 
-static bool has_field(const vx_args *args)
+static bool has_field(const arguments *args)
 {
-    return args->at[TRANSFORM].given && vx_is_field_transform(&args->at[TRANSFORM].result->info);
+    return args->transform && vx_is_field_transform(&args->transform->info);
 }
 
-static voxcl_status check_args(const voxcl_info *image, const vx_args *args)
+static voxcl_status check_args(const voxcl_info *image, const arguments *args)
 {
-    const vx_arg *at = args->at;
-    const int grids = at[SPACING].given + at[SIZE].given + at[LIKE].given;
+    const int grids = VX_GIVEN(args, spacing) + VX_GIVEN(args, size) + (args->like != NULL);
     const char *fault =
-        grids > 1                            ? "give only one of spacing=, size= and like="
-        : grids == 0 && !at[TRANSFORM].given ? "give spacing=, size=, like= or transform="
-        : at[INVERSE].number.i && !at[TRANSFORM].given ? "inverse= needs transform="
-        : at[ANTIALIAS].number.i && vx_is_segmentation(image)
+        grids > 1                           ? "give only one of spacing=, size= and like="
+        : grids == 0 && !args->transform    ? "give spacing=, size=, like= or transform="
+        : args->inverse && !args->transform ? "inverse= needs transform="
+        : args->antialias && vx_is_segmentation(image)
             ? "antialias= would mix labels; give interpolation=labels"
-        : has_field(args) && (at[FIT].number.i || at[ANTIALIAS].number.i)
+        : has_field(args) && (args->fit || args->antialias)
             ? "fit= and antialias= take a linear transform, not a field"
-        : at[FIT].number.i && at[TRANSFORM].given && vx_is_lazy(at[TRANSFORM].result)
+        : args->fit && args->transform && vx_is_lazy(args->transform)
             ? "fit= needs the transform before any step runs; save or compute it first"
             : NULL;
     return fault ? vx_fail(VOXCL_ERROR_ARGUMENT, "%s", fault) : VOXCL_OK;
@@ -77,47 +64,44 @@ typedef struct resampling {
     voxcl_info grid;
 } resampling;
 
-static voxcl_status plan(resampling *r, voxcl_info source, const vx_args *args)
+static voxcl_status plan(resampling *r, voxcl_info source, const arguments *args)
 {
-    const vx_arg *at = args->at;
     voxcl_info *grid = &r->grid;
     *grid = source;
-    if (at[LIKE].given) {
-        VX_TRY(vx_take_grid(grid, &at[LIKE].result->info));
+    if (args->like) {
+        VX_TRY(vx_take_grid(grid, &args->like->info));
         VX_TRY(vx_share_grid(&source, grid));
     }
     vx_matrix transform = vx_identity;
-    if (at[TRANSFORM].given) {
+    if (args->transform) {
         VX_TRY(vx_add_context(
-            vx_check_transform_shape(&at[TRANSFORM].result->info, vx_dimensions(&source)),
-            "transform"));
-        if (!vx_is_lazy(at[TRANSFORM].result))
-            VX_TRY(vx_read_world_transform(at[TRANSFORM].result, grid, at[INVERSE].number.i,
-                                           &transform));
+            vx_check_transform_shape(&args->transform->info, vx_dimensions(&source)), "transform"));
+        if (!vx_is_lazy(args->transform))
+            VX_TRY(vx_read_world_transform(args->transform, grid, args->inverse, &transform));
     }
-    if (at[FIT].number.i)
+    if (args->fit)
         VX_TRY(vx_grid_fit(grid, &transform, &source));
-    if (at[SPACING].given)
-        VX_TRY(vx_grid_take_spacing(grid, args, SPACING));
-    if (at[SIZE].given)
-        VX_TRY(vx_grid_take_size(grid, args, SIZE));
+    if (VX_GIVEN(args, spacing))
+        VX_TRY(vx_grid_take_spacing(grid, args, &args->spacing));
+    if (VX_GIVEN(args, size))
+        VX_TRY(vx_grid_take_size(grid, args, &args->size));
     return vx_index_map(grid, &transform, &source, &r->sampler.map);
 }
 
-static voxcl_status infer_sampling(vx_node *node, const vx_args *args)
+static voxcl_status infer_sampling(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     resampling *r = node->state;
     const voxcl_info *source = vx_node_input(node, 0);
     VX_TRY(vx_take_grid(vx_node_output(node), &r->grid));
-    VX_TRY(vx_sampler_choose(node, args, INTERPOLATION));
+    VX_TRY(vx_sampler_choose(node, args, &args->sampling));
     /* A straightened grid has corners that the image never had. No object lies there. */
-    const bool has_corners = args->at[SPACING].given && vx_is_sheared(source, VX_XYZ);
+    const bool has_corners = VX_GIVEN(args, spacing) && vx_is_sheared(source, VX_XYZ);
     const bool fills_corners =
-        args->at[FILL].given ||
-        (!args->at[INTERPOLATION].given && r->sampler.interpolation == VX_NEAREST_VOXEL) ||
+        VX_GIVEN(args, sampling.fill) ||
+        (!VX_GIVEN(args, sampling.interpolation) && r->sampler.interpolation == VX_NEAREST_VOXEL) ||
         vx_is_segmentation(source);
-    r->sampler.clamps =
-        !args->at[LIKE].given && !args->at[TRANSFORM].given && !(has_corners && fills_corners);
+    r->sampler.clamps = !args->like && !args->transform && !(has_corners && fills_corners);
     return vx_sampler_settle(node);
 }
 
@@ -151,24 +135,28 @@ static vx_result *antialias(vx_builder *b, vx_result *image, const vx_matrix *ma
 /* What resample reads of its input depends on the matrix. So one that is still to be computed is
  * waited for, by a node whose state has the call's arguments. Its inputs keep those alive. */
 typedef struct deferred {
-    vx_args args;
+    arguments args;
+    vx_interpolation interpolation; /* as chosen for the image */
     voxcl_info result;
 } deferred;
 
-static voxcl_status infer_deferred(vx_node *node, const vx_args *args)
+static voxcl_status infer_deferred(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     *vx_node_output(node) = ((const deferred *)node->state)->result;
-    VX_TRY(vx_node_add_input(node, args->at[TRANSFORM].result, true));
-    return args->at[LIKE].given ? vx_node_add_input(node, args->at[LIKE].result, true) : VOXCL_OK;
+    VX_TRY(vx_node_add_input(node, args->transform, true));
+    return args->like ? vx_node_add_input(node, args->like, true) : VOXCL_OK;
 }
 
 static vx_result *resample_when_known(vx_iteration *it)
 {
-    const vx_args *args = &((const deferred *)it->node->state)->args;
-    if (!vx_compute(it, 0.5, args->at[TRANSFORM].result))
+    const deferred *d = it->node->state;
+    const arguments *args = &d->args;
+    if (!vx_compute(it, 0.5, args->transform))
         return NULL;
     vx_result *result =
-        vx_call(&it->builder, "resample", it->node->inputs[0].result, VX_SAME_ARGS(args));
+        vx_call(&it->builder, "resample", it->node->inputs[0].result, VX_SAME_ARGS(args),
+                {"interpolation", .text = vx_interpolation_names[d->interpolation]});
     if (!result)
         vx_add_context(vx_failed(), "resample");
     return result;
@@ -183,55 +171,55 @@ static const vx_op deferred_op = {
 };
 
 /* `model` is the result without the matrix, which has no bearing on its type and grid. */
-static vx_result *defer(vx_builder *b, vx_result *input, const vx_args *args,
+static vx_result *defer(vx_builder *b, vx_result *input, const arguments *args,
                         const vx_result *model)
 {
-    deferred d = {*args, model->info};
     const vx_sampler *sampler = model->node->state;
-    d.args.at[INTERPOLATION] = (vx_arg){.given = true, .number = vx_int(sampler->interpolation)};
+    const deferred d = {*args, sampler->interpolation, model->info};
     return vx_step(b, &deferred_op, &d, input);
 }
 
-static vx_result *through_field(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *through_field(vx_builder *b, vx_result *input, const arguments *args)
 {
-    const vx_arg *at = args->at;
-    vx_result *field = at[TRANSFORM].result, *like = at[LIKE].result;
+    vx_result *field = args->transform, *like = args->like;
     if (vx_add_context(vx_check_field(&field->info, vx_dimensions(&input->info)), "transform") !=
         VOXCL_OK)
         return NULL;
-    if ((at[SPACING].given || at[SIZE].given) &&
-        !(like = vx_call(b, "resample", field, {"spacing", .arg = &at[SPACING]},
-                         {"size", .arg = &at[SIZE]})))
+    if ((VX_GIVEN(args, spacing) || VX_GIVEN(args, size)) &&
+        !(like = vx_call(b, "resample", field, {"spacing", .arg = VX_ARG(args, spacing)},
+                         {"size", .arg = VX_ARG(args, size)})))
         return NULL;
-    if (at[INVERSE].number.i)
+    if (args->inverse)
         field = vx_call(b, "invert_field", field,
                         {"like", .arg = &(vx_arg){like != NULL, .result = like}});
     else
         field = vx_field_like(b, field, like);
     return vx_call(b, "warp", input, {"field", .result = field},
-                   {"interpolation", .arg = &at[INTERPOLATION]}, {"fill", .arg = &at[FILL]});
+                   {"interpolation", .arg = VX_ARG(args, sampling.interpolation)},
+                   {"fill", .arg = VX_ARG(args, sampling.fill)});
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     if (check_args(&input->info, args) != VOXCL_OK)
         return NULL;
     if (has_field(args))
         return through_field(b, input, args);
-    const bool waits = args->at[TRANSFORM].given && vx_is_lazy(args->at[TRANSFORM].result);
+    const bool waits = args->transform && vx_is_lazy(args->transform);
     resampling r = {0};
     if (plan(&r, input->info, args) != VOXCL_OK)
         return NULL;
-    vx_result *source = args->at[ANTIALIAS].number.i ? antialias(b, input, &r.sampler.map) : input;
+    vx_result *source = args->antialias ? antialias(b, input, &r.sampler.map) : input;
     vx_result *result = vx_step(b, &sampling_op, &r, source);
     return result && waits ? defer(b, input, args, result) : result;
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
-    vx_sampler_lineage(
-        result, &args->at[has_field(args) && !args->at[LIKE].given ? TRANSFORM : LIKE], from);
-    from->is_moved = args->at[TRANSFORM].given;
+    const arguments *args = parsed;
+    vx_sampler_lineage(result, has_field(args) && !args->like ? args->transform : args->like, from);
+    from->is_moved = args->transform;
 }
 
 const vx_op vx_op_resample = {

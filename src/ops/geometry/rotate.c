@@ -2,31 +2,24 @@
 
 #include "algo/sampler/sampler.h"
 
-enum {
-    ANGLE,
-    AXIS,
-    FIT,
-    INTERPOLATION,
-    FILL,
-};
-
 static const char *const axes[] = {"x", "y", "z", NULL};
 
-static const voxcl_param_info params[] = {
-    [ANGLE] = {.name = "angle",
-               .kind = VOXCL_PARAM_NUMBER,
-               .required = true,
-               .minimum = -1e6,
-               .maximum = 1e6,
-               .help = "In degrees."},
-    [AXIS] = {.name = "axis",
-              .kind = VOXCL_PARAM_CHOICE,
-              .choices = axes,
-              .fallback = "z",
-              .help = "The image's axis to turn about."},
-    [FIT] = VX_FIT_PARAM,
-    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
-    [FILL] = VX_OUTSIDE_PARAM,
+typedef struct arguments {
+    vx_args base;
+    double angle;
+    int axis;
+    bool fit;
+    vx_sampling sampling;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, angle, NUMBER), .required = true, .minimum = -1e6, .maximum = 1e6,
+     .help = "In degrees."},
+    {VX_PARAM(arguments, axis, CHOICE), .choices = axes, .fallback = "z",
+     .help = "The image's axis to turn about."},
+    VX_FIT_PARAM(arguments),
+    VX_INTERPOLATION_PARAM(arguments),
+    VX_OUTSIDE_PARAM(arguments),
     {0},
 };
 
@@ -51,10 +44,11 @@ static vx_matrix turn_indices(const voxcl_info *image, int fast, int slow, doubl
     return turn;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     const voxcl_info *image = &input->info;
-    const int axis = (int)args->at[AXIS].number.i;
+    const int axis = args->axis;
     const int fast = axis == VOXCL_X ? VOXCL_Y : VOXCL_X, slow = 3 - axis - fast;
     if (!vx_has_axis(image, slow))
         return vx_refuse("a turn about %s needs the axis %s, and the image has %s", axes[axis],
@@ -65,8 +59,7 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
     if (vx_require_perpendicular(image, VX_XYZ, "an angle") != VOXCL_OK)
         return NULL;
     const vx_matrix to_world = vx_matrix_to_world(image),
-                    turn = turn_indices(image, fast, slow,
-                                        vx_number_to_double(args->at[ANGLE].number));
+                    turn = turn_indices(image, fast, slow, args->angle);
     vx_matrix to_index = vx_identity;
     vx_matrix_invert(&to_world, &to_index);
     const vx_matrix turned = vx_matrix_product(&turn, &to_index),
@@ -75,15 +68,16 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
         .size = sizeof square, .type = VOXCL_FLOAT64, .axes = "yx", .shape = {4, 4}};
     vx_result *matrix =
         vx_builder_keep(b, (vx_result *)voxcl_image_copy(&square, transform.at, NULL));
-    return vx_call(
-        b, "resample", input, {"transform", .result = matrix}, {"fit", .arg = &args->at[FIT]},
-        {"interpolation", .arg = &args->at[INTERPOLATION]}, {"fill", .arg = &args->at[FILL]});
+    return vx_call(b, "resample", input, {"transform", .result = matrix},
+                   {"fit", .arg = VX_ARG(args, fit)},
+                   {"interpolation", .arg = VX_ARG(args, sampling.interpolation)},
+                   {"fill", .arg = VX_ARG(args, sampling.fill)});
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
-    vx_sampler_lineage(result, &(vx_arg){0}, from);
+    vx_sampler_lineage(result, NULL, from);
 }
 
 const vx_op vx_op_rotate = {

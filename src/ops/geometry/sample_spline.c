@@ -6,16 +6,6 @@
 #include "algo/stencil/stencil.h"
 #include "exec/host.h"
 
-enum {
-    ORDER,
-    MATRIX,
-    SIZE,
-    INDICES_X, /* and the next two for y and z */
-    BORDER = INDICES_X + 3,
-    FILL,
-    BEYOND,
-};
-
 /* As in sample_spline.cl. */
 enum {
     EXTEND,
@@ -36,41 +26,38 @@ enum {
 static const char *const beyond_names[] = {
     [EXTEND] = "extend", [GIVE_FILL] = "fill", [REPEAT] = "repeat", NULL};
 
-#define INDICES_PARAM(axis, text)                                                                  \
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis order, size;
+    vx_result *matrix, *indices[3];
+    vx_edge edge;
+    int beyond;
+} arguments;
+
+#define INDICES_PARAM(name, axis, text)                                                            \
     {                                                                                              \
-        .name = (axis), .kind = VOXCL_PARAM_IMAGE, .help = (text)                                  \
+        VX_NAMED_PARAM(name, arguments, indices[axis], IMAGE), .help = (text)                      \
     }
 
-static const voxcl_param_info params[] = {
-    [ORDER] = {.name = "order",
-               .kind = VOXCL_PARAM_INTEGERS,
-               .fallback = "3",
-               .maximum = MOST_ORDER,
-               .help = "The spline's degree along each axis: 0 is the nearest voxel, 1 is linear."},
-    [MATRIX] = {.name = "matrix",
-                .kind = VOXCL_PARAM_MATRIX,
-                .help = "From the result's indices to the image's: a row for each of x, y and z, "
-                        "with a column for each and then the offset."},
-    [SIZE] = {.name = "size",
-              .kind = VOXCL_PARAM_INTEGERS,
-              .fallback = "0",
-              .maximum = 1e10,
-              .help = "The result's, with matrix. 0 keeps the image's own."},
-    INDICES_PARAM("x", "In place of matrix: for each voxel of the result, the index along x."),
-    INDICES_PARAM("y", "The same along y, if the image has that axis."),
-    INDICES_PARAM("z", "The same along z."),
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = {.name = "fill",
-              .kind = VOXCL_PARAM_NUMBER,
-              .fallback = "0",
-              .help = "The value for border=constant, for beyond=fill, and at an index of NaN."},
-    [BEYOND] = {.name = "beyond",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = beyond_names,
-                .fallback = "extend",
-                .help = "What a point more than 1e-6 past the outermost voxels' centres gets: the "
-                        "spline as the border extends it, fill, or the spline repeated with the "
-                        "period from the first centre to the last."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, order, INTEGERS), .fallback = "3", .maximum = MOST_ORDER,
+     .help = "The spline's degree along each axis: 0 is the nearest voxel, 1 is linear."},
+    {VX_PARAM(arguments, matrix, MATRIX),
+     .help = "From the result's indices to the image's: a row for each of x, y and z, "
+             "with a column for each and then the offset."},
+    {VX_PARAM(arguments, size, INTEGERS), .fallback = "0", .maximum = 1e10,
+     .help = "The result's, with matrix. 0 keeps the image's own."},
+    INDICES_PARAM("x", VOXCL_X,
+                  "In place of matrix: for each voxel of the result, the index along x."),
+    INDICES_PARAM("y", VOXCL_Y, "The same along y, if the image has that axis."),
+    INDICES_PARAM("z", VOXCL_Z, "The same along z."),
+    VX_BORDER_PARAM(arguments),
+    {VX_NAMED_PARAM("fill", arguments, edge.fill, NUMBER), .fallback = "0",
+     .help = "The value for border=constant, for beyond=fill, and at an index of NaN."},
+    {VX_PARAM(arguments, beyond, CHOICE), .choices = beyond_names, .fallback = "extend",
+     .help = "What a point more than 1e-6 past the outermost voxels' centres gets: the "
+             "spline as the border extends it, fill, or the spline repeated with the "
+             "period from the first centre to the last."},
     {0},
 };
 
@@ -105,13 +92,13 @@ static voxcl_status read_matrix(spline *s, vx_result *matrix)
     return VOXCL_OK;
 }
 
-static voxcl_status take_matrix(vx_node *node, const vx_args *args)
+static voxcl_status take_matrix(vx_node *node, const arguments *args)
 {
     spline *s = node->state;
     voxcl_info *output = vx_node_output(node);
     double size[3];
-    VX_TRY(vx_args_per_axis(args, SIZE, output, size));
-    VX_TRY(vx_add_context(read_matrix(s, args->at[MATRIX].result), params[MATRIX].name));
+    VX_TRY(vx_args_per_axis(args, &args->size, output, size));
+    VX_TRY(vx_add_context(read_matrix(s, args->matrix), "matrix"));
     for (int axis = 0; axis < 3; axis++)
         output->shape[axis] = size[axis] > 0 ? (int64_t)size[axis] : output->shape[axis];
     for (int row = 0; row < s->dimensions; row++) {
@@ -145,19 +132,19 @@ static voxcl_status take_indices(vx_node *node, vx_result *indices)
     return vx_node_add_input(node, indices, false);
 }
 
-static voxcl_status take_positions(vx_node *node, const vx_args *args)
+static voxcl_status take_positions(vx_node *node, const arguments *args)
 {
-    const int wanted = args->at[MATRIX].given ? 0 : ((const spline *)node->state)->dimensions;
+    const int wanted = args->matrix ? 0 : ((const spline *)node->state)->dimensions;
     for (int axis = 0; axis < 3; axis++) {
-        vx_result *indices = args->at[INDICES_X + axis].result;
-        const char *name = params[INDICES_X + axis].name;
+        vx_result *indices = args->indices[axis];
+        const char *name = vx_param_of(args, &args->indices[axis])->name;
         if (axis < wanted)
             VX_TRY(vx_add_context(take_indices(node, indices), name));
         else if (indices)
             return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: %s", name,
                            wanted ? "the image has no such axis" : "matrix= takes its place");
     }
-    if (wanted && args->at[SIZE].given)
+    if (wanted && VX_GIVEN(args, size))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "size: the result has that of x=");
     return wanted ? VOXCL_OK : take_matrix(node, args);
 }
@@ -167,18 +154,19 @@ static int64_t tap_count(const spline *s)
     return (int64_t)s->taps[0] * s->taps[1] * s->taps[2];
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     spline *s = node->state;
     const voxcl_info *source = vx_node_input(node, 0);
     double order[3];
     VX_TRY(vx_require_one_channel(source));
-    VX_TRY(vx_args_per_axis(args, ORDER, source, order));
+    VX_TRY(vx_args_per_axis(args, &args->order, source, order));
     *s = (spline){.dimensions = vx_dimensions(source),
                   .taps = {(int)order[0] + 1, (int)order[1] + 1, (int)order[2] + 1},
-                  .beyond = (int)args->at[BEYOND].number.i,
-                  .border = (vx_border)args->at[BORDER].number.i,
-                  .fill = args->at[FILL].number};
+                  .beyond = args->beyond,
+                  .border = args->edge.border,
+                  .fill = args->edge.fill};
     VX_TRY(take_positions(node, args));
     if (tap_count(s) > 1 && source->role == VOXCL_LABELS)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "order: there is nothing between labels; give 0");
@@ -190,10 +178,11 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     return VOXCL_OK;
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     from->is_moved = true;
-    from->grid_of = args->at[INDICES_X].result;
+    from->grid_of = args->indices[VOXCL_X];
     if (result->info.type != from->values_of->info.type)
         from->values = VX_SAME_SCALE;
 }

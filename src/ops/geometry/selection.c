@@ -84,7 +84,7 @@ voxcl_status vx_select(vx_node *node, const vx_selection *selection)
     return vx_info_settle(output);
 }
 
-void vx_selection_lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+void vx_selection_lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
     const vx_stride *c = &((const vx_selection *)result->node->state)->along[VOXCL_C];
@@ -162,7 +162,7 @@ voxcl_status vx_selection_run(vx_job *job)
                              vx_cover_of(&job->box, to.channels));
 }
 
-static voxcl_status infer_step(vx_node *node, const vx_args *args)
+static voxcl_status infer_step(vx_node *node, const void *args)
 {
     (void)args;
     const vx_selection selection = *(const vx_selection *)node->state;

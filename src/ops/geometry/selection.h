@@ -40,7 +40,7 @@ voxcl_status vx_select(vx_node *node, const vx_selection *selection);
 
 vx_region vx_selection_region(const vx_node *node, int input, const vx_box *output);
 voxcl_status vx_selection_run(vx_job *job);
-void vx_selection_lineage(const vx_args *args, const vx_result *result, vx_lineage *from);
+void vx_selection_lineage(const void *args, const vx_result *result, vx_lineage *from);
 
 #define VX_SELECTION_OP                                                                            \
     .family = "geometry", .kind = VX_STENCIL, .state_size = sizeof(vx_selection),                  \

@@ -9,23 +9,30 @@
 
 static const char *const axis_names[] = {"x", "y", "z", "t", "c", NULL};
 
-static const voxcl_param_info flip_params[] = {
-    {.name = "axis",
-     .kind = VOXCL_PARAM_CHOICE,
-     .choices = axis_names,
-     .required = true,
+typedef struct flip_arguments {
+    vx_args base;
+    voxcl_axis axis;
+} flip_arguments;
+
+static const vx_param flip_params[] = {
+    {VX_PARAM(flip_arguments, axis, CHOICE), .choices = axis_names, .required = true,
      .help = "The axis to reverse."},
     {0},
 };
 
-static const voxcl_param_info slice_params[] = {
-    [VOXCL_X] = {.name = "x",
-                 .kind = VOXCL_PARAM_TEXT,
-                 .help = "An index, start:stop:step, or a list such as 0,3,5."},
-    [VOXCL_Y] = {.name = "y", .kind = VOXCL_PARAM_TEXT, .help = "The same for rows."},
-    [VOXCL_Z] = {.name = "z", .kind = VOXCL_PARAM_TEXT, .help = "The same for planes."},
-    [VOXCL_T] = {.name = "t", .kind = VOXCL_PARAM_TEXT, .help = "The same for time points."},
-    [VOXCL_C] = {.name = "c", .kind = VOXCL_PARAM_TEXT, .help = "The same for channels."},
+typedef struct slice_arguments {
+    vx_args base;
+    const char *along[VOXCL_AXES];
+} slice_arguments;
+
+static const vx_param slice_params[] = {
+    {VX_NAMED_PARAM("x", slice_arguments, along[VOXCL_X], TEXT),
+     .help = "An index, start:stop:step, or a list such as 0,3,5."},
+    {VX_NAMED_PARAM("y", slice_arguments, along[VOXCL_Y], TEXT), .help = "The same for rows."},
+    {VX_NAMED_PARAM("z", slice_arguments, along[VOXCL_Z], TEXT), .help = "The same for planes."},
+    {VX_NAMED_PARAM("t", slice_arguments, along[VOXCL_T], TEXT),
+     .help = "The same for time points."},
+    {VX_NAMED_PARAM("c", slice_arguments, along[VOXCL_C], TEXT), .help = "The same for channels."},
     {0},
 };
 
@@ -37,10 +44,11 @@ static voxcl_status require_axis(const voxcl_info *image, voxcl_axis axis)
                    VX_AXIS_LETTERS[axis], image->axes);
 }
 
-static voxcl_status infer_flip(vx_node *node, const vx_args *args)
+static voxcl_status infer_flip(vx_node *node, const void *parsed)
 {
+    const flip_arguments *args = parsed;
     const voxcl_info *input = vx_node_input(node, 0);
-    const voxcl_axis axis = (voxcl_axis)args->at[0].number.i;
+    const voxcl_axis axis = args->axis;
     VX_TRY(require_axis(input, axis));
     vx_selection selection = vx_select_all(input);
     selection.along[axis] = vx_reversed(input->shape[axis]);
@@ -156,16 +164,17 @@ static voxcl_status read_axis(const char *text, const voxcl_info *image, voxcl_a
 }
 
 /* Each list is a step of its own, before the one that takes all the strides. */
-static vx_result *slice(vx_builder *b, vx_result *image, const vx_args *args)
+static vx_result *slice(vx_builder *b, vx_result *image, const void *parsed)
 {
+    const slice_arguments *args = parsed;
     vx_selection selection = vx_select_all(&image->info);
     bool has_list = false, has_stride = false;
     for (voxcl_axis axis = 0; image && axis < VOXCL_AXES; axis++) {
-        if (!args->at[axis].text)
+        if (!args->along[axis])
             continue;
         vx_indices list = {0};
         const voxcl_status status =
-            read_axis(args->at[axis].text, &image->info, axis, &selection.along[axis], &list);
+            read_axis(args->along[axis], &image->info, axis, &selection.along[axis], &list);
         if (vx_add_context(status, axis_names[axis]) != VOXCL_OK)
             image = NULL;
         else if (list.count > 0)
@@ -177,12 +186,13 @@ static vx_result *slice(vx_builder *b, vx_result *image, const vx_args *args)
 }
 
 /* The text has been read once, so only a lack of memory can lose the channels' names. */
-static void slice_lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void slice_lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const slice_arguments *args = parsed;
     if (!vx_has_geometry(&result->info))
         from->grid_of = NULL;
     const vx_result *input = from->values_of;
-    const char *text = args->at[VOXCL_C].text;
+    const char *text = args->along[VOXCL_C];
     if (!text)
         return;
     vx_stride run;

@@ -10,7 +10,7 @@ typedef struct state {
     int64_t *indices;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     state *s = node->state;

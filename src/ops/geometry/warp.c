@@ -2,34 +2,29 @@
 #include "algo/sampler/field.h"
 #include "algo/sampler/sampler.h"
 
-enum {
-    FIELD,
-    INTERPOLATION,
-    FILL,
-    LIKE,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *field; /* or map */
+    vx_result *like;  /* of warp */
+    vx_sampling sampling;
+} arguments;
 
-static const voxcl_param_info warp_params[] = {
-    [FIELD] = {.name = "field",
-               .kind = VOXCL_PARAM_IMAGE,
-               .required = true,
-               .help = "Displacements along the world's x, y and z, as channels, in its own unit."},
-    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
-    [FILL] = VX_OUTSIDE_PARAM,
-    [LIKE] = {.name = "like",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "An image whose grid the result takes, in place of the field's. The field is "
-                      "then interpolated linearly, and is 0 outside its own grid."},
+static const vx_param warp_params[] = {
+    {VX_PARAM(arguments, field, IMAGE), .required = true,
+     .help = "Displacements along the world's x, y and z, as channels, in its own unit."},
+    VX_INTERPOLATION_PARAM(arguments),
+    VX_OUTSIDE_PARAM(arguments),
+    {VX_PARAM(arguments, like, IMAGE),
+     .help = "An image whose grid the result takes, in place of the field's. The field is "
+             "then interpolated linearly, and is 0 outside its own grid."},
     {0},
 };
 
-static const voxcl_param_info remap_params[] = {
-    [FIELD] = {.name = "map",
-               .kind = VOXCL_PARAM_IMAGE,
-               .required = true,
-               .help = "Indices into the image along x, y and z, as channels."},
-    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
-    [FILL] = VX_OUTSIDE_PARAM,
+static const vx_param remap_params[] = {
+    {VX_NAMED_PARAM("map", arguments, field, IMAGE), .required = true,
+     .help = "Indices into the image along x, y and z, as channels."},
+    VX_INTERPOLATION_PARAM(arguments),
+    VX_OUTSIDE_PARAM(arguments),
     {0},
 };
 
@@ -40,24 +35,24 @@ static voxcl_status add_field(vx_node *node, vx_result *field)
     return vx_node_add_input(node, field, false);
 }
 
-static voxcl_status take_args(vx_node *node, const vx_args *args)
+static voxcl_status take_args(vx_node *node, const arguments *args)
 {
-    VX_TRY(vx_sampler_choose(node, args, INTERPOLATION));
+    VX_TRY(vx_sampler_choose(node, args, &args->sampling));
     vx_builder b = {0};
-    vx_result *field = vx_field_like(&b, args->at[FIELD].result, args->at[LIKE].result);
+    vx_result *field = vx_field_like(&b, args->field, args->like);
     const voxcl_status status = field ? add_field(node, field) : vx_failed();
     vx_builder_finish(&b, NULL);
-    return vx_add_context(status, args->params[FIELD].name);
+    return vx_add_context(status, vx_param_of(args, &args->field)->name);
 }
 
-static voxcl_status infer_warp(vx_node *node, const vx_args *args)
+static voxcl_status infer_warp(vx_node *node, const void *args)
 {
     VX_TRY(take_args(node, args));
     VX_TRY(vx_sampler_displace_world(node));
     return vx_sampler_settle(node);
 }
 
-static voxcl_status infer_remap(vx_node *node, const vx_args *args)
+static voxcl_status infer_remap(vx_node *node, const void *args)
 {
     vx_sampler *sampler = node->state;
     VX_TRY(take_args(node, args));
@@ -69,9 +64,10 @@ static voxcl_status infer_remap(vx_node *node, const vx_args *args)
     return vx_sampler_settle(node);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
-    vx_sampler_lineage(result, &args->at[args->at[LIKE].result ? LIKE : FIELD], from);
+    const arguments *args = parsed;
+    vx_sampler_lineage(result, args->like ? args->like : args->field, from);
 }
 
 #define SHARED                                                                                     \

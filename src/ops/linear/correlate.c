@@ -4,32 +4,27 @@
 
 #include "algo/fft/window.h"
 
-enum {
-    KERNEL,
-    BORDER,
-    FILL,
-    SLICES,
-    METHOD,
-};
-
 static const char *const method_names[] = {"direct", "fft", NULL};
 
-static const voxcl_param_info params[] = {
-    [KERNEL] = {.name = "kernel",
-                .kind = VOXCL_PARAM_MATRIX,
-                .required = true,
-                .help = "The weights: an image, or text with ',' between columns, ';' between rows "
-                        "and '|' between planes."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
-    [METHOD] = {.name = "method",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = method_names,
-                .fallback = "direct",
-                .help = "fft is quicker for kernels of more than a few hundred weights. It refuses "
-                        "NaN and infinity, and its error is about 1e-6 of the largest values in "
-                        "the image, so tiles and boxes round differently."},
+typedef struct arguments {
+    vx_args base;
+    vx_result *kernel;
+    vx_edge edge;
+    bool slices;
+    int method;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, kernel, MATRIX), .required = true,
+     .help = "The weights: an image, or text with ',' between columns, ';' between rows "
+             "and '|' between planes."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
+    {VX_PARAM(arguments, method, CHOICE), .choices = method_names, .fallback = "direct",
+     .help = "fft is quicker for kernels of more than a few hundred weights. It refuses "
+             "NaN and infinity, and its error is about 1e-6 of the largest values in "
+             "the image, so tiles and boxes round differently."},
     {0},
 };
 
@@ -40,13 +35,14 @@ static bool is_flipped(const vx_node *node)
     return strcmp(node->op->name, "convolve") == 0;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     vx_stencil *stencil = node->state;
     stencil->fold = VX_SUM;
     vx_give_real(node);
-    VX_TRY(vx_stencil_set_border(stencil, args, BORDER));
-    return vx_stencil_from_image(node, args, KERNEL, is_flipped(node), args->at[SLICES].number.i);
+    VX_TRY(vx_stencil_set_border(stencil, args, &args->edge));
+    return vx_stencil_from_image(node, args, &args->kernel, is_flipped(node), args->slices);
 }
 
 static voxcl_status run(vx_job *job)
@@ -76,22 +72,24 @@ static voxcl_status run_by_fft(vx_job *job)
 static const vx_op correlate_by_fft = {.name = "correlate", BY_FFT};
 static const vx_op convolve_by_fft = {.name = "convolve", BY_FFT};
 
-static vx_result *apply(const vx_op *op, vx_result *input, const vx_args *args)
+static vx_result *apply(const vx_op *op, vx_result *input, const void *parsed)
 {
-    if (args->at[METHOD].number.i == 0)
+    const arguments *args = parsed;
+    if (args->method == 0)
         return vx_apply_widest(op, input, args);
     return vx_apply(op == &vx_op_convolve ? &convolve_by_fft : &correlate_by_fft, input, args);
 }
 
 /* Weights that sum to 1 keep the scale, as a blur or a sharpening does. */
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
     vx_view weights;
-    if (!vx_peek_on_host(args->at[KERNEL].result, &weights))
+    if (!vx_peek_on_host(args->kernel, &weights))
         return;
     double sum = 0;
-    for (int64_t i = 0; i < vx_info_samples(&args->at[KERNEL].result->info); i++)
+    for (int64_t i = 0; i < vx_info_samples(&args->kernel->info); i++)
         sum += vx_window_cell(&weights, i);
     if (fabs(sum - 1) < 0.01)
         from->values = VX_SAME_SCALE;

@@ -3,50 +3,35 @@
 #include "algo/stencil/stencil.h"
 #include "ops/linear/linear.h"
 
-enum {
-    SIGMA,
-    TRUNCATE,
-    ORDER,
-    BORDER,
-    FILL,
-    SLICES,
-    FWHM,
-    TIME_SIGMA,
-};
-
 #define FWHM_PER_SIGMA 2.3548200450309493 /* sqrt(8 ln 2) */
 
-static const voxcl_param_info params[] = {
-    [SIGMA] = {.name = "sigma",
-               .kind = VOXCL_PARAM_LENGTHS,
-               .required = true,
-               .fallback = "0",
-               .maximum = VX_MAX_RADIUS / 4.0,
-               .help = "The standard deviation. 0 leaves an axis alone. Give this, fwhm or "
-                       "time_sigma."},
-    [TRUNCATE] = {.name = "truncate",
-                  .kind = VOXCL_PARAM_NUMBER,
-                  .fallback = "4",
-                  .maximum = 100,
-                  .help = "The radius, in standard deviations."},
-    [ORDER] = {.name = "order",
-               .kind = VOXCL_PARAM_INTEGERS,
-               .fallback = "0",
-               .maximum = 2,
-               .help = "The order of the derivative along each axis."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
-    [FWHM] = {.name = "fwhm",
-              .kind = VOXCL_PARAM_LENGTHS,
-              .maximum = VX_MAX_RADIUS / 2.0,
-              .help =
-                  "In place of sigma: the full width at half the height, which is 2.355 sigma."},
-    [TIME_SIGMA] = {.name = "time_sigma",
-                    .kind = VOXCL_PARAM_NUMBER,
-                    .fallback = "0",
-                    .maximum = VX_MAX_RADIUS / 4.0,
-                    .help = "The standard deviation along t, in time points."},
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis sigma;
+    double truncate;
+    vx_per_axis order;
+    vx_edge edge;
+    bool slices;
+    vx_per_axis fwhm;
+    double time_sigma;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, sigma, LENGTHS), .required = true, .fallback = "0",
+     .maximum = VX_MAX_RADIUS / 4.0,
+     .help = "The standard deviation. 0 leaves an axis alone. Give this, fwhm or "
+             "time_sigma."},
+    {VX_PARAM(arguments, truncate, NUMBER), .fallback = "4", .maximum = 100,
+     .help = "The radius, in standard deviations."},
+    {VX_PARAM(arguments, order, INTEGERS), .fallback = "0", .maximum = 2,
+     .help = "The order of the derivative along each axis."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
+    {VX_PARAM(arguments, fwhm, LENGTHS), .maximum = VX_MAX_RADIUS / 2.0,
+     .help = "In place of sigma: the full width at half the height, which is 2.355 sigma."},
+    {VX_PARAM(arguments, time_sigma, NUMBER), .fallback = "0", .maximum = VX_MAX_RADIUS / 4.0,
+     .help = "The standard deviation along t, in time points."},
     {0},
 };
 
@@ -67,26 +52,27 @@ static voxcl_status check_orders(const vx_per_axis *asked, const double taken[3]
     return VOXCL_OK;
 }
 
-static voxcl_status find_radius(const vx_args *args, double sigma, int64_t *radius)
+static voxcl_status find_radius(const arguments *args, double sigma, int64_t *radius)
 {
-    *radius = (int64_t)(vx_number_to_double(args->at[TRUNCATE].number) * sigma + 0.5);
+    *radius = (int64_t)(args->truncate * sigma + 0.5);
     if (*radius > VX_MAX_RADIUS)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "truncate * sigma is outside the range 0 to %d voxels",
                        VX_MAX_RADIUS);
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     const voxcl_info *input = vx_node_input(node, 0);
-    const bool by_width = args->at[FWHM].given;
+    const bool by_width = VX_GIVEN(args, fwhm);
     VX_TRY(
-        vx_args_reach(args, by_width ? FWHM : SIGMA, input, args->at[SLICES].number.i, s->sigma));
-    VX_TRY(vx_args_per_axis(args, ORDER, input, s->order));
-    if (args->at[SLICES].number.i)
+        vx_args_reach(args, by_width ? &args->fwhm : &args->sigma, input, args->slices, s->sigma));
+    VX_TRY(vx_args_per_axis(args, &args->order, input, s->order));
+    if (args->slices)
         s->order[VOXCL_Z] = 0;
-    VX_TRY(check_orders(&args->at[ORDER].per_axis, s->order));
+    VX_TRY(check_orders(&args->order, s->order));
 
     s->stencil = (vx_stencil){.fold = VX_SUM, .separable = true};
     for (int axis = 0; axis < 3; axis++) {
@@ -96,7 +82,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
         s->stencil.before[axis] = s->stencil.after[axis] = vx_max(radius, s->order[axis] > 0);
     }
     vx_give_real(node);
-    return vx_stencil_set_border(&s->stencil, args, BORDER);
+    return vx_stencil_set_border(&s->stencil, args, &args->edge);
 }
 
 /* Each derivative is scaled to be exact on its own power of x, and is blind to constants. With a
@@ -147,42 +133,44 @@ static const vx_op spatial_op = {
     .explain = vx_stencil_explain,
 };
 
-static vx_result *blur_time(vx_builder *b, vx_result *input, const vx_args *args, double sigma)
+static vx_result *blur_time(vx_builder *b, vx_result *input, const arguments *args, double sigma)
 {
     if (!vx_has_axis(&input->info, VOXCL_T))
         return vx_refuse("time_sigma: the image has no t axis; its axes are %s", input->info.axes);
     vx_stencil edge = {0};
     int64_t radius;
-    if (vx_stencil_set_border(&edge, args, BORDER) != VOXCL_OK ||
+    if (vx_stencil_set_border(&edge, args, &args->edge) != VOXCL_OK ||
         find_radius(args, sigma, &radius) != VOXCL_OK)
         return NULL;
     return vx_blur_time(b, input, &(vx_time_blur){sigma, radius, edge.border, edge.fill});
 }
 
 /* Time goes first: a constant border is still that constant afterwards, as the derivatives need. */
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    const vx_arg *at = args->at;
-    const double time_sigma = vx_number_to_double(at[TIME_SIGMA].number);
+    const arguments *args = parsed;
+    const double time_sigma = args->time_sigma;
     vx_result *image = time_sigma > 0 ? blur_time(b, input, args, time_sigma) : input;
-    const bool is_done = time_sigma > 0 && !at[SIGMA].given && !at[FWHM].given && !at[ORDER].given;
+    const bool is_done =
+        time_sigma > 0 && !VX_GIVEN(args, sigma) && !VX_GIVEN(args, fwhm) && !VX_GIVEN(args, order);
     return is_done ? image : vx_step(b, &spatial_op, NULL, image);
 }
 
-static vx_result *apply(const vx_op *op, vx_result *input, const vx_args *args)
+static vx_result *apply(const vx_op *op, vx_result *input, const void *parsed)
 {
-    const vx_arg *at = args->at;
-    if (at[SIGMA].given && at[FWHM].given)
+    const arguments *args = parsed;
+    if (VX_GIVEN(args, sigma) && VX_GIVEN(args, fwhm))
         return vx_refuse("give either sigma= or fwhm=");
-    if (!at[SIGMA].given && !at[FWHM].given && !at[TIME_SIGMA].given)
+    if (!VX_GIVEN(args, sigma) && !VX_GIVEN(args, fwhm) && !VX_GIVEN(args, time_sigma))
         return vx_refuse("sigma= is required, or else fwhm= or time_sigma=");
     return vx_apply_widest(op, input, args);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    const double *order = args->at[ORDER].per_axis.value;
+    const double *order = args->order.value;
     if (order[VOXCL_X] + order[VOXCL_Y] + order[VOXCL_Z] > 0)
         from->values = VX_NEW_SCALE;
 }
@@ -205,17 +193,17 @@ const vx_op vx_op_gaussian = {
     .lineage = lineage,
 };
 
-vx_result *vx_gaussian(vx_builder *builder, vx_result *input, const vx_args *args, int sigma,
-                       int extent, int axis, int order)
+vx_result *vx_gaussian(vx_builder *builder, vx_result *input, const vx_linear_args *args,
+                       const vx_per_axis *sigma, int axis, int order)
 {
     /* So that a bad sigma is reported under the caller's name for it. */
     double voxels[3];
-    if (vx_args_reach(args, sigma, &input->info, args->at[extent + 2].number.i, voxels) != VOXCL_OK)
+    if (vx_args_reach(args, sigma, &input->info, args->slices, voxels) != VOXCL_OK)
         return NULL;
     vx_per_axis orders = {.named = true};
     orders.value[axis] = order;
-    return vx_call(builder, "gaussian", input, {"sigma", .arg = &args->at[sigma]},
-                   {"order", .per_axis = &orders}, {"border", .arg = &args->at[extent]},
-                   {"fill", .arg = &args->at[extent + 1]},
-                   {"slices", .arg = &args->at[extent + 2]});
+    return vx_call(builder, "gaussian", input, {"sigma", .arg = vx_arg_of(args, sigma)},
+                   {"order", .per_axis = &orders}, {"border", .arg = VX_ARG(args, edge.border)},
+                   {"fill", .arg = VX_ARG(args, edge.fill)},
+                   {"slices", .arg = VX_ARG(args, slices)});
 }

@@ -3,7 +3,7 @@
 #include "base/samples.h"
 #include "ops/linear/linear.h"
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     node->inputs[0].plain = true; /* the kernel steps through its time points */

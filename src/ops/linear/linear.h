@@ -4,13 +4,24 @@
 
 #include "algo/common/op.h"
 
-/* The parameters that say where a filter reaches. They end a table, from index `first`. */
-#define VX_EXTENT_PARAMS(first) [first] = VX_BORDER_PARAM, VX_FILL_PARAM, VX_SLICES_PARAM
+/* The arguments of the filters that are made of Gaussians or differences. Each has some of them. */
+typedef struct vx_linear_args {
+    vx_args base;
+    vx_per_axis sigma, second_sigma;
+    double amount;
+    voxcl_axis axis;
+    vx_edge edge;
+    bool slices;
+} vx_linear_args;
 
-/* `gaussian` with the sigma in argument `sigma`, and the VX_EXTENT_PARAMS from `extent` on. It is
- * differentiated `order` times along `axis`. */
-vx_result *vx_gaussian(vx_builder *builder, vx_result *input, const vx_args *args, int sigma,
-                       int extent, int axis, int order);
+/* The parameters that say where a filter reaches, which they all have. */
+#define VX_EXTENT_PARAMS                                                                           \
+    VX_BORDER_PARAM(vx_linear_args), VX_FILL_PARAM(vx_linear_args), VX_SLICES_PARAM(vx_linear_args)
+
+/* `gaussian` with the `sigma` and the extent in `args`, differentiated `order` times along `axis`.
+ */
+vx_result *vx_gaussian(vx_builder *builder, vx_result *input, const vx_linear_args *args,
+                       const vx_per_axis *sigma, int axis, int order);
 
 /* Writes the weights from -`radius` to `radius` around `centre`. */
 void vx_gaussian_weights(double *centre, int64_t radius, double sigma, int order, double spacing);
@@ -24,15 +35,9 @@ typedef struct vx_time_blur {
 
 vx_result *vx_blur_time(vx_builder *builder, vx_result *input, const vx_time_blur *blur);
 
-/* A derivative has one parameter of its own, and then the VX_EXTENT_PARAMS. */
-enum {
-    VX_DERIVATIVE_EXTENT = 1,
-};
-
-static inline bool vx_is_differenced(const voxcl_info *image, const vx_args *args, int axis)
+static inline bool vx_is_differenced(const voxcl_info *image, const vx_linear_args *args, int axis)
 {
-    const bool slices = args->at[VX_DERIVATIVE_EXTENT + 2].number.i;
-    return vx_has_axis(image, (voxcl_axis)axis) && !(slices && axis == VOXCL_Z);
+    return vx_has_axis(image, (voxcl_axis)axis) && !(args->slices && axis == VOXCL_Z);
 }
 
 /* The derivatives that need only a voxel's next neighbours. */

@@ -1,34 +1,32 @@
 #include "algo/stencil/stencil.h"
 
-enum {
-    RADIUS,
-    BORDER,
-    FILL,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis radius;
+    vx_edge edge;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [RADIUS] = {.name = "radius",
-                .kind = VOXCL_PARAM_LENGTHS,
-                .required = true,
-                .maximum = VX_MAX_RADIUS,
-                .help = "How far the box reaches, rounded down to whole voxels."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, radius, LENGTHS), .required = true, .maximum = VX_MAX_RADIUS,
+     .help = "How far the box reaches, rounded down to whole voxels."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     double radius[3];
-    VX_TRY(vx_args_radius(args, RADIUS, vx_node_input(node, 0), args->at[SLICES].number.i, radius));
+    VX_TRY(vx_args_radius(args, &args->radius, vx_node_input(node, 0), args->slices, radius));
     vx_stencil *stencil = node->state;
     *stencil = (vx_stencil){.fold = VX_MEAN, .separable = true};
     for (int axis = 0; axis < 3; axis++)
         stencil->before[axis] = stencil->after[axis] = (int64_t)(radius[axis] + VX_RADIUS_SLACK);
     vx_give_real(node);
-    return vx_stencil_set_border(stencil, args, BORDER);
+    return vx_stencil_set_border(stencil, args, &args->edge);
 }
 
 /* The kth sample along an axis has a share of 1 / k in the mean of the first k. */

@@ -15,22 +15,24 @@ typedef struct state {
     int64_t axis;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const vx_linear_args *args = parsed;
     vx_stencil *stencil = node->state;
     stencil->fold = VX_SUM;
     for (int axis = 0; axis < 3; axis++)
         stencil->before[axis] = stencil->after[axis] =
             vx_is_differenced(vx_node_input(node, 0), args, axis);
     vx_give_real(node);
-    return vx_stencil_set_border(stencil, args, VX_DERIVATIVE_EXTENT);
+    return vx_stencil_set_border(stencil, args, &args->edge);
 }
 
-static voxcl_status infer_sobel_axis(vx_node *node, const vx_args *args)
+static voxcl_status infer_sobel_axis(vx_node *node, const void *parsed)
 {
+    const vx_linear_args *args = parsed;
     state *s = node->state;
     s->stencil.separable = true;
-    s->axis = args->at[0].number.i;
+    s->axis = args->axis;
     if (vx_is_differenced(vx_node_input(node, 0), args, (int)s->axis))
         return infer(node, args);
     const bool present = vx_has_axis(vx_node_input(node, 0), (voxcl_axis)s->axis);

@@ -1,23 +1,23 @@
 /* Sums with a given row of weights for each axis. */
 #include "algo/stencil/stencil.h"
 
-enum {
-    ALONG_X, /* and the next two along y and z */
-    BORDER = 3,
-    FILL,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *weights[3];
+    vx_edge edge;
+} arguments;
 
-#define WEIGHTS_PARAM(axis, text)                                                                  \
+#define WEIGHTS_PARAM(name, axis, text)                                                            \
     {                                                                                              \
-        .name = (axis), .kind = VOXCL_PARAM_MATRIX, .help = (text)                                 \
+        VX_NAMED_PARAM(name, arguments, weights[axis], MATRIX), .help = (text)                     \
     }
 
-static const voxcl_param_info params[] = {
-    WEIGHTS_PARAM("x", "The weights along x: one row of an odd number, such as 1,2,1."),
-    WEIGHTS_PARAM("y", "The same along y."),
-    WEIGHTS_PARAM("z", "The same along z."),
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
+static const vx_param params[] = {
+    WEIGHTS_PARAM("x", VOXCL_X, "The weights along x: one row of an odd number, such as 1,2,1."),
+    WEIGHTS_PARAM("y", VOXCL_Y, "The same along y."),
+    WEIGHTS_PARAM("z", VOXCL_Z, "The same along z."),
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
     {0},
 };
 
@@ -42,21 +42,22 @@ static voxcl_status add_weights(vx_node *node, vx_result *weights, voxcl_axis ax
     return vx_node_add_input(node, weights, true);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     s->stencil = (vx_stencil){.fold = VX_SUM, .separable = true};
     for (int i = 0; i < 3; i++) {
-        const vx_arg *weights = &args->at[ALONG_X + i];
-        const voxcl_axis axis = (voxcl_axis)(weights->transposed && i < 2 ? 1 - i : i);
-        if (weights->result)
-            VX_TRY(vx_add_context(add_weights(node, weights->result, axis), params[i].name));
+        const bool transposed = VX_ARG(args, weights[i])->transposed;
+        const voxcl_axis axis = (voxcl_axis)(transposed && i < 2 ? 1 - i : i);
+        if (args->weights[i])
+            VX_TRY(vx_add_context(add_weights(node, args->weights[i], axis), params[i].name));
     }
     if (node->input_count == 1)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "x=, y= or z= is required");
     s->stencil.separable = vx_stencil_cells(&s->stencil) > 1;
     vx_give_real(node);
-    return vx_stencil_set_border(&s->stencil, args, BORDER);
+    return vx_stencil_set_border(&s->stencil, args, &args->edge);
 }
 
 /* No pass runs along an axis with a single weight, so that goes into the longest row, or into the

@@ -5,94 +5,84 @@
 #include "ops/morphology/morphology.h"
 
 enum {
-    RADIUS,
-    SHAPE,
-    FOOTPRINT,
-    BORDER,
-    FILL,
-    SLICES,
-    HEIGHTS, /* only erode and dilate have this */
-};
-
-enum {
     BALL,
     BOX,
 };
 
 static const char *const shapes[] = {[BALL] = "ball", [BOX] = "box", NULL};
 
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis radius;
+    int shape;
+    vx_result *footprint;
+    vx_result *heights; /* only erode and dilate have this */
+    vx_edge edge;
+    bool slices;
+} arguments;
+
 #define FLAT_PARAMS                                                                                \
-    [RADIUS] = {.name = "radius",                                                                  \
-                .kind = VOXCL_PARAM_LENGTHS,                                                       \
-                .maximum = VX_MAX_RADIUS,                                                          \
-                .help = "How far the shape reaches. Give this or footprint."},                     \
-    [SHAPE] = {.name = "shape",                                                                    \
-               .kind = VOXCL_PARAM_CHOICE,                                                         \
-               .choices = shapes,                                                                  \
-               .fallback = "ball",                                                                 \
-               .help = "A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches "  \
-                       "floor(radius)."},                                                          \
-    [FOOTPRINT] = {.name = "footprint",                                                            \
-                   .kind = VOXCL_PARAM_MATRIX,                                                     \
-                   .help = "Any shape: the non-zero voxels of an image, or of text such as "       \
-                           "0,1,0;1,1,1;0,1,0, centred at size / 2."},                             \
-    [BORDER] = {.name = "border",                                                                  \
-                .kind = VOXCL_PARAM_CHOICE,                                                        \
-                .choices = vx_border_names,                                                        \
-                .help =                                                                            \
-                    "What lies outside the image, by SciPy's names. Without it, voxels outside "   \
-                    "are ignored."},                                                               \
-    [FILL] = VX_FILL_PARAM, [SLICES] = VX_SLICES_PARAM
+    {VX_PARAM(arguments, radius, LENGTHS), .maximum = VX_MAX_RADIUS,                               \
+     .help = "How far the shape reaches. Give this or footprint."},                                \
+        {VX_PARAM(arguments, shape, CHOICE), .choices = shapes, .fallback = "ball",                \
+         .help = "A ball holds the offsets d with sum((d / radius)^2) <= 1; a box reaches "        \
+                 "floor(radius)."},                                                                \
+        {VX_PARAM(arguments, footprint, MATRIX),                                                   \
+         .help = "Any shape: the non-zero voxels of an image, or of text such as "                 \
+                 "0,1,0;1,1,1;0,1,0, centred at size / 2."},                                       \
+        {VX_NAMED_PARAM("border", arguments, edge.border, CHOICE), .choices = vx_border_names,     \
+         .help = "What lies outside the image, by SciPy's names. Without it, voxels outside "      \
+                 "are ignored."},                                                                  \
+        VX_FILL_PARAM(arguments), VX_SLICES_PARAM(arguments)
 
-const voxcl_param_info vx_morphology_params[] = {FLAT_PARAMS, {0}};
+const vx_param vx_morphology_params[] = {FLAT_PARAMS, {0}};
 
-static const voxcl_param_info params[] = {
+static const vx_param params[] = {
     FLAT_PARAMS,
-    [HEIGHTS] = {.name = "heights",
-                 .kind = VOXCL_PARAM_MATRIX,
-                 .help =
-                     "In place of radius and footprint, a shape that is not flat, as SciPy's "
-                     "structure: what erode subtracts from each voxel of the window, and dilate "
-                     "adds. -inf is outside the window. Gives float32, or float64 from float64."},
+    {VX_PARAM(arguments, heights, MATRIX),
+     .help = "In place of radius and footprint, a shape that is not flat, as SciPy's "
+             "structure: what erode subtracts from each voxel of the window, and dilate "
+             "adds. -inf is outside the window. Gives float32, or float64 from float64."},
     {0},
 };
 
-vx_result *vx_footprint_of(const vx_args *args)
+vx_result *vx_footprint_of(const void *parsed)
 {
-    return args->at[FOOTPRINT].result;
+    const arguments *args = parsed;
+    return args->footprint;
 }
 
-voxcl_status vx_window_of(const vx_args *args, const voxcl_info *image, vx_fold fold, bool flipped,
+voxcl_status vx_window_of(const void *parsed, const voxcl_info *image, vx_fold fold, bool flipped,
                           vx_window *window)
 {
-    *window =
-        (vx_window){{.fold = fold}, .is_footprint = args->at[FOOTPRINT].given, .flipped = flipped};
+    const arguments *args = parsed;
+    *window = (vx_window){{.fold = fold}, .is_footprint = args->footprint, .flipped = flipped};
     vx_stencil *stencil = &window->stencil;
-    const bool slices = args->at[SLICES].number.i;
-    VX_TRY(vx_stencil_set_border(stencil, args, BORDER));
+    const bool slices = args->slices;
+    VX_TRY(vx_stencil_set_border(stencil, args, &args->edge));
     VX_TRY(vx_check_fill(stencil->fill, image->type));
     stencil->fill = vx_number_cast(stencil->fill, image->type);
-    if (!args->at[BORDER].given) {
+    if (!VX_GIVEN(args, edge.border)) {
         stencil->border = VX_CONSTANT;
         stencil->fill = fold == VX_MAX ? vx_type_lowest(image->type) : vx_type_highest(image->type);
     }
 
-    if (args->at[HEIGHTS].result)
+    if (args->heights)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "heights: labels name objects, and take no heights");
-    if (!window->is_footprint && !args->at[RADIUS].given)
+    if (!window->is_footprint && !VX_GIVEN(args, radius))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "radius= or footprint= is required");
     if (!window->is_footprint) {
-        VX_TRY(vx_args_radius(args, RADIUS, image, slices, window->radius));
-        vx_window_fit(window, args->at[SHAPE].number.i == BOX, image);
+        VX_TRY(vx_args_radius(args, &args->radius, image, slices, window->radius));
+        vx_window_fit(window, args->shape == BOX, image);
         return VOXCL_OK;
     }
-    if (args->at[RADIUS].given || args->at[SHAPE].given)
+    if (VX_GIVEN(args, radius) || VX_GIVEN(args, shape))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "footprint= takes the place of radius= and shape=");
-    VX_TRY(vx_stencil_size_like(stencil, args, FOOTPRINT, image, flipped, slices));
-    return vx_check_footprint(args->at[FOOTPRINT].result);
+    VX_TRY(vx_stencil_size_like(stencil, args, &args->footprint, image, flipped, slices));
+    return vx_check_footprint(args->footprint);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     node->inputs[1].on_host = true; /* any footprint */
@@ -115,26 +105,26 @@ vx_result *vx_fold_windows(vx_builder *builder, vx_result *image, const vx_windo
                        (vx_result *[]){image, footprint}, footprint ? 2 : 1);
 }
 
-static vx_result *fold_with_heights(vx_builder *b, vx_result *input, const vx_args *args,
+static vx_result *fold_with_heights(vx_builder *b, vx_result *input, const arguments *args,
                                     vx_fold how)
 {
-    if (args->at[RADIUS].given || args->at[SHAPE].given || args->at[FOOTPRINT].given)
+    if (VX_GIVEN(args, radius) || VX_GIVEN(args, shape) || args->footprint)
         return vx_refuse("heights= takes the place of radius=, shape= and footprint=");
     vx_stencil stencil = {.fold = how};
-    if (vx_stencil_set_border(&stencil, args, BORDER) != VOXCL_OK ||
-        vx_stencil_size_like(&stencil, args, HEIGHTS, &input->info, how == VX_MAX,
-                             args->at[SLICES].number.i) != VOXCL_OK)
+    if (vx_stencil_set_border(&stencil, args, &args->edge) != VOXCL_OK ||
+        vx_stencil_size_like(&stencil, args, &args->heights, &input->info, how == VX_MAX,
+                             args->slices) != VOXCL_OK)
         return NULL;
-    if (!args->at[BORDER].given) {
+    if (!VX_GIVEN(args, edge.border)) {
         stencil.border = VX_CONSTANT;
         stencil.fill = vx_double(how == VX_MAX ? -INFINITY : INFINITY);
     }
-    return vx_fold_with_heights(b, input, &stencil, args->at[HEIGHTS].result);
+    return vx_fold_with_heights(b, input, &stencil, args->heights);
 }
 
-static vx_result *fold(vx_builder *b, vx_result *input, const vx_args *args, vx_fold how)
+static vx_result *fold(vx_builder *b, vx_result *input, const arguments *args, vx_fold how)
 {
-    if (args->at[HEIGHTS].result)
+    if (args->heights)
         return fold_with_heights(b, input, args, how);
     vx_window window;
     if (vx_window_of(args, &input->info, how, how == VX_MAX, &window) != VOXCL_OK)
@@ -142,20 +132,21 @@ static vx_result *fold(vx_builder *b, vx_result *input, const vx_args *args, vx_
     return vx_fold_windows(b, input, &window, vx_footprint_of(args));
 }
 
-static vx_result *erode(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *erode(vx_builder *b, vx_result *input, const void *args)
 {
     return fold(b, input, args, VX_MIN);
 }
 
-static vx_result *dilate(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *dilate(vx_builder *b, vx_result *input, const void *args)
 {
     return fold(b, input, args, VX_MAX);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    if (args->at[HEIGHTS].result)
+    if (args->heights)
         from->values = VX_SAME_SCALE;
 }
 

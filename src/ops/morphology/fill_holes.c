@@ -2,21 +2,23 @@
 #include "algo/components/components.h"
 #include "algo/components/holes.h"
 
-enum {
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
-static voxcl_status infer_classes(vx_node *node, const vx_args *args)
+static voxcl_status infer_classes(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     const voxcl_info *input = vx_node_input(node, 0);
     int64_t *sizes = node->state;
     for (voxcl_axis axis = 0; axis < 3; axis++)
-        if (vx_has_axis(input, axis) && !(axis == VOXCL_Z && args->at[SLICES].number.i))
+        if (vx_has_axis(input, axis) && !(axis == VOXCL_Z && args->slices))
             sizes[axis] = input->shape[axis];
     vx_node_output(node)->type = VOXCL_UINT8;
     return VOXCL_OK;
@@ -44,16 +46,17 @@ static const vx_op classes_op = {
     .formula = formula,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    return vx_components_of(
-        b, vx_step(b, &classes_op, NULL, input),
-        (vx_components){VX_FACE, args->at[SLICES].number.i, .painting = VX_ALL_BUT_SEEDED});
+    const arguments *args = parsed;
+    return vx_components_of(b, vx_step(b, &classes_op, NULL, input),
+                            (vx_components){VX_FACE, args->slices, .painting = VX_ALL_BUT_SEEDED});
 }
 
-static vx_result *on_labels(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *on_labels(vx_builder *b, vx_result *input, const void *parsed)
 {
-    return vx_fill_each_object(b, input, args->at[SLICES].number.i);
+    const arguments *args = parsed;
+    return vx_fill_each_object(b, input, args->slices);
 }
 
 const vx_op vx_op_fill_holes = {

@@ -6,7 +6,7 @@
 #include "algo/footprint/cells.h"
 #include "base/samples.h"
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     node->inputs[1].on_host = true;

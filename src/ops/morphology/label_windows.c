@@ -87,7 +87,7 @@ static voxcl_status run_closing(vx_job *job)
     return launch(job, &code, "close_between", VX_CONSTANT);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const vx_window *window = node->state;

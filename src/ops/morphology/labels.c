@@ -11,7 +11,7 @@ typedef struct windows {
     vx_result *footprint;
 } windows;
 
-static voxcl_status find_windows(const vx_args *args, const vx_result *keys, windows *w)
+static voxcl_status find_windows(const void *args, const vx_result *keys, windows *w)
 {
     if (!keys)
         return vx_failed();
@@ -26,7 +26,7 @@ static voxcl_status find_windows(const vx_args *args, const vx_result *keys, win
 
 /* A border that mirrors a ball or a box shows only objects that are nearer inside the image, so
  * for growing it is the same as none. */
-static voxcl_status ignore_mirrors(const vx_args *args, const vx_result *keys, windows *w)
+static voxcl_status ignore_mirrors(const void *args, const vx_result *keys, windows *w)
 {
     VX_TRY(find_windows(args, keys, w));
     const vx_border border = w->dilation.stencil.border;
@@ -43,7 +43,7 @@ static voxcl_status ignore_mirrors(const vx_args *args, const vx_result *keys, w
 }
 
 /* A window lies in one object if its least and its greatest key agree. */
-vx_result *vx_erode_labels(vx_builder *b, vx_result *input, const vx_args *args)
+vx_result *vx_erode_labels(vx_builder *b, vx_result *input, const void *args)
 {
     vx_result *keys = vx_keys_of_labels(b, input, VX_RISING);
     windows w;
@@ -55,7 +55,7 @@ vx_result *vx_erode_labels(vx_builder *b, vx_result *input, const vx_args *args)
     return vx_labels_of_keys(b, eroded, input, VX_RISING);
 }
 
-vx_result *vx_dilate_labels(vx_builder *b, vx_result *input, const vx_args *args)
+vx_result *vx_dilate_labels(vx_builder *b, vx_result *input, const void *args)
 {
     vx_result *keys = vx_keys_of_labels(b, input, VX_RISING);
     windows w;
@@ -67,7 +67,7 @@ vx_result *vx_dilate_labels(vx_builder *b, vx_result *input, const vx_args *args
 }
 
 /* Windows that lie in one object cover only that object, so their union needs no labels. */
-vx_result *vx_open_labels(vx_builder *b, vx_result *input, const vx_args *args)
+vx_result *vx_open_labels(vx_builder *b, vx_result *input, const void *args)
 {
     vx_result *keys = vx_keys_of_labels(b, input, VX_RISING);
     windows w;
@@ -83,7 +83,7 @@ vx_result *vx_open_labels(vx_builder *b, vx_result *input, const vx_args *args)
 /* A voxel is in an object's closing if every window that covers it meets that object. Of those
  * windows' greatest keys, the least is the best that it can get, and it surely gets that if the
  * greatest is the same. Only where objects are near each other must the windows be searched. */
-vx_result *vx_close_labels(vx_builder *b, vx_result *input, const vx_args *args)
+vx_result *vx_close_labels(vx_builder *b, vx_result *input, const void *args)
 {
     vx_result *keys = vx_keys_of_labels(b, input, VX_FALLING);
     windows w;

@@ -4,19 +4,17 @@
 #include "algo/components/components.h"
 #include "algo/flood/flood.h"
 
-enum {
-    H,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    double h;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [H] = {.name = "h",
-           .kind = VOXCL_PARAM_NUMBER,
-           .fallback = "0",
-           .maximum = 1e38,
-           .help = "Keep only the maxima from which every way to a higher one dips by at least "
-                   "this much."},
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, h, NUMBER), .fallback = "0", .maximum = 1e38,
+     .help = "Keep only the maxima from which every way to a higher one dips by at least "
+             "this much."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -37,7 +35,7 @@ typedef struct step {
     double h;
 } step;
 
-static voxcl_status infer_step(vx_node *node, const vx_args *args)
+static voxcl_status infer_step(vx_node *node, const void *args)
 {
     (void)args;
     const step *s = node->state;
@@ -83,10 +81,11 @@ static vx_result *highest_around(vx_builder *b, vx_result *image, bool slices)
                    {"slices", .number = vx_int(slices)});
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    const double h = vx_number_to_double(args->at[H].number);
-    const bool slices = args->at[SLICES].number.i;
+    const arguments *args = parsed;
+    const double h = args->h;
+    const bool slices = args->slices;
     vx_result *image = vx_is_float(input->info.type) ? APPLY(NUMBERS, input) : input;
     vx_result *peaks, *evidence;
     if (h == 0) {
@@ -108,7 +107,7 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
         vx_components_of(b, evidence, (vx_components){VX_FULL, slices, .painting = VX_SEEDED}));
 }
 
-static vx_result *on_labels(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *on_labels(vx_builder *b, vx_result *input, const void *args)
 {
     (void)b, (void)input, (void)args;
     return vx_refuse("labels name objects, and are not heights; take the maxima of their distance");

@@ -1,12 +1,12 @@
 /* opening and closing. */
 #include "ops/morphology/morphology.h"
 
-static vx_result *opening(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *opening(vx_builder *b, vx_result *input, const void *args)
 {
     return vx_call(b, "dilate", vx_call(b, "erode", input, VX_SAME_ARGS(args)), VX_SAME_ARGS(args));
 }
 
-static vx_result *closing(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *closing(vx_builder *b, vx_result *input, const void *args)
 {
     return vx_call(b, "erode", vx_call(b, "dilate", input, VX_SAME_ARGS(args)), VX_SAME_ARGS(args));
 }

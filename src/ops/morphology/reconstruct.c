@@ -2,30 +2,26 @@
 #include "algo/flood/flood.h"
 
 enum {
-    MARKER,
-    CONNECTIVITY,
-    SLICES,
-};
-
-enum {
     FACE,
     FULL,
 };
 
 static const char *const connectivity_names[] = {[FACE] = "face", [FULL] = "full", NULL};
 
-static const voxcl_param_info params[] = {
-    [MARKER] = {.name = "marker",
-                .kind = VOXCL_PARAM_IMAGE,
-                .required = true,
-                .help = "The values that spread. A mask or labels are seeds, from which the "
-                        "image's own values spread."},
-    [CONNECTIVITY] = {.name = "connectivity",
-                      .kind = VOXCL_PARAM_CHOICE,
-                      .choices = connectivity_names,
-                      .fallback = "full",
-                      .help = "Whether values spread only through faces, or through corners too."},
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    vx_result *marker;
+    int connectivity;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, marker, IMAGE), .required = true,
+     .help = "The values that spread. A mask or labels are seeds, from which the "
+             "image's own values spread."},
+    {VX_PARAM(arguments, connectivity, CHOICE), .choices = connectivity_names, .fallback = "full",
+     .help = "Whether values spread only through faces, or through corners too."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -51,21 +47,21 @@ static vx_result *starts_under(vx_builder *b, vx_result *image, vx_result *marke
     return calculate(b, may_have_nan ? "isnan(b) ? -inf : min(a, b)" : "min(a, b)", image, marker);
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     const bool may_have_nan = vx_is_float(input->info.type) && input->info.role != VOXCL_MASK;
     vx_result *image = may_have_nan ? calculate(b, "a == b ? a : -inf", input, input) : input;
-    vx_result *starts = starts_under(b, image, args->at[MARKER].result);
-    if (vx_add_context(starts ? VOXCL_OK : vx_failed(), params[MARKER].name) != VOXCL_OK)
+    vx_result *starts = starts_under(b, image, args->marker);
+    if (vx_add_context(starts ? VOXCL_OK : vx_failed(), "marker") != VOXCL_OK)
         return NULL;
     if (vx_info_samples(&starts->info) != vx_info_samples(&input->info))
         return vx_refuse("marker: it has slices, time points or channels that the image lacks");
-    vx_result *rebuilt = vx_reconstruct(b, image, starts, args->at[CONNECTIVITY].number.i == FULL,
-                                        args->at[SLICES].number.i);
+    vx_result *rebuilt = vx_reconstruct(b, image, starts, args->connectivity == FULL, args->slices);
     return may_have_nan ? calculate(b, "b == b ? a : nan", rebuilt, input) : rebuilt;
 }
 
-static vx_result *on_labels(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *on_labels(vx_builder *b, vx_result *input, const void *args)
 {
     vx_result *reached = vx_call(b, "reconstruct", vx_foreground(b, input), VX_SAME_ARGS(args));
     return vx_call(b, "mask", input, {"mask", .result = reached});

@@ -17,20 +17,20 @@ static const vx_op difference_op = {
     .formula = formula,
 };
 
-static vx_result *top_hat(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *top_hat(vx_builder *b, vx_result *input, const void *args)
 {
     return vx_step(b, &difference_op, NULL, input,
                    vx_call(b, "opening", input, VX_SAME_ARGS(args)));
 }
 
-static vx_result *black_hat(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *black_hat(vx_builder *b, vx_result *input, const void *args)
 {
     return vx_step(b, &difference_op, NULL, vx_call(b, "closing", input, VX_SAME_ARGS(args)),
                    input);
 }
 
 /* A difference is on the input's scale, but is not one of its values, unless those are labels. */
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
     if (!vx_is_segmentation(&result->info))

@@ -5,32 +5,26 @@
 #include "algo/common/real.h"
 #include "algo/stencil/stencil.h"
 
-enum {
-    SIGMA,
-    SIGMA_RANGE,
-    BORDER,
-    FILL,
-    SLICES,
-};
-
 /* In standard deviations. */
 #define REACH 2.5
 #define RANGE_REACH 4
 
-static const voxcl_param_info params[] = {
-    [SIGMA] = {.name = "sigma",
-               .kind = VOXCL_PARAM_LENGTHS,
-               .required = true,
-               .maximum = VX_MAX_RADIUS / 4.0,
-               .help = "The standard deviation in space. 0 leaves an axis alone."},
-    [SIGMA_RANGE] = {.name = "sigma_range",
-                     .kind = VOXCL_PARAM_NUMBER,
-                     .required = true,
-                     .maximum = DBL_MAX,
-                     .help = "The standard deviation in value. Edges well above it survive."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis sigma;
+    double sigma_range;
+    vx_edge edge;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, sigma, LENGTHS), .required = true, .maximum = VX_MAX_RADIUS / 4.0,
+     .help = "The standard deviation in space. 0 leaves an axis alone."},
+    {VX_PARAM(arguments, sigma_range, NUMBER), .required = true, .maximum = DBL_MAX,
+     .help = "The standard deviation in value. Edges well above it survive."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -39,12 +33,13 @@ typedef struct state {
     double sigma[3], sigma_range;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
-    VX_TRY(vx_args_reach(args, SIGMA, vx_node_input(node, 0), args->at[SLICES].number.i, s->sigma));
-    s->sigma_range = vx_number_to_double(args->at[SIGMA_RANGE].number);
-    VX_TRY(vx_stencil_set_border(&s->stencil, args, BORDER));
+    VX_TRY(vx_args_reach(args, &args->sigma, vx_node_input(node, 0), args->slices, s->sigma));
+    s->sigma_range = args->sigma_range;
+    VX_TRY(vx_stencil_set_border(&s->stencil, args, &args->edge));
     for (int axis = 0; axis < 3; axis++) {
         /* Along an axis of one voxel all taps meet the same value, and their weights cancel. */
         if (vx_node_input(node, 0)->shape[axis] == 1 && s->stencil.border != VX_CONSTANT)

@@ -3,20 +3,16 @@
 
 #include "ops/segmentation/hysteresis.h"
 
-enum {
-    LOWER,
-    UPPER,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_number lower, upper;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [LOWER] = {.name = "lower",
-               .kind = VOXCL_PARAM_NUMBER,
-               .required = true,
-               .help = "The gradient is above this all along an edge."},
-    [UPPER] = {.name = "upper",
-               .kind = VOXCL_PARAM_NUMBER,
-               .required = true,
-               .help = "The gradient is above this somewhere on an edge."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, lower, NUMBER), .required = true,
+     .help = "The gradient is above this all along an edge."},
+    {VX_PARAM(arguments, upper, NUMBER), .required = true,
+     .help = "The gradient is above this somewhere on an edge."},
     {0},
 };
 
@@ -37,10 +33,11 @@ static vx_number squared(vx_number level, voxcl_type type)
     return bound;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     const voxcl_info *input = vx_node_input(node, 0);
-    const vx_number lower = args->at[LOWER].number, upper = args->at[UPPER].number;
+    const vx_number lower = args->lower, upper = args->upper;
     VX_TRY(vx_check_levels(lower, upper));
     if (vx_number_to_double(lower) < 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "lower: a gradient's size is 0 or more, not %g",
@@ -114,7 +111,7 @@ static const vx_op ridges_op = {
     .run = run,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *args)
 {
     (void)args;
     return vx_components_of(b, vx_step(b, &ridges_op, NULL, input),

@@ -5,30 +5,24 @@
 #include "ops/nonlinear/body.h"
 #include "runtime/source.h"
 
-enum {
-    CODE,
-    FILE_NAME,
-    RADIUS,
-    BORDER,
-    FILL,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    const char *code, *file;
+    vx_per_axis radius;
+    vx_edge edge;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [CODE] = {.name = "code",
-              .kind = VOXCL_PARAM_TEXT,
-              .help =
-                  "The body of an OpenCL C function that returns a float, or just an expression. "
-                  "Give this or file."},
-    [FILE_NAME] = {.name = "file", .kind = VOXCL_PARAM_TEXT, .help = "A file that holds the code."},
-    [RADIUS] = {.name = "radius",
-                .kind = VOXCL_PARAM_LENGTHS,
-                .fallback = "0",
-                .maximum = VX_MAX_RADIUS,
-                .help = "How far at() reaches."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, code, TEXT),
+     .help = "The body of an OpenCL C function that returns a float, or just an expression. "
+             "Give this or file."},
+    {VX_PARAM(arguments, file, TEXT), .help = "A file that holds the code."},
+    {VX_PARAM(arguments, radius, LENGTHS), .fallback = "0", .maximum = VX_MAX_RADIUS,
+     .help = "How far at() reaches."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -58,17 +52,18 @@ static voxcl_status take_code(custom *c, const char *code, const char *path)
     return vx_text_string(&c->body.text) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     custom *c = node->state;
-    const char *code = args->at[CODE].text, *path = args->at[FILE_NAME].text;
+    const char *code = args->code, *path = args->file;
     if (!code == !path)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "give either code= or file=");
     double radius[3];
-    VX_TRY(vx_args_reach(args, RADIUS, vx_node_input(node, 0), args->at[SLICES].number.i, radius));
+    VX_TRY(vx_args_reach(args, &args->radius, vx_node_input(node, 0), args->slices, radius));
     for (int axis = 0; axis < 3; axis++)
         c->stencil.before[axis] = c->stencil.after[axis] = (int64_t)floor(radius[axis] + 1e-6);
-    VX_TRY(vx_stencil_set_border(&c->stencil, args, BORDER));
+    VX_TRY(vx_stencil_set_border(&c->stencil, args, &args->edge));
     vx_give_real(node);
     vx_node_output(node)->type = VOXCL_FLOAT32;
 

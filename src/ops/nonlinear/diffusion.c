@@ -5,31 +5,23 @@
 
 #include "algo/reduce/slice_reduction.h"
 
-enum {
-    ITERATIONS,
-    CONDUCTANCE,
-    TIME_STEP,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    int64_t iterations;
+    double conductance, time_step;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [ITERATIONS] = {.name = "iterations",
-                    .kind = VOXCL_PARAM_INTEGER,
-                    .fallback = "5",
-                    .maximum = 10000,
-                    .help = "How many steps to take."},
-    [CONDUCTANCE] = {.name = "conductance",
-                     .kind = VOXCL_PARAM_NUMBER,
-                     .fallback = "3",
-                     .maximum = FLT_MAX,
-                     .help = "Edges survive if they are well over this many times as steep as the "
-                             "image's root-mean-square gradient."},
-    [TIME_STEP] = {.name = "time_step",
-                   .kind = VOXCL_PARAM_NUMBER,
-                   .maximum = FLT_MAX,
-                   .help = "The length of each step. The default is the least spacing over "
-                           "2^(dimensions + 1); a longer one may be unstable, and gets a warning."},
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, iterations, INTEGER), .fallback = "5", .maximum = 10000,
+     .help = "How many steps to take."},
+    {VX_PARAM(arguments, conductance, NUMBER), .fallback = "3", .maximum = FLT_MAX,
+     .help = "Edges survive if they are well over this many times as steep as the "
+             "image's root-mean-square gradient."},
+    {VX_PARAM(arguments, time_step, NUMBER), .maximum = FLT_MAX,
+     .help = "The length of each step. The default is the least spacing over "
+             "2^(dimensions + 1); a longer one may be unstable, and gets a warning."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -48,7 +40,7 @@ static double stable_step(const voxcl_info *input, bool slices)
     return ldexp(least, -(axes + 1));
 }
 
-static voxcl_status infer_step(vx_node *node, const vx_args *args)
+static voxcl_status infer_step(vx_node *node, const void *args)
 {
     (void)args;
     vx_give_real(node);
@@ -132,18 +124,18 @@ static const vx_op step_op = {
     .scratch = vx_levels_scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    const bool slices = args->at[SLICES].number.i;
-    const int64_t iterations = args->at[ITERATIONS].number.i;
+    const arguments *args = parsed;
+    const bool slices = args->slices;
+    const int64_t iterations = args->iterations;
     const double stable = stable_step(&input->info, slices);
     const state s = {
         .axes = vx_filtered_axes(&input->info, slices),
         .slices = slices,
         /* No iterations are one that changes nothing but the type. */
-        .conductance = iterations > 0 ? vx_number_to_double(args->at[CONDUCTANCE].number) : 0,
-        .time_step =
-            args->at[TIME_STEP].given ? vx_number_to_double(args->at[TIME_STEP].number) : stable,
+        .conductance = iterations > 0 ? args->conductance : 0,
+        .time_step = VX_GIVEN(args, time_step) ? args->time_step : stable,
     };
     if (vx_require_perpendicular(&input->info, slices ? VX_XY : VX_XYZ, "a slope") != VOXCL_OK)
         return NULL;

@@ -2,35 +2,29 @@
 #include "algo/common/real.h"
 
 enum {
-    SIGMA,
-    BORDER,
-    FILL,
-    SLICES,
-    WINDOW,
-};
-
-enum {
     MOST_PARTS = 6,
 };
 
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis sigma;
+    vx_edge edge;
+    bool slices;
+    vx_per_axis window; /* of the structure tensor */
+} arguments;
+
 #define SHARED_PARAMS                                                                              \
-    [SIGMA] = {.name = "sigma",                                                                    \
-               .kind = VOXCL_PARAM_LENGTHS,                                                        \
-               .required = true,                                                                   \
-               .maximum = VX_MAX_RADIUS / 4.0,                                                     \
-               .help = "The standard deviation of the Gaussian whose derivatives are taken. 0 "    \
-                       "gives central differences."},                                              \
-    [BORDER] = VX_BORDER_PARAM, [FILL] = VX_FILL_PARAM, [SLICES] = VX_SLICES_PARAM
+    {VX_PARAM(arguments, sigma, LENGTHS), .required = true, .maximum = VX_MAX_RADIUS / 4.0,        \
+     .help = "The standard deviation of the Gaussian whose derivatives are taken. 0 "              \
+             "gives central differences."},                                                        \
+        VX_BORDER_PARAM(arguments), VX_FILL_PARAM(arguments), VX_SLICES_PARAM(arguments)
 
-static const voxcl_param_info hessian_params[] = {SHARED_PARAMS, {0}};
+static const vx_param hessian_params[] = {SHARED_PARAMS, {0}};
 
-static const voxcl_param_info tensor_params[] = {
+static const vx_param tensor_params[] = {
     SHARED_PARAMS,
-    [WINDOW] = {.name = "window",
-                .kind = VOXCL_PARAM_LENGTHS,
-                .required = true,
-                .maximum = VX_MAX_RADIUS / 4.0,
-                .help = "The standard deviation of the Gaussian that averages their products."},
+    {VX_PARAM(arguments, window, LENGTHS), .required = true, .maximum = VX_MAX_RADIUS / 4.0,
+     .help = "The standard deviation of the Gaussian that averages their products."},
     {0},
 };
 
@@ -47,7 +41,7 @@ static int part_count(int axes)
 }
 
 /* The state is the number of axes. */
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_node_output(node)->role = VOXCL_INTENSITY;
@@ -80,24 +74,25 @@ static const vx_op eigenvalues_op = {
 };
 
 /* How many axes the matrix has; 0 on failure. */
-static int count_axes(const voxcl_info *image, const vx_args *args, const char *what)
+static int count_axes(const voxcl_info *image, const arguments *args, const char *what)
 {
-    const bool slices = args->at[SLICES].number.i;
+    const bool slices = args->slices;
     if (vx_require_one_channel(image) != VOXCL_OK ||
         vx_require_perpendicular(image, slices ? VX_XY : VX_XYZ, what) != VOXCL_OK)
         return 0;
     return vx_filtered_axes(image, slices);
 }
 
-static vx_result *derive(vx_builder *b, vx_result *input, const vx_args *args,
+static vx_result *derive(vx_builder *b, vx_result *input, const arguments *args,
                          const vx_per_axis *orders)
 {
-    return vx_call(b, "gaussian", input, {"sigma", .arg = &args->at[SIGMA]},
-                   {"order", .per_axis = orders}, {"border", .arg = &args->at[BORDER]},
-                   {"fill", .arg = &args->at[FILL]}, {"slices", .arg = &args->at[SLICES]});
+    return vx_call(b, "gaussian", input, {"sigma", .arg = VX_ARG(args, sigma)},
+                   {"order", .per_axis = orders}, {"border", .arg = VX_ARG(args, edge.border)},
+                   {"fill", .arg = VX_ARG(args, edge.fill)},
+                   {"slices", .arg = VX_ARG(args, slices)});
 }
 
-static vx_result *hessian(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *hessian(vx_builder *b, vx_result *input, const void *args)
 {
     const int axes = count_axes(&input->info, args, "a curvature");
     vx_result *matrix[MOST_PARTS];
@@ -110,12 +105,12 @@ static vx_result *hessian(vx_builder *b, vx_result *input, const vx_args *args)
     return axes ? vx_add_step(b, &eigenvalues_op, &axes, matrix, part_count(axes)) : NULL;
 }
 
-static vx_result *structure_tensor(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *structure_tensor(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     double voxels[3]; /* so that a bad window is reported under its own name */
     const int axes = count_axes(&input->info, args, "a slope");
-    if (!axes ||
-        vx_args_reach(args, WINDOW, &input->info, args->at[SLICES].number.i, voxels) != VOXCL_OK)
+    if (!axes || vx_args_reach(args, &args->window, &input->info, args->slices, voxels) != VOXCL_OK)
         return NULL;
     vx_result *slopes[3], *matrix[MOST_PARTS];
     for (int axis = 0; axis < axes; axis++) {
@@ -127,9 +122,9 @@ static vx_result *structure_tensor(vx_builder *b, vx_result *input, const vx_arg
     for (int i = 0; i < part_count(axes); i++) {
         vx_result *product = vx_call(b, "calc", slopes[parts[i].row], {"expr", .text = "a * b"},
                                      {"b", .result = slopes[parts[i].column]});
-        matrix[i] =
-            vx_call(b, "gaussian", product, {"sigma", .arg = &args->at[WINDOW]},
-                    {"border", .arg = &args->at[BORDER]}, {"slices", .arg = &args->at[SLICES]});
+        matrix[i] = vx_call(b, "gaussian", product, {"sigma", .arg = VX_ARG(args, window)},
+                            {"border", .arg = VX_ARG(args, edge.border)},
+                            {"slices", .arg = VX_ARG(args, slices)});
     }
     return vx_add_step(b, &eigenvalues_op, &axes, matrix, part_count(axes));
 }

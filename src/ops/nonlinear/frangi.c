@@ -13,31 +13,27 @@
 #include "algo/reduce/slice_reduction.h"
 
 enum {
-    SCALES,
-    DARK,
-    BORDER,
-    FILL,
-    SLICES,
-};
-
-enum {
     MOST_SCALES = 64,
     MOST_PARTS = 6,
 };
 
-static const voxcl_param_info params[] = {
-    [SCALES] = {.name = "scales",
-                .kind = VOXCL_PARAM_TEXT,
-                .required = true,
-                .help = "Standard deviations, each for all axes, such as 1,2,4 or 0.5,1mm. Use "
-                        "about the radii of the ridges to be found."},
-    [DARK] = {.name = "dark",
-              .kind = VOXCL_PARAM_BOOL,
-              .fallback = "false",
-              .help = "Find dark ridges on a bright ground."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    const char *scales;
+    bool dark;
+    vx_edge edge;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, scales, TEXT), .required = true,
+     .help = "Standard deviations, each for all axes, such as 1,2,4 or 0.5,1mm. Use "
+             "about the radii of the ridges to be found."},
+    {VX_PARAM(arguments, dark, BOOL), .fallback = "false",
+     .help = "Find dark ridges on a bright ground."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -140,11 +136,10 @@ typedef struct scale {
     double voxels[3];
 } scale;
 
-static state state_at(const scale *sigma, const voxcl_info *image, const vx_args *args)
+static state state_at(const scale *sigma, const voxcl_info *image, const arguments *args)
 {
-    state s = {.slices = args->at[SLICES].number.i,
-               .dark = args->at[DARK].number.i,
-               .variance = pow(sigma->length.value[0], 2)};
+    state s = {
+        .slices = args->slices, .dark = args->dark, .variance = pow(sigma->length.value[0], 2)};
     s.axes = vx_filtered_axes(image, s.slices);
     /* The weights of a second derivative have magnitudes that sum to about 1 / sigma^2, or to 4. */
     const double epsilon = image->type == VOXCL_FLOAT64 ? DBL_EPSILON : FLT_EPSILON;
@@ -154,16 +149,16 @@ static state state_at(const scale *sigma, const voxcl_info *image, const vx_args
     return s;
 }
 
-static void find_hessian(vx_builder *b, vx_result *input, const vx_args *args, const scale *sigma,
+static void find_hessian(vx_builder *b, vx_result *input, const arguments *args, const scale *sigma,
                          vx_result *hessian[MOST_PARTS])
 {
-    const vx_arg *slices = &args->at[SLICES], *fill = &args->at[FILL];
-    for (int i = 0; i < part_count(vx_filtered_axes(&input->info, slices->number.i)); i++)
-        hessian[i] = vx_call(b, "gaussian", input, {"sigma", .per_axis = &sigma->length},
-                             {"order", .text = parts[i].order},
-                             {"border", .text = vx_border_names[args->at[BORDER].number.i]},
-                             {"slices", .number = slices->number},
-                             {fill->given ? "fill" : NULL, .number = fill->number});
+    for (int i = 0; i < part_count(vx_filtered_axes(&input->info, args->slices)); i++)
+        hessian[i] =
+            vx_call(b, "gaussian", input, {"sigma", .per_axis = &sigma->length},
+                    {"order", .text = parts[i].order},
+                    {"border", .text = vx_border_names[args->edge.border]},
+                    {"slices", .number = vx_int(args->slices)},
+                    {VX_GIVEN(args, edge.fill) ? "fill" : NULL, .number = args->edge.fill});
 }
 
 /* A step's inputs are its image, the latest table of norms if there is one, and the Hessian. */
@@ -176,7 +171,7 @@ static vx_result *add_step(vx_builder *b, const vx_op *op, const state *s, vx_re
     return vx_add_step(b, op, s, inputs, first + part_count(s->axes));
 }
 
-static vx_result *add_steps(vx_builder *b, vx_result *input, const vx_args *args,
+static vx_result *add_steps(vx_builder *b, vx_result *input, const arguments *args,
                             const scale *scales, int count)
 {
     vx_result *hessian[MOST_PARTS] = {0}, *norms = NULL;
@@ -212,36 +207,44 @@ static bool scan_scale(const char **text, const char *unit, double *sigma)
 }
 
 /* Reads "1,2,4" or "0.5,1mm", and checks each scale as the length that it is. */
+typedef struct one_scale {
+    vx_args base;
+    vx_per_axis sigma;
+} one_scale;
+
 static voxcl_status parse_scales(const char *text, const voxcl_info *image, scale *scales,
                                  int *count)
 {
-    static const voxcl_param_info length[] = {
-        {.name = "scales", .kind = VOXCL_PARAM_LENGTHS, .maximum = VX_MAX_RADIUS / 4.0}};
+    /* Each scale is checked as an argument of one length would be. */
+    static const vx_param length[] = {
+        {VX_NAMED_PARAM("scales", one_scale, sigma, LENGTHS), .maximum = VX_MAX_RADIUS / 4.0}, {0}};
     const char *comma = strrchr(text, ',');
-    vx_args each = {.params = length};
-    VX_TRY(vx_add_context(vx_arg_set_text(each.at, length, comma ? comma + 1 : text), "scales"));
+    vx_arg last = {0};
+    VX_TRY(vx_add_context(vx_arg_set_text(&last, length, comma ? comma + 1 : text), "scales"));
+    one_scale each = {{.params = length}, last.per_axis};
     for (*count = 0; text;) {
         double sigma;
-        if (!scan_scale(&text, each.at->per_axis.unit, &sigma) || *count == MOST_SCALES)
+        if (!scan_scale(&text, each.sigma.unit, &sigma) || *count == MOST_SCALES)
             return vx_fail(VOXCL_ERROR_ARGUMENT,
                            "scales: it takes 1 to %d numbers above 0, all in the unit of the "
                            "last, such as 1,2,4 or 0.5,1mm",
                            MOST_SCALES);
         for (int axis = 0; axis < 3; axis++)
-            each.at->per_axis.value[axis] = sigma;
-        VX_TRY(vx_args_per_axis(&each, 0, image, scales[*count].voxels));
-        scales[(*count)++].length = each.at->per_axis;
+            each.sigma.value[axis] = sigma;
+        VX_TRY(vx_args_per_axis(&each, &each.sigma, image, scales[*count].voxels));
+        scales[(*count)++].length = each.sigma;
     }
     return VOXCL_OK;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     scale scales[MOST_SCALES];
     int count;
-    if (parse_scales(args->at[SCALES].text, &input->info, scales, &count) != VOXCL_OK ||
-        vx_require_perpendicular(&input->info, args->at[SLICES].number.i ? VX_XY : VX_XYZ,
-                                 "a curvature") != VOXCL_OK)
+    if (parse_scales(args->scales, &input->info, scales, &count) != VOXCL_OK ||
+        vx_require_perpendicular(&input->info, args->slices ? VX_XY : VX_XYZ, "a curvature") !=
+            VOXCL_OK)
         return NULL;
     return add_steps(b, input, args, scales, count);
 }

@@ -7,44 +7,35 @@
 #include "ops/morphology/label_windows.h"
 
 enum {
-    RADIUS,
-    SHAPE,
-    BORDER,
-    FILL,
-    SLICES,
-    Q, /* only percentile has this */
-};
-
-enum {
     BOX,
     BALL,
 };
 
 static const char *const shapes[] = {[BOX] = "box", [BALL] = "ball", NULL};
 
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis radius;
+    int shape;
+    vx_edge edge;
+    bool slices;
+    double q; /* of percentile */
+} arguments;
+
 #define WINDOW_PARAMS                                                                              \
-    [RADIUS] = {.name = "radius",                                                                  \
-                .kind = VOXCL_PARAM_LENGTHS,                                                       \
-                .required = true,                                                                  \
-                .maximum = VX_MAX_RADIUS,                                                          \
-                .help = "How far the window reaches. 0 leaves an axis alone."},                    \
-    [SHAPE] = {.name = "shape",                                                                    \
-               .kind = VOXCL_PARAM_CHOICE,                                                         \
-               .choices = shapes,                                                                  \
-               .fallback = "box",                                                                  \
-               .help = "A box reaches floor(radius); a ball holds the offsets d with "             \
-                       "sum((d / radius)^2) <= 1."},                                               \
-    [BORDER] = VX_BORDER_PARAM, [FILL] = VX_FILL_PARAM, [SLICES] = VX_SLICES_PARAM
+    {VX_PARAM(arguments, radius, LENGTHS), .required = true, .maximum = VX_MAX_RADIUS,             \
+     .help = "How far the window reaches. 0 leaves an axis alone."},                               \
+        {VX_PARAM(arguments, shape, CHOICE), .choices = shapes, .fallback = "box",                 \
+         .help = "A box reaches floor(radius); a ball holds the offsets d with "                   \
+                 "sum((d / radius)^2) <= 1."},                                                     \
+        VX_BORDER_PARAM(arguments), VX_FILL_PARAM(arguments), VX_SLICES_PARAM(arguments)
 
-static const voxcl_param_info median_params[] = {WINDOW_PARAMS, {0}};
+static const vx_param median_params[] = {WINDOW_PARAMS, {0}};
 
-static const voxcl_param_info percentile_params[] = {
+static const vx_param percentile_params[] = {
     WINDOW_PARAMS,
-    [Q] = {.name = "q",
-           .kind = VOXCL_PARAM_NUMBER,
-           .required = true,
-           .maximum = 100,
-           .help = "The percentile: 0 is the minimum, 50 the median and 100 the maximum."},
+    {VX_PARAM(arguments, q, NUMBER), .required = true, .maximum = 100,
+     .help = "The percentile: 0 is the minimum, 50 the median and 100 the maximum."},
     {0},
 };
 
@@ -59,17 +50,18 @@ static int64_t count_cells(const vx_median *median)
     return cells;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     vx_median *median = node->state;
     vx_stencil *stencil = &median->stencil;
     const voxcl_info *input = vx_node_input(node, 0);
-    VX_TRY(vx_stencil_set_border(stencil, args, BORDER));
+    VX_TRY(vx_stencil_set_border(stencil, args, &args->edge));
     VX_TRY(vx_check_fill(stencil->fill, input->type));
     stencil->fill = vx_number_cast(stencil->fill, input->type);
 
-    VX_TRY(vx_args_radius(args, RADIUS, input, args->at[SLICES].number.i, median->radius));
-    median->ball = args->at[SHAPE].number.i == BALL;
+    VX_TRY(vx_args_radius(args, &args->radius, input, args->slices, median->radius));
+    median->ball = args->shape == BALL;
     for (int axis = 0; axis < 3; axis++) {
         const double r = median->radius[axis];
         stencil->before[axis] = stencil->after[axis] =
@@ -77,8 +69,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     }
     VX_TRY(vx_stencil_check_cells(stencil));
     median->cells = count_cells(median);
-    const double q =
-        args->params == percentile_params ? vx_number_to_double(args->at[Q].number) : 50;
+    const double q = args->base.params == percentile_params ? args->q : 50;
     median->rank = vx_min((int64_t)((double)median->cells * q / 100), median->cells - 1);
     return vx_median_write_network(median, vx_is_float(input->type));
 }
@@ -104,17 +95,17 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
 }
 
 /* A label that fills most of a window is its median however the labels are numbered. */
-static vx_result *on_labels(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *on_labels(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     vx_window window = {0};
-    if (vx_stencil_set_border(&window.stencil, args, BORDER) != VOXCL_OK ||
-        vx_args_radius(args, RADIUS, &input->info, args->at[SLICES].number.i, window.radius) !=
-            VOXCL_OK)
+    if (vx_stencil_set_border(&window.stencil, args, &args->edge) != VOXCL_OK ||
+        vx_args_radius(args, &args->radius, &input->info, args->slices, window.radius) != VOXCL_OK)
         return NULL;
     if (vx_number_to_double(window.stencil.fill) != 0)
         return vx_refuse("fill: outside an image of labels there is only 0");
     const voxcl_info endless = {.shape = {VX_MAX_RADIUS, VX_MAX_RADIUS, VX_MAX_RADIUS}};
-    vx_window_fit(&window, args->at[SHAPE].number.i != BALL, &endless);
+    vx_window_fit(&window, args->shape != BALL, &endless);
     vx_result *keys = vx_keys_of_labels(b, input, VX_RISING);
     return vx_labels_of_keys(b, vx_majority(b, keys, &window), input, VX_RISING);
 }

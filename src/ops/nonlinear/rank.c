@@ -4,26 +4,22 @@
 
 #include "algo/rank/median.h"
 
-enum {
-    FOOTPRINT,
-    INDEX,
-    BORDER,
-    FILL,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *footprint;
+    int64_t index;
+    vx_edge edge;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [FOOTPRINT] = {.name = "footprint",
-                   .kind = VOXCL_PARAM_MATRIX,
-                   .required = true,
-                   .help = "The window: the non-zero voxels of an image, or of text such as "
-                           "0,1,0;1,1,1;0,1,0, centred at size / 2."},
-    [INDEX] = {.name = "index",
-               .kind = VOXCL_PARAM_INTEGER,
-               .maximum = 1 << 24,
-               .help = "Which of the window's n values in rising order, from 0. Without it, the "
-                       "median: n / 2, rounded down."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, footprint, MATRIX), .required = true,
+     .help = "The window: the non-zero voxels of an image, or of text such as "
+             "0,1,0;1,1,1;0,1,0, centred at size / 2."},
+    {VX_PARAM(arguments, index, INTEGER), .maximum = 1 << 24,
+     .help = "Which of the window's n values in rising order, from 0. Without it, the "
+             "median: n / 2, rounded down."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
     {0},
 };
 
@@ -36,21 +32,22 @@ typedef struct state {
     vx_median median;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     const voxcl_type type = vx_node_input(node, 0)->type;
-    VX_TRY(vx_stencil_set_border(&s->footprint, args, BORDER));
+    VX_TRY(vx_stencil_set_border(&s->footprint, args, &args->edge));
     VX_TRY(vx_check_fill(s->footprint.fill, type));
     s->footprint.fill = vx_number_cast(s->footprint.fill, type);
-    VX_TRY(vx_stencil_from_image(node, args, FOOTPRINT, false, false));
+    VX_TRY(vx_stencil_from_image(node, args, &args->footprint, false, false));
 
     /* The methods reach equally far to both sides, which an even footprint does not. */
     s->median.stencil = s->footprint;
     for (int axis = 0; axis < 3; axis++)
         s->median.stencil.after[axis] = s->footprint.before[axis];
     s->median.of_footprint = &s->footprint;
-    s->median.rank = args->at[INDEX].given ? args->at[INDEX].number.i : MIDDLE;
+    s->median.rank = VX_GIVEN(args, index) ? args->index : MIDDLE;
     return vx_stencil_check_cells(&s->median.stencil);
 }
 

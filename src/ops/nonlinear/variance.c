@@ -1,29 +1,27 @@
 #include "algo/stencil/window_moments.h"
 
-enum {
-    RADIUS,
-    BORDER,
-    FILL,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis radius;
+    vx_edge edge;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [RADIUS] = {.name = "radius",
-                .kind = VOXCL_PARAM_LENGTHS,
-                .required = true,
-                .maximum = VX_MAX_RADIUS,
-                .help = "How far the box reaches, rounded down to whole voxels."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, radius, LENGTHS), .required = true, .maximum = VX_MAX_RADIUS,
+     .help = "How far the box reaches, rounded down to whole voxels."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     ((vx_window_moments *)node->state)->use = VX_VARIANCE;
     vx_give_real(node);
-    return vx_moments_window(node, args, RADIUS, BORDER);
+    return vx_moments_window(node, args, &args->radius, &args->edge, args->slices);
 }
 
 const vx_op vx_op_variance = {

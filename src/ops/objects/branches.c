@@ -7,15 +7,15 @@
 #include "ops/objects/listing.h"
 #include "ops/objects/voxel_graph.h"
 
-enum {
-    INTENSITY,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *intensity;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [INTENSITY] = {.name = "intensity",
-                   .kind = VOXCL_PARAM_IMAGE,
-                   .help = "An image whose values along each branch are measured too, such as the "
-                           "thickness."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, intensity, IMAGE),
+     .help = "An image whose values along each branch are measured too, such as the "
+             "thickness."},
     {0},
 };
 
@@ -192,12 +192,13 @@ static voxcl_status run(vx_job *job)
 }
 
 /* The state is the labels' description, with the intensity's geometry if they have none. */
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     *(voxcl_info *)node->state = *vx_node_input(node, 0);
-    if (!args->at[INTENSITY].given)
+    if (!args->intensity)
         return VOXCL_OK;
-    VX_TRY(vx_add_companion(node, args, INTENSITY));
+    VX_TRY(vx_add_companion(node, args, &args->intensity));
     return vx_join_grid(node->state, vx_node_input(node, 1));
 }
 
@@ -212,7 +213,7 @@ static const vx_op branches_op = {
     .scratch = vx_listing_scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *args)
 {
     (void)args;
     vx_result *binary;

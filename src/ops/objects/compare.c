@@ -8,21 +8,18 @@
 #include "ops/objects/cube_cases.h"
 #include "ops/objects/surfels.h"
 
-enum {
-    REFERENCE,
-    TOLERANCE,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *reference;
+    vx_per_axis tolerance;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [REFERENCE] = {.name = "reference",
-                   .kind = VOXCL_PARAM_IMAGE,
-                   .required = true,
-                   .help = "The labels or mask to compare with, on the same grid."},
-    [TOLERANCE] = {.name = "tolerance",
-                   .kind = VOXCL_PARAM_LENGTHS,
-                   .fallback = "1",
-                   .help = "How far apart two surfaces may be and still agree, for surface_dice. "
-                           "Like the distances, it is in the image's own unit unless it has one."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, reference, IMAGE), .required = true,
+     .help = "The labels or mask to compare with, on the same grid."},
+    {VX_PARAM(arguments, tolerance, LENGTHS), .fallback = "1",
+     .help = "How far apart two surfaces may be and still agree, for surface_dice. "
+             "Like the distances, it is in the image's own unit unless it has one."},
     {0},
 };
 
@@ -231,20 +228,20 @@ static voxcl_status run(vx_job *job)
     return status;
 }
 
-static voxcl_status take_tolerance(state *s, const vx_args *args)
+static voxcl_status take_tolerance(state *s, const arguments *args)
 {
     voxcl_info unit_voxels = s->grid;
     unit_voxels.spacing[0] = unit_voxels.spacing[1] = unit_voxels.spacing[2] = 1;
     double lengths[3];
-    VX_TRY(vx_args_per_axis(args, TOLERANCE, &unit_voxels, lengths));
-    if (!args->at[TOLERANCE].per_axis.uniform || !(lengths[0] >= 0))
+    VX_TRY(vx_args_per_axis(args, &args->tolerance, &unit_voxels, lengths));
+    if (!args->tolerance.uniform || !(lengths[0] >= 0))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "tolerance: give one length for all axes, in the range from 0");
     s->tolerance = lengths[0] * (1 + VX_RADIUS_SLACK);
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     state *s = node->state;
     s->grid = *vx_node_input(node, 0);
@@ -282,9 +279,10 @@ static vx_result *labels_beside(vx_builder *b, vx_result *image, const voxcl_inf
     return vx_is_float(type) ? vx_cast_exactly(b, image, VOXCL_INT64, VX_WHOLE_NUMBERS) : image;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    vx_result *reference = vx_companion(b, input, args, REFERENCE);
+    const arguments *args = parsed;
+    vx_result *reference = vx_companion(b, input, args, &args->reference);
     if (!reference || vx_require_one_channel(&input->info) != VOXCL_OK)
         return NULL;
     const voxcl_role ours = input->info.role, theirs = reference->info.role;

@@ -4,14 +4,13 @@
 #include "algo/common/op.h"
 #include "base/pairs.h"
 
-enum {
-    WITHOUT,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_number without;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [WITHOUT] = {.name = "without",
-                 .kind = VOXCL_PARAM_NUMBER,
-                 .help = "Leave out the voxels of this value."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, without, NUMBER), .help = "Leave out the voxels of this value."},
     {0},
 };
 
@@ -21,18 +20,19 @@ typedef struct state {
     uint64_t sign;     /* the bit to flip for a key that sorts as the values do */
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     const voxcl_info *image = vx_node_input(node, 0);
     VX_TRY(vx_require_one_channel(image));
     if (vx_is_float(image->type))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "it takes integers, not %s; start with cast",
                        voxcl_type_name(image->type));
-    const vx_number given = args->at[WITHOUT].number, held = vx_number_cast(given, image->type);
+    const vx_number given = args->without, held = vx_number_cast(given, image->type);
     if (isnan(vx_number_to_double(given)) || vx_number_compare(held, given) != 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "without: %s cannot hold %g",
                        voxcl_type_name(image->type), vx_number_to_double(given));
-    *(state *)node->state = (state){args->at[WITHOUT].given, held.u,
+    *(state *)node->state = (state){VX_GIVEN(args, without), held.u,
                                     image->type == VOXCL_UINT64 ? 0 : UINT64_C(1) << 63};
     return VOXCL_OK;
 }

@@ -8,21 +8,17 @@
 #include "ops/objects/marching.h"
 #include "ops/objects/mesh_smoothing.h"
 
-enum {
-    LEVEL,
-    SMOOTH,
-};
+typedef struct arguments {
+    vx_args base;
+    double level, smooth;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [LEVEL] = {.name = "level",
-               .kind = VOXCL_PARAM_NUMBER,
-               .help = "For a grey image: enclose what is above this value, and interpolate where "
-                       "the surface lies."},
-    [SMOOTH] = {.name = "smooth",
-                .kind = VOXCL_PARAM_NUMBER,
-                .fallback = "0",
-                .maximum = 20,
-                .help = "Smooth away steps of about this many voxels. 1 or 2 suits most masks."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, level, NUMBER),
+     .help = "For a grey image: enclose what is above this value, and interpolate where "
+             "the surface lies."},
+    {VX_PARAM(arguments, smooth, NUMBER), .fallback = "0", .maximum = 20,
+     .help = "Smooth away steps of about this many voxels. 1 or 2 suits most masks."},
     {0},
 };
 
@@ -64,13 +60,14 @@ static voxcl_status run(vx_job *job)
     return vx_rows_end_row(rows, true);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     const voxcl_info *image = vx_node_input(node, 0);
     VX_TRY(vx_require_one_channel(image));
-    s->smooth = vx_number_to_double(args->at[SMOOTH].number);
-    s->marching.level = args->at[LEVEL].given ? vx_number_to_double(args->at[LEVEL].number) : 0;
+    s->smooth = args->smooth;
+    s->marching.level = VX_GIVEN(args, level) ? args->level : 0;
     vx_find_cube_cases(s->marching.cases);
 
     const vx_vector x = vx_voxel_step(image, VOXCL_X), y = vx_voxel_step(image, VOXCL_Y),
@@ -99,12 +96,13 @@ static const vx_op mesh_op = {
     .scratch = vx_marching_scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    if (args->at[LEVEL].given) {
-        if (!isfinite(vx_number_to_double(args->at[LEVEL].number)))
+    const arguments *args = parsed;
+    if (VX_GIVEN(args, level)) {
+        if (!isfinite(args->level))
             return vx_refuse("level: it must be a finite number");
-        vx_result *inside = vx_call(b, "threshold", input, {"above", .arg = &args->at[LEVEL]});
+        vx_result *inside = vx_call(b, "threshold", input, {"above", .arg = VX_ARG(args, level)});
         return vx_step(b, &mesh_op, NULL, inside, input);
     }
     if (input->info.role == VOXCL_MASK)

@@ -1,14 +1,15 @@
 #include "algo/components/components.h"
 #include "algo/stencil/stencil.h"
 
-enum {
-    CONNECTIVITY,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_connectivity connectivity;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [CONNECTIVITY] = VX_CONNECTIVITY_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    VX_CONNECTIVITY_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -17,12 +18,13 @@ typedef struct state {
     vx_connectivity connectivity;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
-    const int64_t deep = vx_has_axis(vx_node_input(node, 0), VOXCL_Z) && !args->at[SLICES].number.i;
+    const arguments *args = parsed;
+    const int64_t deep = vx_has_axis(vx_node_input(node, 0), VOXCL_Z) && !args->slices;
     *(state *)node->state = (state){
         .stencil = {.border = VX_NEAREST, .before = {1, 1, deep}, .after = {1, 1, deep}},
-        .connectivity = (vx_connectivity)args->at[CONNECTIVITY].number.i,
+        .connectivity = args->connectivity,
     };
     return VOXCL_OK;
 }

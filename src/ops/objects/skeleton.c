@@ -2,12 +2,13 @@
  */
 #include "algo/common/op.h"
 
-enum {
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -152,7 +153,7 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
     return array_bytes(&layout) * (2 + layout.contact_arrays) + (int64_t)sizeof(uint32_t);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_node_output(node)->type = VOXCL_UINT8;
@@ -169,17 +170,18 @@ static const vx_op thinning_op = {
     .scratch = scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     const state s = {
-        .deep = input->info.shape[VOXCL_Z] > 1 && !args->at[SLICES].number.i,
+        .deep = input->info.shape[VOXCL_Z] > 1 && !args->slices,
         .by_label = input->info.role == VOXCL_LABELS,
     };
     vx_result *curves = vx_step(b, &thinning_op, &s, input);
     return s.by_label ? vx_call(b, "mask", input, {"mask", .result = curves}) : curves;
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
     from->values = result->info.role == VOXCL_LABELS ? VX_SAME_VALUES : VX_NEW_SCALE;

@@ -2,12 +2,13 @@
 #include "algo/distance/distance.h"
 #include "algo/distance/metric.h"
 
-enum {
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -134,7 +135,7 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
            t.starts[LEVELS] * (int64_t)(sizeof(float) + 1 + sizeof(uint64_t));
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     state *s = node->state;
@@ -153,9 +154,10 @@ static const vx_op covering_op = {
     .scratch = scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    const state s = {.deep = input->info.shape[VOXCL_Z] > 1 && !args->at[SLICES].number.i};
+    const arguments *args = parsed;
+    const state s = {.deep = input->info.shape[VOXCL_Z] > 1 && !args->slices};
     if (vx_require_perpendicular(&input->info, s.deep ? VX_XYZ : VX_XY, "a thickness") != VOXCL_OK)
         return NULL;
     return vx_step(b, &covering_op, &s, vx_distance_of(b, input, 2 + s.deep, false));

@@ -2,27 +2,21 @@
 #include "ops/point/expression.h"
 #include "ops/point/merge.h"
 
-enum {
-    EXPR,
-    B,
-    C,
-    D,
-    TYPE,
-};
+typedef struct arguments {
+    vx_args base;
+    const char *expr;
+    vx_result *others[VX_EXPRESSION_IMAGES - 1];
+    voxcl_type type;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [EXPR] = {.name = "expr",
-              .kind = VOXCL_PARAM_TEXT,
-              .required = true,
-              .help = "The expression, such as `b > 0 ? log(a / b) : 0`."},
-    [B] = {.name = "b", .kind = VOXCL_PARAM_IMAGE, .help = "A second image."},
-    [C] = {.name = "c", .kind = VOXCL_PARAM_IMAGE, .help = "A third."},
-    [D] = {.name = "d", .kind = VOXCL_PARAM_IMAGE, .help = "A fourth."},
-    [TYPE] =
-        {.name = "type",
-         .kind = VOXCL_PARAM_TYPE,
-         .help =
-             "The result's type. Without it, uint8 for a mask, the labels' own for labels, and "
+static const vx_param params[] = {
+    {VX_PARAM(arguments, expr, TEXT), .required = true,
+     .help = "The expression, such as `b > 0 ? log(a / b) : 0`."},
+    {VX_NAMED_PARAM("b", arguments, others[0], IMAGE), .help = "A second image."},
+    {VX_NAMED_PARAM("c", arguments, others[1], IMAGE), .help = "A third."},
+    {VX_NAMED_PARAM("d", arguments, others[2], IMAGE), .help = "A fourth."},
+    {VX_PARAM(arguments, type, TYPE),
+     .help = "The result's type. Without it, uint8 for a mask, the labels' own for labels, and "
              "otherwise float32, or float64 if an image is that or an integer of 32 or 64 bits."},
     {0},
 };
@@ -61,7 +55,7 @@ static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t fra
     };
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     state *s = node->state;
@@ -129,20 +123,20 @@ static vx_result *add_steps(vx_builder *b, calculation *c, const vx_translation 
                          : vx_cast(b, result, type);
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    calculation c = {.images = {input, args->at[B].result, args->at[C].result, args->at[D].result}};
-    if (vx_join_operands(b, args->params, c.images, VX_EXPRESSION_IMAGES, true, &c.output) !=
-        VOXCL_OK)
+    const arguments *args = parsed;
+    calculation c = {.images = {input, args->others[0], args->others[1], args->others[2]}};
+    if (vx_join_operands(b, params, c.images, VX_EXPRESSION_IMAGES, true, &c.output) != VOXCL_OK)
         return NULL;
-    c.output.type = args->at[TYPE].given ? (voxcl_type)args->at[TYPE].number.i : VOXCL_NO_TYPE;
-    const bool given[VX_EXPRESSION_IMAGES] = {true, c.images[B], c.images[C], c.images[D]};
+    c.output.type = VX_GIVEN(args, type) ? args->type : VOXCL_NO_TYPE;
+    const bool given[VX_EXPRESSION_IMAGES] = {true, c.images[1], c.images[2], c.images[3]};
     vx_translation first = {0};
-    voxcl_status status = vx_parse_expression(args->at[EXPR].text, given, &c.parts);
+    voxcl_status status = vx_parse_expression(args->expr, given, &c.parts);
     if (status == VOXCL_OK)
         status = translate(&c, &first);
     vx_result *result =
-        vx_add_context(status, params[EXPR].name) == VOXCL_OK ? add_steps(b, &c, &first) : NULL;
+        vx_add_context(status, "expr") == VOXCL_OK ? add_steps(b, &c, &first) : NULL;
     vx_translation_free(&first);
     free(c.parts.items);
     return result;
@@ -162,11 +156,12 @@ static bool has_index(const char *text)
 
 /* Equal values stay equal unless another image, or a voxel's place, has a part in them. Labels keep
  * their names if they all come from the input. */
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     bool alone = true, one_numbering = from->values_of->info.role == VOXCL_LABELS;
-    for (int i = B; i <= D; i++) {
-        const vx_result *other = args->at[i].result;
+    for (size_t i = 0; i < VX_COUNT(args->others); i++) {
+        const vx_result *other = args->others[i];
         alone &= !other || other->info.role == VOXCL_MASK;
         one_numbering &= !other || other->info.role != VOXCL_LABELS;
     }
@@ -174,7 +169,7 @@ static void lineage(const vx_args *args, const vx_result *result, vx_lineage *fr
         from->channels[0].of = NULL;
     if (result->info.role == VOXCL_LABELS && one_numbering)
         from->values = VX_SAME_VALUES;
-    else if (!alone || has_index(args->at[EXPR].text))
+    else if (!alone || has_index(args->expr))
         from->values = VX_NEW_SCALE;
 }
 

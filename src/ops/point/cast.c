@@ -1,17 +1,19 @@
 #include "algo/common/exact.h"
 
-enum {
-    TYPE,
-};
+typedef struct arguments {
+    vx_args base;
+    voxcl_type type;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [TYPE] = {.name = "type", .kind = VOXCL_PARAM_TYPE, .required = true, .help = "The new type."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, type, TYPE), .required = true, .help = "The new type."},
     {0},
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    const voxcl_type type = (voxcl_type)args->at[TYPE].number.i;
+    const arguments *args = parsed;
+    const voxcl_type type = args->type;
     return input->info.role == VOXCL_LABELS ? vx_cast_exactly(b, input, type, VX_DISTINCT_LABELS)
                                             : vx_cast(b, input, type);
 }

@@ -7,9 +7,14 @@ enum {
     UPPER,
 };
 
-static const voxcl_param_info params[] = {
-    [LOWER] = {.name = "lower", .kind = VOXCL_PARAM_NUMBER, .help = "The least value to keep."},
-    [UPPER] = {.name = "upper", .kind = VOXCL_PARAM_NUMBER, .help = "The greatest."},
+typedef struct arguments {
+    vx_args base;
+    vx_number limits[2];
+} arguments;
+
+static const vx_param params[] = {
+    {VX_NAMED_PARAM("lower", arguments, limits[LOWER], NUMBER), .help = "The least value to keep."},
+    {VX_NAMED_PARAM("upper", arguments, limits[UPPER], NUMBER), .help = "The greatest."},
     {0},
 };
 
@@ -17,12 +22,12 @@ typedef struct state {
     vx_number limits[2];
 } state;
 
-static voxcl_status read_limit(const vx_args *args, int which, voxcl_type type, vx_number *limit)
+static voxcl_status read_limit(const arguments *args, int which, voxcl_type type, vx_number *limit)
 {
     *limit = which == LOWER ? vx_type_lowest(type) : vx_type_highest(type);
-    if (!args->at[which].given)
+    if (!VX_GIVEN(args, limits[which]))
         return VOXCL_OK;
-    vx_number given = args->at[which].number;
+    vx_number given = args->limits[which];
     if (isnan(vx_number_to_double(given)))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: it takes a number, not nan", params[which].name);
     if (given.type == VOXCL_FLOAT64 && !vx_is_float(type))
@@ -31,16 +36,17 @@ static voxcl_status read_limit(const vx_args *args, int which, voxcl_type type, 
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     const voxcl_type type = vx_node_input(node, 0)->type;
-    const vx_arg *lower = &args->at[LOWER], *upper = &args->at[UPPER];
-    if (!lower->given && !upper->given)
+    const bool has_lower = VX_GIVEN(args, limits[LOWER]), has_upper = VX_GIVEN(args, limits[UPPER]);
+    if (!has_lower && !has_upper)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "give lower=, upper= or both");
     VX_TRY(read_limit(args, LOWER, type, &s->limits[LOWER]));
     VX_TRY(read_limit(args, UPPER, type, &s->limits[UPPER]));
-    if (lower->given && upper->given && vx_number_compare(lower->number, upper->number) > 0)
+    if (has_lower && has_upper && vx_number_compare(args->limits[LOWER], args->limits[UPPER]) > 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "lower= and upper= are the wrong way round");
     if (vx_number_compare(s->limits[LOWER], s->limits[UPPER]) > 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT,

@@ -2,7 +2,7 @@
 
 #include "algo/common/op.h"
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const voxcl_info *input = vx_node_input(node, 0);

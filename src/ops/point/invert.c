@@ -14,7 +14,7 @@ static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t fra
     };
 }
 
-static vx_result *on_labels(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *on_labels(vx_builder *b, vx_result *input, const void *args)
 {
     (void)args;
     return vx_call(b, "calc", input, {"expr", .text = "!a"});

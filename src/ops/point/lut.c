@@ -2,10 +2,13 @@
 
 #include "algo/common/op.h"
 
-static const voxcl_param_info params[] = {
-    {.name = "table",
-     .kind = VOXCL_PARAM_IMAGE,
-     .required = true,
+typedef struct arguments {
+    vx_args base;
+    vx_result *table;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, table, IMAGE), .required = true,
      .help = "An image of one row, with an entry for each value from 0."},
     {0},
 };
@@ -28,16 +31,17 @@ static voxcl_status check_table(const voxcl_info *table, int64_t channels)
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     voxcl_info *output = vx_node_output(node);
-    const voxcl_info *table = &args->at[0].result->info;
+    const voxcl_info *table = &args->table->info;
     if (vx_is_float(output->type))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "it takes integers, and the image is %s; make some with cast, or with "
                        "rescale out_range=0,255 type=uint8",
                        voxcl_type_name(output->type));
-    VX_TRY(vx_add_context(check_table(table, output->shape[VOXCL_C]), params[0].name));
+    VX_TRY(vx_add_context(check_table(table, output->shape[VOXCL_C]), "table"));
     const bool renumbers =
         output->role == VOXCL_LABELS && !vx_is_float(table->type) && table->shape[VOXCL_C] == 1;
     if (table->role != VOXCL_INTENSITY || (output->role != VOXCL_COLOUR && !renumbers))
@@ -46,7 +50,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
         vx_info_add_axis(output, VOXCL_C, table->shape[VOXCL_C]);
     output->type = table->type;
     VX_TRY(vx_info_settle(output));
-    return vx_node_add_input(node, args->at[0].result, false);
+    return vx_node_add_input(node, args->table, false);
 }
 
 static vx_region region(const vx_node *node, int input, const vx_box *output)

@@ -1,19 +1,16 @@
 #include "ops/point/merge.h"
 
-enum {
-    MASK,
-    FILL,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *mask;
+    vx_number fill;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .required = true,
-              .help = "Keep the samples where this image is not 0."},
-    [FILL] = {.name = "fill",
-              .kind = VOXCL_PARAM_NUMBER,
-              .fallback = "0",
-              .help = "What the others become. An integer image must be able to hold it."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, mask, IMAGE), .required = true,
+     .help = "Keep the samples where this image is not 0."},
+    {VX_PARAM(arguments, fill, NUMBER), .fallback = "0",
+     .help = "What the others become. An integer image must be able to hold it."},
     {0},
 };
 
@@ -22,7 +19,7 @@ typedef struct state {
     vx_number fill;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const state *s = node->state;
@@ -48,10 +45,11 @@ static const vx_op mask_op = {
     .formula = formula,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    vx_result *images[] = {input, args->at[MASK].result};
-    state s = {.fill = args->at[FILL].number};
+    const arguments *args = parsed;
+    vx_result *images[] = {input, args->mask};
+    state s = {.fill = args->fill};
     if (vx_check_fill(s.fill, input->info.type) != VOXCL_OK ||
         vx_join_operands(b, params, images, 2, true, &s.output) != VOXCL_OK)
         return NULL;

@@ -9,13 +9,16 @@ enum {
     MOST_IN_VECTORS = 64, /* channels */
 };
 
-static const voxcl_param_info params[] = {
-    {.name = "b",
-     .kind = VOXCL_PARAM_IMAGE,
-     .required = true,
+typedef struct arguments {
+    vx_args base;
+    vx_result *others[3];
+} arguments;
+
+static const vx_param params[] = {
+    {VX_NAMED_PARAM("b", arguments, others[0], IMAGE), .required = true,
      .help = "The image whose channels come next."},
-    {.name = "c", .kind = VOXCL_PARAM_IMAGE, .help = "A third."},
-    {.name = "d", .kind = VOXCL_PARAM_IMAGE, .help = "A fourth."},
+    {VX_NAMED_PARAM("c", arguments, others[1], IMAGE), .help = "A third."},
+    {VX_NAMED_PARAM("d", arguments, others[2], IMAGE), .help = "A fourth."},
     {0},
 };
 
@@ -46,8 +49,8 @@ static voxcl_status join_operand(voxcl_info *joint, const vx_result *other, bool
     return channels ? join_axis(joint, &other->info, VOXCL_C) : VOXCL_OK;
 }
 
-voxcl_status vx_join_operands(vx_builder *builder, const voxcl_param_info *names,
-                              vx_result **images, int count, bool channels, voxcl_info *joint)
+voxcl_status vx_join_operands(vx_builder *builder, const vx_param *names, vx_result **images,
+                              int count, bool channels, voxcl_info *joint)
 {
     for (int i = 1; i < count; i++)
         if (images[i])
@@ -104,7 +107,7 @@ static voxcl_status run(vx_job *job)
 }
 
 /* The state of these two is the result's description. */
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     *vx_node_output(node) = *(const voxcl_info *)node->state;
@@ -160,9 +163,10 @@ static voxcl_role joint_role(const voxcl_info *joint, const voxcl_info *other)
     return is_kept ? joint->role : VOXCL_INTENSITY;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    vx_result *images[] = {input, args->at[0].result, args->at[1].result, args->at[2].result};
+    const arguments *args = parsed;
+    vx_result *images[] = {input, args->others[0], args->others[1], args->others[2]};
     voxcl_info output;
     if (vx_join_operands(b, params, images, (int)VX_COUNT(images), false, &output) != VOXCL_OK)
         return NULL;
@@ -179,19 +183,26 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
 }
 
 /* Channels keep their names. All else that is known of the values may differ between them. */
-void vx_merge_lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+void vx_merge_lineage(vx_result *const others[3], vx_lineage *from)
 {
-    (void)result;
-    const vx_result *first = from->values_of, *image = first;
+    const vx_result *first = from->values_of;
     from->values = VX_NEW_SCALE;
     from->scale = first->scale;
-    for (int i = 0, count = 0; i < 4; image = args->at[i++].result) {
+    for (int i = 0, count = 0; i < 4; i++) {
+        const vx_result *image = i == 0 ? first : others[i - 1];
         if (!image)
             continue;
         from->channels[count++] =
             (vx_channel_run){image, .step = 1, .count = image->info.shape[VOXCL_C]};
         from->scale = image->scale == from->scale ? from->scale : VOXCL_NO_TYPE;
     }
+}
+
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
+{
+    const arguments *args = parsed;
+    (void)result;
+    vx_merge_lineage(args->others, from);
 }
 
 const vx_op vx_op_merge = {
@@ -205,5 +216,5 @@ const vx_op vx_op_merge = {
     .params = params,
     .kind = VX_COMPOSITE,
     .compose = compose,
-    .lineage = vx_merge_lineage,
+    .lineage = lineage,
 };

@@ -8,8 +8,8 @@
  * geometry, and if asked the channels, that it lacks and another has. A 2D image beside a stack is
  * replaced by one that is repeated along z. The others may be NULL, and are named by the image
  * parameters of `names`, in order. */
-voxcl_status vx_join_operands(vx_builder *builder, const voxcl_param_info *names,
-                              vx_result **images, int count, bool channels, voxcl_info *joint);
+voxcl_status vx_join_operands(vx_builder *builder, const vx_param *names, vx_result **images,
+                              int count, bool channels, voxcl_info *joint);
 
 /* Repeats each input until it has the output's shape. The point operation fuses into that. */
 voxcl_status vx_broadcast_inputs(vx_node *node);
@@ -17,8 +17,7 @@ voxcl_status vx_broadcast_inputs(vx_node *node);
 /* The narrowest type that holds the values of them all. It fails if there is none. */
 voxcl_type vx_common_type(vx_result *const *images, int count);
 
-/* For an operation whose first three parameters are the images whose channels follow the input's.
- */
-void vx_merge_lineage(const vx_args *args, const vx_result *result, vx_lineage *from);
+/* For an operation that puts the channels of `others`, which may be NULL, after the input's. */
+void vx_merge_lineage(vx_result *const others[3], vx_lineage *from);
 
 #endif

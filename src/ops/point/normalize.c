@@ -3,15 +3,15 @@
 
 #include "algo/reduce/reduce.h"
 
-enum {
-    MASK,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *mask;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "Take the mean and the deviation only where this image is not 0. All voxels "
-                      "are still mapped."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, mask, IMAGE),
+     .help = "Take the mean and the deviation only where this image is not 0. All voxels "
+             "are still mapped."},
     {0},
 };
 
@@ -121,7 +121,7 @@ static voxcl_status apply_moments(vx_job *job)
                              vx_cover_of(&job->box, to.channels));
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_give_real(node);
@@ -139,14 +139,15 @@ static const vx_op map_op = {
     .scratch = terms_scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     vx_result *counted[] = {input, NULL};
     if (vx_is_float(input->info.type)) /* a sum skips NaN, but not the infinities */
         counted[0] = vx_call(b, "calc", input, {"expr", .text = "isinf(a) ? nan : a"});
-    if (args->at[MASK].given)
-        counted[1] = vx_companion(b, input, args, MASK);
-    vx_result *moments = vx_add_step(b, &moments_op, NULL, counted, 1 + args->at[MASK].given);
+    if (args->mask)
+        counted[1] = vx_companion(b, input, args, &args->mask);
+    vx_result *moments = vx_add_step(b, &moments_op, NULL, counted, 1 + (args->mask != NULL));
     return vx_reporting(vx_step(b, &map_op, NULL, input, moments), moments);
 }
 

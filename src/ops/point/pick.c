@@ -7,8 +7,13 @@ enum {
     MOST_IN_REGISTERS = 4, /* channels */
 };
 
-static const voxcl_param_info params[] = {
-    {.name = "index", .kind = VOXCL_PARAM_INTEGER, .required = true, .help = "Which one, from 0."},
+typedef struct arguments {
+    vx_args base;
+    int64_t index;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, index, INTEGER), .required = true, .help = "Which one, from 0."},
     {0},
 };
 
@@ -19,10 +24,11 @@ typedef struct state {
 
 extern const vx_op vx_op_channel;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
-    *s = (state){node->op == &vx_op_channel ? VOXCL_C : VOXCL_T, args->at[0].number.i};
+    *s = (state){node->op == &vx_op_channel ? VOXCL_C : VOXCL_T, args->index};
     const int64_t count = vx_node_input(node, 0)->shape[s->axis];
     if (s->index < 0 || s->index >= count)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
@@ -65,11 +71,11 @@ static voxcl_status run(vx_job *job)
                              vx_cover_of(&job->box, to.channels));
 }
 
-static void channel_lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void channel_lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    from->channels[0] =
-        (vx_channel_run){from->values_of, args->at[0].number.i, .step = 1, .count = 1};
+    from->channels[0] = (vx_channel_run){from->values_of, args->index, .step = 1, .count = 1};
 }
 
 #define SHARED                                                                                     \

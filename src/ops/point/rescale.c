@@ -4,20 +4,15 @@
 
 #include "algo/reduce/reduce.h"
 
-enum {
-    IN_RANGE,
-    OUT_RANGE,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis in_range, out_range;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [IN_RANGE] = {.name = "in_range",
-                  .kind = VOXCL_PARAM_RANGE,
-                  .fallback = "0%,100%",
-                  .help = "Two values, or two percentiles such as 1%,99.8%."},
-    [OUT_RANGE] = {.name = "out_range",
-                   .kind = VOXCL_PARAM_RANGE,
-                   .fallback = "0,1",
-                   .help = "What those two become."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, in_range, RANGE), .fallback = "0%,100%",
+     .help = "Two values, or two percentiles such as 1%,99.8%."},
+    {VX_PARAM(arguments, out_range, RANGE), .fallback = "0,1", .help = "What those two become."},
     {0},
 };
 
@@ -64,7 +59,7 @@ static const vx_op range_op = {
     .scratch = range_scratch,
 };
 
-static voxcl_status infer_map(vx_node *node, const vx_args *args)
+static voxcl_status infer_map(vx_node *node, const void *args)
 {
     (void)args;
     vx_give_real(node);
@@ -171,10 +166,11 @@ static const vx_op channels_op = {
     .scratch = channels_scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    const vx_per_axis *from = &args->at[IN_RANGE].per_axis;
-    const double *to = args->at[OUT_RANGE].per_axis.value;
+    const arguments *args = parsed;
+    const vx_per_axis *from = &args->in_range;
+    const double *to = args->out_range.value;
     const state s = {{from->value[0], from->value[1]}, {to[0], to[1]}};
     if (!*from->unit)
         return s.from[0] < s.from[1] ? vx_step(b, &map_op, &s, input)
@@ -186,10 +182,11 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
 }
 
 /* A range that ends where an unsigned type does is meant for that type. */
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    const double *to = args->at[OUT_RANGE].per_axis.value;
+    const double *to = args->out_range.value;
     from->scale = to[0] < 0             ? VOXCL_NO_TYPE
                   : to[1] == UINT8_MAX  ? VOXCL_UINT8
                   : to[1] == UINT16_MAX ? VOXCL_UINT16

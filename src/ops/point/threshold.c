@@ -7,28 +7,24 @@ enum {
     UPPER,
     ABOVE,
     BELOW,
-    INSIDE,
-    OUTSIDE,
-    TYPE,
+    LIMITS,
 };
 
-static const voxcl_param_info params[] = {
-    [LOWER] = {.name = "lower", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x >= lower."},
-    [UPPER] = {.name = "upper", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x <= upper."},
-    [ABOVE] = {.name = "above", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x > above."},
-    [BELOW] = {.name = "below", .kind = VOXCL_PARAM_NUMBER, .help = "Inside is x < below."},
-    [INSIDE] = {.name = "inside",
-                .kind = VOXCL_PARAM_NUMBER,
-                .fallback = "1",
-                .help = "The result inside."},
-    [OUTSIDE] = {.name = "outside",
-                 .kind = VOXCL_PARAM_NUMBER,
-                 .fallback = "0",
-                 .help = "The result outside."},
-    [TYPE] = {.name = "type",
-              .kind = VOXCL_PARAM_TYPE,
-              .fallback = "uint8",
-              .help = "The result's type, to which inside and outside are cast."},
+typedef struct arguments {
+    vx_args base;
+    vx_number limits[LIMITS], inside, outside;
+    voxcl_type type;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_NAMED_PARAM("lower", arguments, limits[LOWER], NUMBER), .help = "Inside is x >= lower."},
+    {VX_NAMED_PARAM("upper", arguments, limits[UPPER], NUMBER), .help = "Inside is x <= upper."},
+    {VX_NAMED_PARAM("above", arguments, limits[ABOVE], NUMBER), .help = "Inside is x > above."},
+    {VX_NAMED_PARAM("below", arguments, limits[BELOW], NUMBER), .help = "Inside is x < below."},
+    {VX_PARAM(arguments, inside, NUMBER), .fallback = "1", .help = "The result inside."},
+    {VX_PARAM(arguments, outside, NUMBER), .fallback = "0", .help = "The result outside."},
+    {VX_PARAM(arguments, type, TYPE), .fallback = "uint8",
+     .help = "The result's type, to which inside and outside are cast."},
     {0},
 };
 
@@ -73,22 +69,21 @@ static int side_of(int limit)
     return limit == LOWER || limit == ABOVE ? 1 : -1;
 }
 
-static voxcl_status read_limits(vx_interval *interval, const vx_args *args)
+static voxcl_status read_limits(vx_interval *interval, const arguments *args)
 {
     bool limited = false;
-    for (int i = LOWER; i <= BELOW; i++) {
-        const vx_arg *limit = &args->at[i];
-        if (!limit->given)
+    for (int i = LOWER; i < LIMITS; i++) {
+        if (!VX_GIVEN(args, limits[i]))
             continue;
-        if (isnan(vx_number_to_double(limit->number)))
+        if (isnan(vx_number_to_double(args->limits[i])))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: it takes a number, not nan", params[i].name);
         for (int j = LOWER; j < i; j++)
-            if (args->at[j].given && side_of(j) != side_of(i) &&
-                vx_number_compare(limit->number, args->at[j].number) * side_of(i) > 0)
+            if (VX_GIVEN(args, limits[j]) && side_of(j) != side_of(i) &&
+                vx_number_compare(args->limits[i], args->limits[j]) * side_of(i) > 0)
                 return vx_fail(VOXCL_ERROR_ARGUMENT,
                                "%s= and %s= are the wrong way round: no value can meet both",
                                params[j].name, params[i].name);
-        vx_interval_limit(interval, limit->number, side_of(i), i >= ABOVE);
+        vx_interval_limit(interval, args->limits[i], side_of(i), i >= ABOVE);
         limited = true;
     }
     if (!limited)
@@ -97,16 +92,17 @@ static voxcl_status read_limits(vx_interval *interval, const vx_args *args)
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     s->interval = vx_interval_all(vx_node_input(node, 0)->type);
     VX_TRY(read_limits(&s->interval, args));
-    s->inside = args->at[INSIDE].number;
-    s->outside = args->at[OUTSIDE].number;
+    s->inside = args->inside;
+    s->outside = args->outside;
     const bool is_mask =
         vx_number_to_double(s->inside) == 1 && vx_number_to_double(s->outside) == 0;
-    vx_node_output(node)->type = (voxcl_type)args->at[TYPE].number.i;
+    vx_node_output(node)->type = args->type;
     vx_node_output(node)->role = is_mask ? VOXCL_MASK : VOXCL_INTENSITY;
     return VOXCL_OK;
 }
@@ -118,7 +114,7 @@ static vx_formula formula(const vx_node *node, const vx_rows *table, int64_t fra
     return vx_threshold_formula(&s->interval, node->images.items->type, s->inside, s->outside);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args, (void)result;
     from->values_of = NULL;

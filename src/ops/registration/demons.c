@@ -7,41 +7,30 @@
 #include "graph/iteration.h"
 
 enum {
-    FIXED,
-    ITERATIONS,
-    SIGMA,
-    TOLERANCE,
-};
-
-enum {
     MOST_SIGMA = 32,
     MOST_RADIUS = 2 * MOST_SIGMA, /* 1.65 sigma holds nine tenths of a Gaussian */
     ANGLES = 8 * MOST_SIGMA,
     MOST_UNCOMPUTED = 64, /* iterations, which keeps a plan small however many there are */
 };
 
-static const voxcl_param_info params[] = {
-    [FIXED] = {.name = "fixed",
-               .kind = VOXCL_PARAM_IMAGE,
-               .required = true,
-               .help = "The image that the current one is moved onto."},
-    [ITERATIONS] = {.name = "iterations",
-                    .kind = VOXCL_PARAM_INTEGER,
-                    .fallback = "10",
-                    .minimum = 1,
-                    .maximum = 10000,
-                    .help = "How many times the field is smoothed and updated, at most."},
-    [SIGMA] = {.name = "sigma",
-               .kind = VOXCL_PARAM_LENGTHS,
-               .fallback = "1",
-               .maximum = MOST_SIGMA,
-               .help = "The standard deviation of the field's smoothing."},
-    [TOLERANCE] = {.name = "tolerance",
-                   .kind = VOXCL_PARAM_NUMBER,
-                   .fallback = "0",
-                   .maximum = 1e30,
-                   .help = "Stop after an update whose root mean square length is below this, in "
-                           "the fixed image's unit."},
+typedef struct arguments {
+    vx_args base;
+    vx_result *fixed;
+    int64_t iterations;
+    vx_per_axis sigma;
+    double tolerance;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, fixed, IMAGE), .required = true,
+     .help = "The image that the current one is moved onto."},
+    {VX_PARAM(arguments, iterations, INTEGER), .fallback = "10", .minimum = 1, .maximum = 10000,
+     .help = "How many times the field is smoothed and updated, at most."},
+    {VX_PARAM(arguments, sigma, LENGTHS), .fallback = "1", .maximum = MOST_SIGMA,
+     .help = "The standard deviation of the field's smoothing."},
+    {VX_PARAM(arguments, tolerance, NUMBER), .fallback = "0", .maximum = 1e30,
+     .help = "Stop after an update whose root mean square length is below this, in "
+             "the fixed image's unit."},
     {0},
 };
 
@@ -119,7 +108,7 @@ static voxcl_status take_fixed_grid(vx_node *node)
     return vx_sampler_take_grid(node, fixed);
 }
 
-static voxcl_status infer_update(vx_node *node, const vx_args *args)
+static voxcl_status infer_update(vx_node *node, const void *args)
 {
     (void)args;
     vx_sampler *sampler = node->state;
@@ -176,17 +165,18 @@ typedef struct settings {
     double tolerance;
 } settings;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     settings *s = node->state;
-    s->iterations = args->at[ITERATIONS].number.i;
-    s->tolerance = vx_number_to_double(args->at[TOLERANCE].number);
+    s->iterations = args->iterations;
+    s->tolerance = args->tolerance;
     node->has_table = true;
-    VX_TRY(vx_node_add_input(node, args->at[FIXED].result, false));
+    VX_TRY(vx_node_add_input(node, args->fixed, false));
 
     vx_builder b = {0};
     const vx_result *first =
-        vx_step(&b, &update_op, NULL, node->inputs[MOVING_INPUT].result, args->at[FIXED].result);
+        vx_step(&b, &update_op, NULL, node->inputs[MOVING_INPUT].result, args->fixed);
     if (first)
         *vx_node_output(node) = first->info;
     const voxcl_status status = first ? VOXCL_OK : vx_failed();
@@ -194,7 +184,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     VX_TRY(status);
 
     double sigma[3];
-    VX_TRY(vx_args_reach(args, SIGMA, vx_node_output(node), false, sigma));
+    VX_TRY(vx_args_reach(args, &args->sigma, vx_node_output(node), false, sigma));
     make_smoothing(&s->smoothing, sigma);
     return VOXCL_OK;
 }
@@ -254,10 +244,11 @@ static vx_result *iterate(vx_iteration *it)
     return field;
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    *from = (vx_lineage){.grid_of = args->at[FIXED].result};
+    *from = (vx_lineage){.grid_of = args->fixed};
 }
 
 const vx_op vx_op_demons = {

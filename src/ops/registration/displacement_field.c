@@ -3,17 +3,16 @@
 #include "algo/sampler/sampler.h"
 #include "graph/iteration.h"
 
-enum {
-    TRANSFORM,
-    INVERSE,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *transform;
+    bool inverse;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [TRANSFORM] = {.name = "transform",
-                   .kind = VOXCL_PARAM_MATRIX,
-                   .required = true,
-                   .help = "An affine matrix, a transform's file or a field, as for resample."},
-    [INVERSE] = VX_INVERSE_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, transform, MATRIX), .required = true,
+     .help = "An affine matrix, a transform's file or a field, as for resample."},
+    VX_INVERSE_PARAM(arguments),
     {0},
 };
 
@@ -23,7 +22,7 @@ typedef struct affine_field {
     vx_matrix vectors; /* from a voxel's indices to its vector */
 } affine_field;
 
-static voxcl_status infer_affine(vx_node *node, const vx_args *args)
+static voxcl_status infer_affine(vx_node *node, const void *args)
 {
     (void)args;
     return VX_PUSH(node->images, ((const affine_field *)node->state)->info);
@@ -68,7 +67,7 @@ static vx_result *from_matrix(vx_builder *b, affine_field f, vx_result *matrix)
     return vx_add_step(b, &affine_op, &f, NULL, 0);
 }
 
-static voxcl_status infer_deferred(vx_node *node, const vx_args *args)
+static voxcl_status infer_deferred(vx_node *node, const void *args)
 {
     (void)args;
     *vx_node_output(node) = ((const affine_field *)node->state)->info;
@@ -92,10 +91,11 @@ static const vx_op deferred_op = {
     .iterate = when_known,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *grid, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *grid, const void *parsed)
 {
-    vx_result *transform = args->at[TRANSFORM].result;
-    affine_field f = {grid->info, .inverse = args->at[INVERSE].number.i};
+    const arguments *args = parsed;
+    vx_result *transform = args->transform;
+    affine_field f = {grid->info, .inverse = args->inverse};
     const int dimensions = vx_dimensions(&f.info);
     const bool is_field = vx_is_field_transform(&transform->info);
     if (vx_add_context(is_field ? vx_check_field(&transform->info, dimensions)
@@ -113,7 +113,7 @@ static vx_result *compose(vx_builder *b, vx_result *grid, const vx_args *args)
                                  : from_matrix(b, f, transform);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
     (void)result;

@@ -11,21 +11,21 @@
 #define KERNELS "ops/registration/invert_field.cl"
 
 enum {
-    LIKE,
-};
-
-enum {
     LATTICE = 6, /* voxels along each axis, to which the affine map is fitted */
     LATTICE_POINTS = LATTICE * LATTICE * LATTICE,
     LATTICE_BYTES = LATTICE_POINTS * 3 * sizeof(float),
     USUAL_COST = 1000,
 };
 
-static const voxcl_param_info params[] = {
-    [LIKE] = {.name = "like",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "An image whose grid the result takes, such as the moving one of a "
-                      "registration. Its pixels are not read."},
+typedef struct arguments {
+    vx_args base;
+    vx_result *like;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, like, IMAGE),
+     .help = "An image whose grid the result takes, such as the moving one of a "
+             "registration. Its pixels are not read."},
     {0},
 };
 
@@ -35,10 +35,11 @@ typedef struct inversion {
     vx_matrix pull; /* from such a step to one of the result's vectors */
 } inversion;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     voxcl_info field = *vx_node_input(node, 0), *result = vx_node_output(node);
-    const vx_result *like = args->at[LIKE].result;
+    const vx_result *like = args->like;
     VX_TRY(vx_check_field(&field, vx_dimensions(&field)));
     if (like) {
         VX_TRY(vx_check_field(&field, vx_dimensions(&like->info)));
@@ -145,10 +146,11 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
     return LATTICE_BYTES;
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    *from = (vx_lineage){.grid_of = args->at[LIKE].given ? args->at[LIKE].result : from->grid_of};
+    *from = (vx_lineage){.grid_of = args->like ? args->like : from->grid_of};
 }
 
 const vx_op vx_op_invert_field = {

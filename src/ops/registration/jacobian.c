@@ -1,7 +1,7 @@
 #include "algo/sampler/field.h"
 #include "algo/sampler/sampler.h"
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     voxcl_info *result = vx_node_output(node);

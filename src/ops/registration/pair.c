@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "algo/sampler/sampler.h"
 #include "base/vector.h"
 #include "exec/host.h"
 
@@ -76,9 +75,8 @@ static voxcl_status check_mask(const vx_image_pair *pair, const voxcl_info *mask
     return vx_require_one_channel(mask);
 }
 
-voxcl_status vx_pair_check_mask(const vx_image_pair *pair, const vx_args *args, int index)
+voxcl_status vx_pair_check_mask(const vx_image_pair *pair, const vx_result *mask)
 {
-    const vx_result *mask = args->at[index].result;
     return mask ? vx_add_context(check_mask(pair, &mask->info), "mask") : VOXCL_OK;
 }
 
@@ -218,10 +216,10 @@ void vx_pair_share_range(vx_image_pair *pair)
         (vx_range){fmin(a->low, b->low), fmax(a->high, b->high)};
 }
 
-voxcl_status vx_describe_moved(vx_node *node, const vx_args *args, int index)
+voxcl_status vx_describe_moved(vx_node *node, const void *args, const vx_sampling *asked)
 {
     const vx_sampler *sampler = node->state;
-    VX_TRY(vx_sampler_choose(node, args, index));
+    VX_TRY(vx_sampler_choose(node, args, asked));
     if (!vx_keeps_values(sampler->interpolation))
         vx_give_real(node);
     vx_note_fill(node, sampler->fill);

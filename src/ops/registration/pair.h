@@ -2,14 +2,15 @@
 #ifndef VX_OPS_REGISTRATION_PAIR_H
 #define VX_OPS_REGISTRATION_PAIR_H
 
+#include "algo/sampler/sampler.h"
 #include "graph/iteration.h"
 #include "ops/registration/pyramid.h"
 
 /* Fills in the geometry, for a fit without a mask. Fails if the two cannot be registered. */
 voxcl_status vx_pair_place(vx_image_pair *pair, const voxcl_info *fixed, const voxcl_info *moving);
 
-/* Checks that argument `index`, if it is given, is a mask for the pair's fixed image. */
-voxcl_status vx_pair_check_mask(const vx_image_pair *pair, const vx_args *args, int index);
+/* Checks that `mask`, unless it is NULL, is a mask for the pair's fixed image. */
+voxcl_status vx_pair_check_mask(const vx_image_pair *pair, const vx_result *mask);
 
 /* Limits the pair to what `mask` marks, and gives that as 0 and 1. Fails if it is empty. */
 vx_result *vx_pair_take_mask(vx_iteration *it, vx_image_pair *pair, vx_result *mask);
@@ -24,8 +25,8 @@ voxcl_status vx_find_range(vx_iteration *it, vx_result *image, const char *name,
 /* Gives both images one range, for a metric that compares their values. */
 void vx_pair_share_range(vx_image_pair *pair);
 
-/* Gives a node's output the type that resample would, for the interpolation in argument `index` and
- * the fill in the next. Its state starts with a vx_sampler, which gets those two. */
-voxcl_status vx_describe_moved(vx_node *node, const vx_args *args, int index);
+/* Gives a node's output the type that resample would, for `asked`, a field of `args`. Its state
+ * starts with a vx_sampler, which gets the interpolation and the fill. */
+voxcl_status vx_describe_moved(vx_node *node, const void *args, const vx_sampling *asked);
 
 #endif

@@ -9,56 +9,39 @@
 #include "ops/registration/pair.h"
 #include "ops/registration/start.h"
 
-enum {
-    FIXED,
-    MODEL,
-    METRIC,
-    MASK,
-    INITIAL,
-    SMOOTHNESS,
-    SHRINK,
-    INTERPOLATION,
-    FILL,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *fixed;
+    vx_model model;
+    vx_similarity metric;
+    vx_result *mask, *initial;
+    double smoothness;
+    int64_t shrink;
+    vx_sampling sampling;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [FIXED] = {.name = "fixed",
-               .kind = VOXCL_PARAM_IMAGE,
-               .required = true,
-               .help = "The image that the current one is moved onto."},
-    [MODEL] = {.name = "model",
-               .kind = VOXCL_PARAM_CHOICE,
-               .choices = vx_model_names,
-               .fallback = "affine",
-               .help = "How the image may move. Each model starts from the ones before it."},
-    [METRIC] = {.name = "metric",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = (const char *const[]){"mi", "ncc", "mse", NULL},
-                .help = "Mattes' mutual information, the squared correlation in small windows, or "
-                        "the mean squared difference. Without it, mi for the linear models and ncc "
-                        "for the deformation."},
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "Fit only where this image, on the fixed grid, is not 0."},
-    [INITIAL] = {.name = "initial",
-                 .kind = VOXCL_PARAM_MATRIX,
-                 .help = "A linear transform to start from, in place of a search."},
-    [SMOOTHNESS] = {.name = "smoothness",
-                    .kind = VOXCL_PARAM_NUMBER,
-                    .fallback = "1",
-                    .minimum = 0.5,
-                    .maximum = 2,
-                    .help = "How stiff a deformation is: a factor on the width of the blur that "
-                            "its field gets after each step."},
-    [SHRINK] = {.name = "shrink",
-                .kind = VOXCL_PARAM_INTEGER,
-                .fallback = "1",
-                .minimum = 1,
-                .maximum = 1024,
-                .help = "Leave out the levels that are finer than so many of the fixed image's "
-                        "voxels, which saves time and memory."},
-    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
-    [FILL] = VX_OUTSIDE_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, fixed, IMAGE), .required = true,
+     .help = "The image that the current one is moved onto."},
+    {VX_PARAM(arguments, model, CHOICE), .choices = vx_model_names, .fallback = "affine",
+     .help = "How the image may move. Each model starts from the ones before it."},
+    {VX_PARAM(arguments, metric, CHOICE),
+     .choices = (const char *const[]){"mi", "ncc", "mse", NULL},
+     .help = "Mattes' mutual information, the squared correlation in small windows, or "
+             "the mean squared difference. Without it, mi for the linear models and ncc "
+             "for the deformation."},
+    {VX_PARAM(arguments, mask, IMAGE),
+     .help = "Fit only where this image, on the fixed grid, is not 0."},
+    {VX_PARAM(arguments, initial, MATRIX),
+     .help = "A linear transform to start from, in place of a search."},
+    {VX_PARAM(arguments, smoothness, NUMBER), .fallback = "1", .minimum = 0.5, .maximum = 2,
+     .help = "How stiff a deformation is: a factor on the width of the blur that "
+             "its field gets after each step."},
+    {VX_PARAM(arguments, shrink, INTEGER), .fallback = "1", .minimum = 1, .maximum = 1024,
+     .help = "Leave out the levels that are finer than so many of the fixed image's "
+             "voxels, which saves time and memory."},
+    VX_INTERPOLATION_PARAM(arguments),
+    VX_OUTSIDE_PARAM(arguments),
     {0},
 };
 
@@ -139,7 +122,7 @@ static voxcl_status describe_field(const vx_image_pair *pair, voxcl_info *field)
     return vx_take_grid(field, &pair->fixed);
 }
 
-static voxcl_status infer_deformation(vx_node *node, const vx_args *args)
+static voxcl_status infer_deformation(vx_node *node, const void *args)
 {
     (void)args;
     node->has_table = true;
@@ -178,38 +161,38 @@ static voxcl_status add_optional(vx_node *node, vx_result *input, int *index)
     return input ? vx_node_add_input(node, input, false) : VOXCL_OK;
 }
 
-static voxcl_status check_args(const vx_image_pair *pair, const vx_args *args)
+static voxcl_status check_args(const vx_image_pair *pair, const arguments *args)
 {
     if (pair->fixed.shape[VOXCL_T] > 1)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "fixed: it has several time points; pick one with frame, or take their mean "
                        "with project axis=t method=mean");
-    if (args->at[SMOOTHNESS].given && args->at[MODEL].number.i != VX_DEFORMABLE)
+    if (VX_GIVEN(args, smoothness) && args->model != VX_DEFORMABLE)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "smoothness= has no effect without model=deformable");
-    if (args->at[INITIAL].given)
+    if (args->initial)
         VX_TRY(vx_add_context(
-            vx_check_transform_shape(&args->at[INITIAL].result->info, vx_dimensions(&pair->fixed)),
+            vx_check_transform_shape(&args->initial->info, vx_dimensions(&pair->fixed)),
             "initial"));
-    return vx_pair_check_mask(pair, args, MASK);
+    return vx_pair_check_mask(pair, args->mask);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     settings *s = node->state;
-    const vx_arg *at = args->at;
-    VX_TRY(vx_pair_place(&s->pair, &at[FIXED].result->info, vx_node_input(node, 0)));
+    VX_TRY(vx_pair_place(&s->pair, &args->fixed->info, vx_node_input(node, 0)));
     VX_TRY(check_args(&s->pair, args));
-    s->model = (vx_model)at[MODEL].number.i;
-    s->linear_metric = at[METRIC].given ? (vx_similarity)at[METRIC].number.i : VX_MI;
-    s->metric = s->model == VX_DEFORMABLE && !at[METRIC].given ? VX_NCC : s->linear_metric;
-    s->smoothness = vx_number_to_double(at[SMOOTHNESS].number);
-    s->shrink = at[SHRINK].number.i;
-    VX_TRY(vx_node_add_input(node, at[FIXED].result, false));
-    VX_TRY(add_optional(node, at[MASK].result, &s->mask_input));
-    VX_TRY(add_optional(node, at[INITIAL].result, &s->initial_input));
+    s->model = args->model;
+    s->linear_metric = VX_GIVEN(args, metric) ? args->metric : VX_MI;
+    s->metric = s->model == VX_DEFORMABLE && !VX_GIVEN(args, metric) ? VX_NCC : s->linear_metric;
+    s->smoothness = args->smoothness;
+    s->shrink = args->shrink;
+    VX_TRY(vx_node_add_input(node, args->fixed, false));
+    VX_TRY(add_optional(node, args->mask, &s->mask_input));
+    VX_TRY(add_optional(node, args->initial, &s->initial_input));
 
     VX_TRY(vx_take_grid(vx_node_output(node), &s->pair.fixed));
-    VX_TRY(vx_describe_moved(node, args, INTERPOLATION));
+    VX_TRY(vx_describe_moved(node, args, &args->sampling));
     voxcl_info transform;
     VX_TRY((s->model == VX_DEFORMABLE ? describe_field : describe_matrix)(&s->pair, &transform));
     node->has_table = true;
@@ -290,9 +273,10 @@ static vx_result *iterate(vx_iteration *it)
                    {"like", .result = it->node->inputs[VX_FIXED_INPUT].result}, how[0], how[1]);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
-    vx_sampler_lineage(result, &args->at[FIXED], from);
+    const arguments *args = parsed;
+    vx_sampler_lineage(result, args->fixed, from);
 }
 
 const vx_op vx_op_register = {

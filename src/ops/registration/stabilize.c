@@ -9,48 +9,38 @@
 #include "ops/registration/pair.h"
 
 enum {
-    REFERENCE,
-    MODEL,
-    METRIC,
-    CHANNEL,
-    MASK,
-    INTERPOLATION,
-    FILL,
-};
-
-enum {
     BATCH_VOXELS = 1 << 22,
     MOST_IN_BATCH = 256, /* time points */
     MEAN = -1,           /* references that are no time point */
     PREVIOUS = -2,
 };
 
-static const voxcl_param_info params[] = {
-    [REFERENCE] = {.name = "reference",
-                   .kind = VOXCL_PARAM_TEXT,
-                   .fallback = "0",
-                   .help = "What each time point is aligned with: the one of this index, which "
-                           "counts from the end if it is negative; mean; or previous."},
-    [MODEL] = {.name = "model",
-               .kind = VOXCL_PARAM_CHOICE,
-               .choices = (const char *const[]){"translation", "rigid", NULL},
-               .fallback = "translation",
-               .help = "How a time point may move."},
-    [METRIC] = {.name = "metric",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = vx_metric_names,
-                .fallback = "correlation",
-                .help = "correlation allows for bleaching and uneven light. The others are those "
-                        "of register; take mi where the contrast changes."},
-    [CHANNEL] = {.name = "channel",
-                 .kind = VOXCL_PARAM_INTEGER,
-                 .maximum = 1e9,
-                 .help = "The channel to follow. Without it, their mean."},
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "Follow only what lies where this image is not 0, in the reference."},
-    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
-    [FILL] = VX_OUTSIDE_PARAM,
+typedef struct arguments {
+    vx_args base;
+    const char *reference;
+    vx_model model;
+    vx_similarity metric;
+    int64_t channel;
+    vx_result *mask;
+    vx_sampling sampling;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, reference, TEXT), .fallback = "0",
+     .help = "What each time point is aligned with: the one of this index, which "
+             "counts from the end if it is negative; mean; or previous."},
+    {VX_PARAM(arguments, model, CHOICE),
+     .choices = (const char *const[]){"translation", "rigid", NULL}, .fallback = "translation",
+     .help = "How a time point may move."},
+    {VX_PARAM(arguments, metric, CHOICE), .choices = vx_metric_names, .fallback = "correlation",
+     .help = "correlation allows for bleaching and uneven light. The others are those "
+             "of register; take mi where the contrast changes."},
+    {VX_PARAM(arguments, channel, INTEGER), .maximum = 1e9,
+     .help = "The channel to follow. Without it, their mean."},
+    {VX_PARAM(arguments, mask, IMAGE),
+     .help = "Follow only what lies where this image is not 0, in the reference."},
+    VX_INTERPOLATION_PARAM(arguments),
+    VX_OUTSIDE_PARAM(arguments),
     {0},
 };
 
@@ -76,10 +66,10 @@ static voxcl_status read_reference(const char *text, int64_t times, int64_t *ref
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     settings *s = node->state;
-    const vx_arg *at = args->at;
     const voxcl_info *film = vx_node_input(node, 0);
     if (!vx_has_axis(film, VOXCL_T))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
@@ -87,19 +77,19 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
                        "name them with --axes",
                        film->axes);
     VX_TRY(vx_pair_place(&s->task.pair, film, film));
-    VX_TRY(read_reference(at[REFERENCE].text, film->shape[VOXCL_T], &s->reference));
-    s->task.model = (vx_model)at[MODEL].number.i;
-    s->task.metric = (vx_similarity)at[METRIC].number.i;
-    s->channel = at[CHANNEL].given ? at[CHANNEL].number.i : VX_ALL_CHANNELS;
+    VX_TRY(read_reference(args->reference, film->shape[VOXCL_T], &s->reference));
+    s->task.model = args->model;
+    s->task.metric = args->metric;
+    s->channel = VX_GIVEN(args, channel) ? args->channel : VX_ALL_CHANNELS;
     if (s->channel >= film->shape[VOXCL_C])
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "channel: %" PRId64 " is outside the range 0 to %" PRId64, s->channel,
                        film->shape[VOXCL_C] - 1);
-    VX_TRY(vx_pair_check_mask(&s->task.pair, args, MASK));
-    if (at[MASK].given)
-        VX_TRY(vx_node_add_input(node, at[MASK].result, false));
+    VX_TRY(vx_pair_check_mask(&s->task.pair, args->mask));
+    if (args->mask)
+        VX_TRY(vx_node_add_input(node, args->mask, false));
     node->has_table = true;
-    return vx_describe_moved(node, args, INTERPOLATION);
+    return vx_describe_moved(node, args, &args->sampling);
 }
 
 /* One call's work. */
@@ -261,10 +251,10 @@ static vx_result *iterate(vx_iteration *it)
     return result;
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
-    vx_sampler_lineage(result, &(vx_arg){0}, from);
+    vx_sampler_lineage(result, NULL, from);
 }
 
 const vx_op vx_op_stabilize = {

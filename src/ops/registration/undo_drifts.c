@@ -7,7 +7,7 @@ typedef struct state {
     vx_matrix *maps;        /* between indices, for each time point */
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     state *s = node->state;

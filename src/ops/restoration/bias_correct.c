@@ -4,49 +4,35 @@
 
 #include "ops/restoration/n4.h"
 
-enum {
-    MASK,
-    SHRINK,
-    LEVELS,
-    ITERATIONS,
-    TOLERANCE,
-};
-
 /* Without `shrink`. */
 enum {
     USUAL_SHRINK = 4,
     ENOUGH_SAMPLES = 40, /* along an axis */
 };
 
-static const voxcl_param_info params[] = {
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "Fit the bias where this is not 0. Without it, where the image is at least "
-                      "its mean, which leaves out the air."},
-    [SHRINK] = {.name = "shrink",
-                .kind = VOXCL_PARAM_INTEGERS,
-                .maximum = 64,
-                .help = "Fit it to one voxel in this many along each axis. Without it, or for 0, "
-                        "in up to 4, so long as 40 are left."},
-    [LEVELS] = {.name = "levels",
-                .kind = VOXCL_PARAM_INTEGER,
-                .fallback = "4",
-                .minimum = 1,
-                .maximum = 6,
-                .help = "The spline has one span across the image, and twice as many at each "
-                        "further level. Fewer give a smoother bias."},
-    [ITERATIONS] = {.name = "iterations",
-                    .kind = VOXCL_PARAM_INTEGER,
-                    .fallback = "50",
-                    .minimum = 1,
-                    .maximum = 10000,
-                    .help = "At each level, at most."},
-    [TOLERANCE] = {.name = "tolerance",
-                   .kind = VOXCL_PARAM_NUMBER,
-                   .fallback = "0.001",
-                   .maximum = 1,
-                   .help = "A level ends after an update whose coefficient of variation is no more "
-                           "than this."},
+typedef struct arguments {
+    vx_args base;
+    vx_result *mask;
+    vx_per_axis shrink;
+    int64_t levels, iterations;
+    double tolerance;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, mask, IMAGE),
+     .help = "Fit the bias where this is not 0. Without it, where the image is at least "
+             "its mean, which leaves out the air."},
+    {VX_PARAM(arguments, shrink, INTEGERS), .maximum = 64,
+     .help = "Fit it to one voxel in this many along each axis. Without it, or for 0, "
+             "in up to 4, so long as 40 are left."},
+    {VX_PARAM(arguments, levels, INTEGER), .fallback = "4", .minimum = 1, .maximum = 6,
+     .help = "The spline has one span across the image, and twice as many at each "
+             "further level. Fewer give a smoother bias."},
+    {VX_PARAM(arguments, iterations, INTEGER), .fallback = "50", .minimum = 1, .maximum = 10000,
+     .help = "At each level, at most."},
+    {VX_PARAM(arguments, tolerance, NUMBER), .fallback = "0.001", .maximum = 1,
+     .help = "A level ends after an update whose coefficient of variation is no more "
+             "than this."},
     {0},
 };
 
@@ -95,7 +81,7 @@ static int64_t field_scratch(const vx_node *node, const vx_target *target, const
     return vx_basis_bytes(node->state, &voxels) + coefficient_count(node) * (int64_t)sizeof(float);
 }
 
-static voxcl_status infer_field(vx_node *node, const vx_args *args)
+static voxcl_status infer_field(vx_node *node, const void *args)
 {
     (void)args;
     vx_give_real(node);
@@ -131,11 +117,11 @@ static vx_result *shrink(vx_builder *b, vx_result *image, const int64_t steps[3]
 }
 
 /* They leave two voxels or more of an axis that has as many. */
-static voxcl_status choose_steps(const voxcl_info *image, const vx_args *args, int64_t steps[3])
+static voxcl_status choose_steps(const voxcl_info *image, const arguments *args, int64_t steps[3])
 {
     double given[3] = {0};
-    if (args->at[SHRINK].given)
-        VX_TRY(vx_args_per_axis(args, SHRINK, image, given));
+    if (VX_GIVEN(args, shrink))
+        VX_TRY(vx_args_per_axis(args, &args->shrink, image, given));
     for (int axis = 0; axis < 3; axis++) {
         const int64_t size = image->shape[axis];
         const int64_t step = given[axis] > 0 ? vx_min((int64_t)given[axis], size / 2)
@@ -145,7 +131,7 @@ static voxcl_status choose_steps(const voxcl_info *image, const vx_args *args, i
     return VOXCL_OK;
 }
 
-static vx_result *fit(vx_builder *b, vx_result *input, const vx_args *args, int level)
+static vx_result *fit(vx_builder *b, vx_result *input, const arguments *args, int level)
 {
     int64_t steps[3];
     if (choose_steps(&input->info, args, steps) != VOXCL_OK)
@@ -153,28 +139,30 @@ static vx_result *fit(vx_builder *b, vx_result *input, const vx_args *args, int 
     vx_n4 s = {
         .lattice.level = level,
         .samples.channels = 1,
-        .iterations = args->at[ITERATIONS].number.i,
-        .tolerance = vx_number_to_double(args->at[TOLERANCE].number),
+        .iterations = args->iterations,
+        .tolerance = args->tolerance,
     };
     for (int axis = 0; axis < 3; axis++)
         s.lattice.size[axis] = s.samples.count[axis] = input->info.shape[axis] / steps[axis];
     vx_result *single = vx_call(b, "cast", shrink(b, input, steps), {"type", .text = "float32"});
     vx_result *finite = vx_call(b, "calc", single, {"expr", .text = "isinf(a) ? nan : a"});
-    if (!args->at[MASK].given)
+    if (!args->mask)
         return vx_step(b, &vx_n4_op, &s, finite);
-    return vx_step(b, &vx_n4_op, &s, finite, shrink(b, vx_companion(b, input, args, MASK), steps));
+    return vx_step(b, &vx_n4_op, &s, finite,
+                   shrink(b, vx_companion(b, input, args, &args->mask), steps));
 }
 
 /* As in ITK, the lattice that spanned the shrunk image is then made to span the whole one. */
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     const voxcl_info *image = &input->info;
     if (vx_is_segmentation(image) || image->role == VOXCL_VECTOR)
         return vx_refuse("it takes a scan, and the image has the role %s; give a mask as mask=",
                          voxcl_role_name(image->role));
     const vx_lattice lattice = {
         .size = {image->shape[VOXCL_X], image->shape[VOXCL_Y], image->shape[VOXCL_Z]},
-        .level = (int)args->at[LEVELS].number.i - 1,
+        .level = (int)args->levels - 1,
     };
     vx_result *bias = vx_step(b, &field_op, &lattice, input, fit(b, input, args, lattice.level));
     vx_result *corrected =

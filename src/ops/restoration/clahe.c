@@ -13,12 +13,6 @@
 static const char file[] = "ops/restoration/clahe.cl";
 
 enum {
-    SIZE,
-    CLIP,
-    SLICES,
-};
-
-enum {
     BINS = VX_EQUALIZE_BINS,
     USUAL_CELLS = 8,      /* along an axis */
     MOST_CELLS = 1 << 20, /* in all channels; each takes 4 KiB on the host */
@@ -26,19 +20,21 @@ enum {
     BLEND_SLOT = 0,
 };
 
-static const voxcl_param_info params[] = {
-    [SIZE] = {.name = "size",
-              .kind = VOXCL_PARAM_LENGTHS,
-              .maximum = 1 << 20,
-              .help = "The width of the cells that each get a histogram. Without it, or for 0, an "
-                      "eighth of the image's."},
-    [CLIP] = {.name = "clip",
-              .kind = VOXCL_PARAM_NUMBER,
-              .fallback = "0.01",
-              .maximum = 1,
-              .help = "The most of a cell's voxels that one of its 256 bins keeps. More gives more "
-                      "contrast, and more noise. 0 is no limit."},
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis size;
+    double clip;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, size, LENGTHS), .maximum = 1 << 20,
+     .help = "The width of the cells that each get a histogram. Without it, or for 0, an "
+             "eighth of the image's."},
+    {VX_PARAM(arguments, clip, NUMBER), .fallback = "0.01", .maximum = 1,
+     .help = "The most of a cell's voxels that one of its 256 bins keeps. More gives more "
+             "contrast, and more noise. 0 is no limit."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -298,15 +294,16 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
            vx_max(2 * pairs * (int64_t)sizeof(double), vx_summary_scratch(target));
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     const voxcl_info *image = vx_node_input(node, 0);
-    s->clip = vx_number_to_double(args->at[CLIP].number);
-    s->slices = args->at[SLICES].number.i;
+    s->clip = args->clip;
+    s->slices = args->slices;
     double size[3] = {0}, cells = (double)image->shape[VOXCL_C];
-    if (args->at[SIZE].given)
-        VX_TRY(vx_args_per_axis(args, SIZE, image, size));
+    if (VX_GIVEN(args, size))
+        VX_TRY(vx_args_per_axis(args, &args->size, image, size));
     if (s->slices)
         size[VOXCL_Z] = 1;
     for (int axis = 0; axis < 3; axis++) {
@@ -361,7 +358,7 @@ static vx_result *on_colours(vx_builder *b, vx_result *rgb)
 }
 
 /* An alpha comes last, and is only brought to the result's scale. */
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *args)
 {
     (void)args;
     const int channels = (int)vx_min(input->info.shape[VOXCL_C], 5);

@@ -4,39 +4,27 @@
 
 #include "graph/iteration.h"
 
-enum {
-    PSF,
-    ITERATIONS,
-    METHOD,
-    OFFSET,
-    SLICES,
-};
-
 static const char *const method_names[] = {"accelerated", "plain", NULL};
 
-static const voxcl_param_info params[] = {
-    [PSF] = {.name = "psf",
-             .kind = VOXCL_PARAM_IMAGE,
-             .required = true,
-             .help = "The image of a point, with one channel or one for each."},
-    [ITERATIONS] = {.name = "iterations",
-                    .kind = VOXCL_PARAM_INTEGER,
-                    .fallback = "20",
-                    .minimum = 1,
-                    .maximum = 10000,
-                    .help = "More give a sharper and noisier result."},
-    [METHOD] = {.name = "method",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = method_names,
-                .fallback = "accelerated",
-                .help = "With momentum, which needs fewer than half the iterations, or without."},
-    [OFFSET] = {.name = "offset",
-                .kind = VOXCL_PARAM_NUMBER,
-                .fallback = "0",
-                .minimum = -1e30,
-                .maximum = 1e30,
-                .help = "What the camera reads in the dark. It is subtracted first."},
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    vx_result *psf;
+    int64_t iterations;
+    int method;
+    double offset;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, psf, IMAGE), .required = true,
+     .help = "The image of a point, with one channel or one for each."},
+    {VX_PARAM(arguments, iterations, INTEGER), .fallback = "20", .minimum = 1, .maximum = 10000,
+     .help = "More give a sharper and noisier result."},
+    {VX_PARAM(arguments, method, CHOICE), .choices = method_names, .fallback = "accelerated",
+     .help = "With momentum, which needs fewer than half the iterations, or without."},
+    {VX_PARAM(arguments, offset, NUMBER), .fallback = "0", .minimum = -1e30, .maximum = 1e30,
+     .help = "What the camera reads in the dark. It is subtracted first."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -50,22 +38,22 @@ static double least_seen(const vx_blur *blur, const voxcl_info *image)
     return fmin(0.01, share / 10);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     vx_deconvolution *d = node->state;
     const voxcl_info *image = vx_node_input(node, 0);
     if (image->role == VOXCL_VECTOR)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "it takes amounts of light, and the image has vectors");
-    d->iterations = args->at[ITERATIONS].number.i;
-    d->accelerated = args->at[METHOD].number.i == 0;
-    d->offset = vx_number_to_double(args->at[OFFSET].number);
+    d->iterations = args->iterations;
+    d->accelerated = args->method == 0;
+    d->offset = args->offset;
     vx_give_real(node);
-    VX_TRY(vx_add_context(
-        vx_blur_describe(&d->blur, &args->at[PSF].result->info, image, args->at[SLICES].number.i),
-        "psf"));
+    VX_TRY(
+        vx_add_context(vx_blur_describe(&d->blur, &args->psf->info, image, args->slices), "psf"));
     d->least_seen = least_seen(&d->blur, image);
-    return vx_node_add_input(node, args->at[PSF].result, true);
+    return vx_node_add_input(node, args->psf, true);
 }
 
 /* Light travels one PSF further with each blur, so no halo would make a tile's result right. */
@@ -81,11 +69,12 @@ static vx_result *iterate(vx_iteration *it)
 }
 
 /* The PSF lends the result no geometry. */
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
     from->grid_of = from->values_of;
-    if (vx_number_to_double(args->at[OFFSET].number) != 0)
+    if (args->offset != 0)
         from->values = VX_NEW_SCALE;
 }
 

@@ -17,7 +17,7 @@ static int64_t margin(const vx_blur *blur, int axis)
     return (blur->size[axis] - 1) / 2;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     blurring *b = node->state;

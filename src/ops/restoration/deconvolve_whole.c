@@ -121,7 +121,7 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
            (2 + d->accelerated) * vx_fft_image_bytes(&grid, target);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     node->inputs[1].on_host = true;

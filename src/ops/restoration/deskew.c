@@ -5,43 +5,32 @@
 
 #include "algo/sampler/sampler.h"
 
-enum {
-    ANGLE,
-    ROTATE,
-    AXIS,
-    STEP,
-    INTERPOLATION,
-    FILL,
-};
-
 #define MOST_VOXELS 1e9 /* along an axis */
 
 static const char *const axis_names[] = {"x", "y", NULL};
 
-static const voxcl_param_info params[] = {
-    [ANGLE] = {.name = "angle",
-               .kind = VOXCL_PARAM_NUMBER,
-               .required = true,
-               .minimum = -180,
-               .maximum = 180,
-               .help = "Between the sheet and the stage's travel, in degrees. Negate it if the "
-                       "stage ran the other way."},
-    [ROTATE] = {.name = "rotate",
-                .kind = VOXCL_PARAM_BOOL,
-                .fallback = "true",
-                .help = "Also turn the result, so that its slices are parallel to the coverslip."},
-    [AXIS] = {.name = "axis",
-              .kind = VOXCL_PARAM_CHOICE,
-              .choices = axis_names,
-              .fallback = "y",
-              .help = "The axis along which the sample drifts from slice to slice."},
-    [STEP] = {.name = "step",
-              .kind = VOXCL_PARAM_NUMBER,
-              .maximum = FLT_MAX,
-              .help = "How far the stage moves between slices, in the image's unit, or in pixels "
-                      "if it has no spacing. Without it, the spacing along z."},
-    [INTERPOLATION] = VX_INTERPOLATION_PARAM,
-    [FILL] = VX_OUTSIDE_PARAM,
+typedef struct arguments {
+    vx_args base;
+    double angle;
+    bool rotate;
+    int axis;
+    double step;
+    vx_sampling sampling;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, angle, NUMBER), .required = true, .minimum = -180, .maximum = 180,
+     .help = "Between the sheet and the stage's travel, in degrees. Negate it if the "
+             "stage ran the other way."},
+    {VX_PARAM(arguments, rotate, BOOL), .fallback = "true",
+     .help = "Also turn the result, so that its slices are parallel to the coverslip."},
+    {VX_PARAM(arguments, axis, CHOICE), .choices = axis_names, .fallback = "y",
+     .help = "The axis along which the sample drifts from slice to slice."},
+    {VX_PARAM(arguments, step, NUMBER), .maximum = FLT_MAX,
+     .help = "How far the stage moves between slices, in the image's unit, or in pixels "
+             "if it has no spacing. Without it, the spacing along z."},
+    VX_INTERPOLATION_PARAM(arguments),
+    VX_OUTSIDE_PARAM(arguments),
     {0},
 };
 
@@ -54,27 +43,26 @@ typedef struct scan {
     double way;          /* 1 if later slices belong further along `axis`, and else -1 */
 } scan;
 
-static voxcl_status read_scan(const voxcl_info *stack, const vx_args *args, scan *s)
+static voxcl_status read_scan(const voxcl_info *stack, const arguments *args, scan *s)
 {
     if (!vx_has_axis(stack, VOXCL_Z))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "it takes a stack, and the image's axes are %s; if one of those is z, say "
                        "so with --axes",
                        stack->axes);
-    if (!stack->has_spacing && !args->at[STEP].given)
+    if (!stack->has_spacing && !VX_GIVEN(args, step))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "the image has no spacing, so the stage's step is unknown; give --spacing "
                        "with that step as z, or step= in pixels");
-    const double degrees = vx_number_to_double(args->at[ANGLE].number);
+    const double degrees = args->angle;
     if (fmod(degrees, 180) == 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "angle: at %g degrees all slices lie in one plane",
                        degrees);
-    const double step =
-        args->at[STEP].given ? vx_number_to_double(args->at[STEP].number) : stack->spacing[VOXCL_Z];
+    const double step = VX_GIVEN(args, step) ? args->step : stack->spacing[VOXCL_Z];
     if (step == 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "step: it must be above 0");
 
-    const int axis = (int)args->at[AXIS].number.i;
+    const int axis = args->axis;
     const double radians = degrees * acos(-1) / 180;
     *s = (scan){
         .axis = axis,
@@ -128,24 +116,25 @@ static voxcl_status shear_and_turn(const scan *s, voxcl_info *grid, vx_matrix *m
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     vx_sampler *sampler = node->state;
     voxcl_info *grid = vx_node_output(node);
     scan s;
     VX_TRY(read_scan(grid, args, &s));
     sampler->map = vx_identity;
-    VX_TRY((args->at[ROTATE].number.i ? shear_and_turn : shear)(&s, grid, &sampler->map));
+    VX_TRY((args->rotate ? shear_and_turn : shear)(&s, grid, &sampler->map));
     grid->has_spacing = true;
     VX_TRY(vx_info_settle(grid));
-    VX_TRY(vx_sampler_choose(node, args, INTERPOLATION));
+    VX_TRY(vx_sampler_choose(node, args, &args->sampling));
     return vx_sampler_settle(node);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args;
-    vx_sampler_lineage(result, &(vx_arg){0}, from);
+    vx_sampler_lineage(result, NULL, from);
     from->grid_of = NULL;
 }
 

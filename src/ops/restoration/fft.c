@@ -3,31 +3,30 @@
 
 #include "algo/fft/fft.h"
 
-enum {
-    CENTRED,
-    SLICES,
-    REAL,
-};
+typedef struct arguments {
+    vx_args base;
+    bool centred, slices;
+    bool real; /* of ifft */
+} arguments;
 
 #define CENTRED_PARAM                                                                              \
     {                                                                                              \
-        .name = "centred", .kind = VOXCL_PARAM_BOOL, .fallback = "false",                          \
-        .help = "The spectrum has frequency 0 at size / 2, rounded down, as after fftshift.",      \
+        VX_PARAM(arguments, centred, BOOL),                                                        \
+            .fallback = "false",                                                                   \
+            .help = "The spectrum has frequency 0 at size / 2, rounded down, as after fftshift.",  \
     }
 
-static const voxcl_param_info fft_params[] = {
-    [CENTRED] = CENTRED_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param fft_params[] = {
+    CENTRED_PARAM,
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
-static const voxcl_param_info ifft_params[] = {
-    [CENTRED] = CENTRED_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
-    [REAL] = {.name = "real",
-              .kind = VOXCL_PARAM_BOOL,
-              .fallback = "false",
-              .help = "Give only the real part, as one channel, in half the time."},
+static const vx_param ifft_params[] = {
+    CENTRED_PARAM,
+    VX_SLICES_PARAM(arguments),
+    {VX_PARAM(arguments, real, BOOL), .fallback = "false",
+     .help = "Give only the real part, as one channel, in half the time."},
     {0},
 };
 
@@ -39,13 +38,14 @@ typedef struct settings {
 
 extern const vx_op vx_op_ifft;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     settings *s = node->state;
     voxcl_info *output = vx_node_output(node);
     const int64_t channels = output->shape[VOXCL_C];
     s->inverse = node->op == &vx_op_ifft;
-    s->real_result = s->inverse && args->at[REAL].number.i;
+    s->real_result = s->inverse && args->real;
     if (channels > 2)
         return vx_fail(
             VOXCL_ERROR_ARGUMENT,
@@ -61,13 +61,13 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
 
     s->grid = (vx_fft_grid){
         .type = output->type,
-        .along_z = !args->at[SLICES].number.i,
+        .along_z = !args->slices,
         .is_complex = s->inverse ? !s->real_result : channels == 2,
         .any_length = true,
     };
     for (int axis = 0; axis < 3; axis++) {
         s->grid.size[axis] = output->shape[axis];
-        if (args->at[CENTRED].number.i && (axis < VOXCL_Z || s->grid.along_z))
+        if (args->centred && (axis < VOXCL_Z || s->grid.along_z))
             s->zero[axis] = output->shape[axis] / 2;
     }
     return vx_info_settle(output);
@@ -93,7 +93,7 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
 }
 
 /* The channels are no longer those that had names. */
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args, (void)result;
     from->channels[0] = (vx_channel_run){0};

@@ -10,49 +10,37 @@
 static const char file[] = "ops/restoration/nl_means.cl";
 
 enum {
-    PATCH,
-    SEARCH,
-    STRENGTH,
-    NOISE,
-    RICIAN,
-    BORDER,
-    FILL,
-    SLICES,
-};
-
-enum {
     ROWS = 8, /* that a work-item takes together, since their patches overlap */
     CPU_BLOCK = 256,
 };
 
 #define USUAL_STRENGTH 0.8 /* times the noise */
 
-static const voxcl_param_info params[] = {
-    [PATCH] = {.name = "patch",
-               .kind = VOXCL_PARAM_LENGTHS,
-               .maximum = 16,
-               .help = "The radius of the boxes that are compared. Without it, 2 in 2D and 1 in "
-                       "3D."},
-    [SEARCH] = {.name = "search",
-                .kind = VOXCL_PARAM_LENGTHS,
-                .maximum = 100,
-                .help = "The radius of the box that is averaged. Without it, 6 in 2D and 3 in 3D."},
-    [STRENGTH] = {.name = "strength",
-                  .kind = VOXCL_PARAM_NUMBER,
-                  .maximum = FLT_MAX,
-                  .help = "In the image's values; more smooths more. Without it, 0.8 * noise."},
-    [NOISE] = {.name = "noise",
-               .kind = VOXCL_PARAM_NUMBER,
-               .maximum = FLT_MAX,
-               .help = "The noise's standard deviation. Without it, 0 if strength is given and "
-                       "rician is not, and otherwise it is estimated."},
-    [RICIAN] = {.name = "rician",
-                .kind = VOXCL_PARAM_BOOL,
-                .fallback = "false",
-                .help = "Remove the bias that noise gives the dark parts of an MRI scan."},
-    [BORDER] = VX_BORDER_PARAM,
-    [FILL] = VX_FILL_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis patch, search;
+    double strength, noise;
+    bool rician;
+    vx_edge edge;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, patch, LENGTHS), .maximum = 16,
+     .help = "The radius of the boxes that are compared. Without it, 2 in 2D and 1 in "
+             "3D."},
+    {VX_PARAM(arguments, search, LENGTHS), .maximum = 100,
+     .help = "The radius of the box that is averaged. Without it, 6 in 2D and 3 in 3D."},
+    {VX_PARAM(arguments, strength, NUMBER), .maximum = FLT_MAX,
+     .help = "In the image's values; more smooths more. Without it, 0.8 * noise."},
+    {VX_PARAM(arguments, noise, NUMBER), .maximum = FLT_MAX,
+     .help = "The noise's standard deviation. Without it, 0 if strength is given and "
+             "rician is not, and otherwise it is estimated."},
+    {VX_PARAM(arguments, rician, BOOL), .fallback = "false",
+     .help = "Remove the bias that noise gives the dark parts of an MRI scan."},
+    VX_BORDER_PARAM(arguments),
+    VX_FILL_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -152,7 +140,7 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
            image->shape[VOXCL_C] * (int64_t)sizeof(float);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_give_real(node);
@@ -179,43 +167,43 @@ static const vx_op filter_op = {
 };
 
 /* `usual` has the radius without the argument, in 2D and in 3D. */
-static voxcl_status read_radius(const vx_args *args, int index, const voxcl_info *image,
-                                const int usual[2], int64_t radius[3])
+static voxcl_status read_radius(const arguments *args, const vx_per_axis *field,
+                                const voxcl_info *image, const int usual[2], int64_t radius[3])
 {
-    const bool slices = args->at[SLICES].number.i;
+    const bool slices = args->slices;
     const int axes = vx_filtered_axes(image, slices || image->shape[VOXCL_Z] == 1);
     double lengths[3] = {0};
     for (int axis = 0; axis < axes; axis++)
         lengths[axis] = usual[axes == 3];
-    if (args->at[index].given)
-        VX_TRY(vx_args_radius(args, index, image, slices, lengths));
+    if (vx_arg_of(args, field)->given)
+        VX_TRY(vx_args_radius(args, field, image, slices, lengths));
     for (int axis = 0; axis < 3; axis++)
         radius[axis] = (int64_t)(lengths[axis] * (1 + VX_RADIUS_SLACK));
     return VOXCL_OK;
 }
 
-static voxcl_status read_state(const voxcl_info *image, const vx_args *args, state *s)
+static voxcl_status read_state(const voxcl_info *image, const arguments *args, state *s)
 {
-    const vx_arg *at = args->at;
     *s = (state){
-        .strength = at[STRENGTH].given ? vx_number_to_double(at[STRENGTH].number) : 0,
-        .per_noise = at[STRENGTH].given ? 0 : USUAL_STRENGTH,
-        .noise = at[NOISE].given ? vx_number_to_double(at[NOISE].number) : 0,
-        .rician = at[RICIAN].number.i,
+        .strength = VX_GIVEN(args, strength) ? args->strength : 0,
+        .per_noise = VX_GIVEN(args, strength) ? 0 : USUAL_STRENGTH,
+        .noise = VX_GIVEN(args, noise) ? args->noise : 0,
+        .rician = args->rician,
     };
-    VX_TRY(read_radius(args, PATCH, image, (const int[]){2, 1}, s->patch));
-    VX_TRY(read_radius(args, SEARCH, image, (const int[]){6, 3}, s->search));
+    VX_TRY(read_radius(args, &args->patch, image, (const int[]){2, 1}, s->patch));
+    VX_TRY(read_radius(args, &args->search, image, (const int[]){6, 3}, s->search));
     for (int axis = 0; axis < 3; axis++)
         s->stencil.before[axis] = s->stencil.after[axis] = s->patch[axis] + s->search[axis];
-    return vx_stencil_set_border(&s->stencil, args, BORDER);
+    return vx_stencil_set_border(&s->stencil, args, &args->edge);
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     state s;
     if (read_state(&input->info, args, &s) != VOXCL_OK)
         return NULL;
-    if (args->at[NOISE].given || (args->at[STRENGTH].given && !s.rician))
+    if (VX_GIVEN(args, noise) || (VX_GIVEN(args, strength) && !s.rician))
         return vx_step(b, &filter_op, &s, input);
     vx_result *noise = vx_estimate_noise(b, input, s.rician);
     return vx_reporting(vx_step(b, &filter_op, &s, input, noise), noise);

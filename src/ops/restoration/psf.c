@@ -5,19 +5,6 @@
 #include "ops/restoration/optics.h"
 
 enum {
-    NA,
-    WAVELENGTH,
-    IMMERSION,
-    SAMPLE,
-    DEPTH,
-    KIND,
-    EXCITATION,
-    PINHOLE,
-    SIZE,
-    SPACING,
-};
-
-enum {
     MOST_CHANNELS = 32,
     MOST_SIZE = 2049,
     WIDEFIELD_REACH = 32, /* in Airy radii across, and in focal depths along z */
@@ -27,58 +14,42 @@ enum {
 
 static const char *const kind_names[] = {"widefield", "confocal", NULL};
 
-static const voxcl_param_info params[] = {
-    [NA] = {.name = "na",
-            .kind = VOXCL_PARAM_NUMBER,
-            .required = true,
-            .minimum = 0.01,
-            .maximum = 2,
-            .help = "The objective's numerical aperture."},
-    [WAVELENGTH] = {.name = "wavelength",
-                    .kind = VOXCL_PARAM_TEXT,
-                    .required = true,
-                    .help = "Of the emitted light, in nm or a given unit. A list such as 461,525 "
-                            "gives a channel for each."},
-    [IMMERSION] = {.name = "immersion",
-                   .kind = VOXCL_PARAM_NUMBER,
-                   .required = true,
-                   .minimum = 1,
-                   .maximum = 2,
-                   .help = "The refractive index before the objective: 1 for air, 1.33 for water, "
-                           "about 1.515 for oil."},
-    [SAMPLE] = {.name = "sample",
-                .kind = VOXCL_PARAM_NUMBER,
-                .minimum = 1,
-                .maximum = 2,
-                .help =
-                    "The sample's refractive index, if that differs. It tells more with depth."},
-    [DEPTH] = {.name = "depth",
-               .kind = VOXCL_PARAM_TEXT,
-               .fallback = "0",
-               .help = "Of the point below the cover slip, in um or a given unit."},
-    [KIND] = {.name = "kind",
-              .kind = VOXCL_PARAM_CHOICE,
-              .choices = kind_names,
-              .fallback = "widefield",
-              .help = "The kind of microscope."},
-    [EXCITATION] = {.name = "excitation",
-                    .kind = VOXCL_PARAM_TEXT,
-                    .help = "For confocal: the laser's wavelength for each channel. Without it, "
-                            "nine tenths of the emitted one."},
-    [PINHOLE] = {.name = "pinhole",
-                 .kind = VOXCL_PARAM_NUMBER,
-                 .fallback = "1",
-                 .maximum = 10,
-                 .help = "For confocal: the pinhole's diameter, in Airy units."},
-    [SIZE] = {.name = "size",
-              .kind = VOXCL_PARAM_INTEGERS,
-              .minimum = 1,
-              .maximum = MOST_SIZE,
-              .help = "In voxels. Without it, the PSF reaches 32 times as far as its first dark "
-                      "ring, or 8 times for confocal, but no further than across the image."},
-    [SPACING] = {.name = "spacing",
-                 .kind = VOXCL_PARAM_LENGTHS,
-                 .help = "With a unit, in place of the image's."},
+typedef struct arguments {
+    vx_args base;
+    double na;
+    const char *wavelength;
+    double immersion, sample;
+    const char *depth;
+    int kind;
+    const char *excitation;
+    double pinhole;
+    vx_per_axis size, spacing;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, na, NUMBER), .required = true, .minimum = 0.01, .maximum = 2,
+     .help = "The objective's numerical aperture."},
+    {VX_PARAM(arguments, wavelength, TEXT), .required = true,
+     .help = "Of the emitted light, in nm or a given unit. A list such as 461,525 "
+             "gives a channel for each."},
+    {VX_PARAM(arguments, immersion, NUMBER), .required = true, .minimum = 1, .maximum = 2,
+     .help = "The refractive index before the objective: 1 for air, 1.33 for water, "
+             "about 1.515 for oil."},
+    {VX_PARAM(arguments, sample, NUMBER), .minimum = 1, .maximum = 2,
+     .help = "The sample's refractive index, if that differs. It tells more with depth."},
+    {VX_PARAM(arguments, depth, TEXT), .fallback = "0",
+     .help = "Of the point below the cover slip, in um or a given unit."},
+    {VX_PARAM(arguments, kind, CHOICE), .choices = kind_names, .fallback = "widefield",
+     .help = "The kind of microscope."},
+    {VX_PARAM(arguments, excitation, TEXT),
+     .help = "For confocal: the laser's wavelength for each channel. Without it, "
+             "nine tenths of the emitted one."},
+    {VX_PARAM(arguments, pinhole, NUMBER), .fallback = "1", .maximum = 10,
+     .help = "For confocal: the pinhole's diameter, in Airy units."},
+    {VX_PARAM(arguments, size, INTEGERS), .minimum = 1, .maximum = MOST_SIZE,
+     .help = "In voxels. Without it, the PSF reaches 32 times as far as its first dark "
+             "ring, or 8 times for confocal, but no further than across the image."},
+    {VX_PARAM(arguments, spacing, LENGTHS), .help = "With a unit, in place of the image's."},
     {0},
 };
 
@@ -120,30 +91,31 @@ static voxcl_status parse_lengths(const char *text, const char *unit, double lea
     return VOXCL_OK;
 }
 
-static voxcl_status parse_wavelengths(const vx_args *args, int index, lengths *list)
+static voxcl_status parse_wavelengths(const arguments *args, const char *const *field,
+                                      lengths *list)
 {
-    return vx_add_context(parse_lengths(args->at[index].text, "nm", 100, 3000, list),
-                          params[index].name);
+    return vx_add_context(parse_lengths(*field, "nm", 100, 3000, list),
+                          vx_param_of(args, field)->name);
 }
 
-static voxcl_status read_optics(settings *s, const vx_args *args)
+static voxcl_status read_optics(settings *s, const arguments *args)
 {
     lengths emission, excitation = {0}, depth;
-    VX_TRY(parse_wavelengths(args, WAVELENGTH, &emission));
-    if (args->at[EXCITATION].given)
-        VX_TRY(parse_wavelengths(args, EXCITATION, &excitation));
-    VX_TRY(vx_add_context(parse_lengths(args->at[DEPTH].text, "um", 0, 500, &depth), "depth"));
+    VX_TRY(parse_wavelengths(args, &args->wavelength, &emission));
+    if (args->excitation)
+        VX_TRY(parse_wavelengths(args, &args->excitation, &excitation));
+    VX_TRY(vx_add_context(parse_lengths(args->depth, "um", 0, 500, &depth), "depth"));
     vx_optics optics = {
-        .aperture = vx_number_to_double(args->at[NA].number),
-        .immersion = vx_number_to_double(args->at[IMMERSION].number),
-        .sample = vx_number_to_double(args->at[args->at[SAMPLE].given ? SAMPLE : IMMERSION].number),
+        .aperture = args->na,
+        .immersion = args->immersion,
+        .sample = VX_GIVEN(args, sample) ? args->sample : args->immersion,
         .depth = depth.micrometres[0],
-        .confocal = args->at[KIND].number.i == 1,
+        .confocal = args->kind == 1,
     };
     if (optics.aperture >= optics.immersion)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "na: %g must be below the immersion's index, %g",
                        optics.aperture, optics.immersion);
-    if (!optics.confocal && (args->at[EXCITATION].given || args->at[PINHOLE].given))
+    if (!optics.confocal && (args->excitation || VX_GIVEN(args, pinhole)))
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "excitation= and pinhole= have no effect without kind=confocal");
     if (depth.count > 1)
@@ -151,7 +123,7 @@ static voxcl_status read_optics(settings *s, const vx_args *args)
     if (excitation.count > 1 && excitation.count != emission.count)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "excitation: give one wavelength, or one for each of %d", emission.count);
-    optics.pinhole = optics.confocal ? vx_number_to_double(args->at[PINHOLE].number) : 0;
+    optics.pinhole = optics.confocal ? args->pinhole : 0;
     for (int c = 0; c < emission.count; c++) {
         optics.emission = emission.micrometres[c];
         optics.excitation = excitation.count ? excitation.micrometres[c % excitation.count]
@@ -163,15 +135,16 @@ static voxcl_status read_optics(settings *s, const vx_args *args)
     return VOXCL_OK;
 }
 
-static voxcl_status read_spacing(settings *s, const vx_arg *given)
+static voxcl_status read_spacing(settings *s, const arguments *args)
 {
     voxcl_info *info = &s->info;
-    const vx_per_axis *spacing = &given->per_axis;
-    for (voxcl_axis axis = 0; given->given && axis < 3; axis++)
+    const vx_per_axis *spacing = &args->spacing;
+    const bool given = VX_GIVEN(args, spacing);
+    for (voxcl_axis axis = 0; given && axis < 3; axis++)
         info->spacing[axis] = vx_has_axis(info, axis) ? spacing->value[axis] : 1;
-    if (given->given && *spacing->unit)
+    if (given && *spacing->unit)
         memcpy(info->unit, spacing->unit, sizeof info->unit);
-    info->has_spacing |= given->given;
+    info->has_spacing |= given;
     if (!info->has_spacing || vx_unit_metres(info->unit) == 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "it needs the image's spacing, with a unit, such as spacing=0.1,0.1,0.3um");
@@ -186,11 +159,11 @@ static voxcl_status read_spacing(settings *s, const vx_arg *given)
 }
 
 /* Light that a longer reach would add could never fall in the image. */
-static voxcl_status choose_size(settings *s, const vx_args *args, const voxcl_info *image)
+static voxcl_status choose_size(settings *s, const arguments *args, const voxcl_info *image)
 {
     double given[3] = {0};
-    if (args->at[SIZE].given)
-        VX_TRY(vx_args_per_axis(args, SIZE, image, given));
+    if (VX_GIVEN(args, size))
+        VX_TRY(vx_args_per_axis(args, &args->size, image, given));
     for (voxcl_axis axis = 0; axis < 3 && vx_has_axis(image, axis); axis++) {
         double scale = 0;
         for (int64_t c = 0; c < s->info.shape[VOXCL_C]; c++)
@@ -209,7 +182,7 @@ static voxcl_status choose_size(settings *s, const vx_args *args, const voxcl_in
     return vx_info_settle(&s->info);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     return VX_PUSH(node->images, ((const settings *)node->state)->info);
@@ -246,8 +219,9 @@ static const vx_op model_op = {
     .scratch = scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     const voxcl_info *image = &input->info;
     settings s = {.info = *image};
     s.info.type = VOXCL_FLOAT32;
@@ -255,13 +229,13 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
     s.info.has_origin = s.info.has_direction = false;
     vx_info_drop_axis(&s.info, VOXCL_T);
     vx_info_drop_axis(&s.info, VOXCL_C);
-    if (read_optics(&s, args) != VOXCL_OK || read_spacing(&s, &args->at[SPACING]) != VOXCL_OK ||
+    if (read_optics(&s, args) != VOXCL_OK || read_spacing(&s, args) != VOXCL_OK ||
         choose_size(&s, args, image) != VOXCL_OK)
         return NULL;
     return vx_add_step(b, &model_op, &s, NULL, 0);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args, (void)result;
     *from = (vx_lineage){0};

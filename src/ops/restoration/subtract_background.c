@@ -9,30 +9,25 @@
 static const char file[] = "ops/restoration/subtract_background.cl";
 
 enum {
-    RADIUS,
-    DARK,
-    SLICES,
-};
-
-enum {
     WINDOW = 16, /* voxels along a line that are tried, or passed over, together */
     COST = 512,
     GPU_BUNDLE = 32,
     GROUPS_PER_UNIT = 4,
 };
 
-static const voxcl_param_info params[] = {
-    [RADIUS] = {.name = "radius",
-                .kind = VOXCL_PARAM_LENGTHS,
-                .required = true,
-                .maximum = 1e6,
-                .help = "The radius of curvature at the tip, which should exceed the objects' "
-                        "radius. 0 leaves an axis alone."},
-    [DARK] = {.name = "dark",
-              .kind = VOXCL_PARAM_BOOL,
-              .fallback = "false",
-              .help = "The objects are darker than the background, and come out bright."},
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis radius;
+    bool dark, slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, radius, LENGTHS), .required = true, .maximum = 1e6,
+     .help = "The radius of curvature at the tip, which should exceed the objects' "
+             "radius. 0 leaves an axis alone."},
+    {VX_PARAM(arguments, dark, BOOL), .fallback = "false",
+     .help = "The objects are darker than the background, and come out bright."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -175,10 +170,11 @@ static vx_result *prepare(vx_builder *b, vx_result *input, bool dark)
                    {"type", .text = voxcl_type_name(vx_real_type(input->info.type))});
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     double radius[3];
-    if (vx_args_reach(args, RADIUS, &input->info, args->at[SLICES].number.i, radius) != VOXCL_OK)
+    if (vx_args_reach(args, &args->radius, &input->info, args->slices, radius) != VOXCL_OK)
         return NULL;
     const double longest = fmax(fmax(radius[VOXCL_X], radius[VOXCL_Y]), radius[VOXCL_Z]);
     if (longest == 0)
@@ -191,7 +187,7 @@ static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
                 (pass){axis, .weight = fmin(longest / radius[axis] / radius[axis] / 2, DBL_MAX)};
 
     /* The dilation starts along the axis that the erosion ended on, so one tile can take both. */
-    vx_result *image = prepare(b, input, args->at[DARK].number.i), *result = image;
+    vx_result *image = prepare(b, input, args->dark), *result = image;
     for (int i = 0; i < 2 * count; i++) {
         pass p = passes[i < count ? i : 2 * count - 1 - i];
         p.negates = i == count - 1;

@@ -2,24 +2,22 @@
 
 #include "algo/common/op.h"
 
-enum {
-    WEIGHT,
-    ACTIVITY,
-};
+typedef struct arguments {
+    vx_args base;
+    double weight, activity;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [WEIGHT] = {.name = "weight",
-                .kind = VOXCL_PARAM_NUMBER,
-                .help = "The patient's weight in kg, in place of the header's."},
-    [ACTIVITY] = {.name = "activity",
-                  .kind = VOXCL_PARAM_NUMBER,
-                  .help = "For an image in Bq/ml that has no header, with `weight`: the MBq that "
-                          "were left of the dose at the time to which it is corrected."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, weight, NUMBER),
+     .help = "The patient's weight in kg, in place of the header's."},
+    {VX_PARAM(arguments, activity, NUMBER),
+     .help = "For an image in Bq/ml that has no header, with `weight`: the MBq that "
+             "were left of the dose at the time to which it is corrected."},
     {0},
 };
 
 /* The state is the factor. A second input holds another for each voxel. */
-static voxcl_status infer_scale(vx_node *node, const vx_args *args)
+static voxcl_status infer_scale(vx_node *node, const void *args)
 {
     (void)args;
     vx_give_real(node);
@@ -104,23 +102,21 @@ static vx_result *from_header(vx_builder *b, vx_result *input, double weight)
     return vx_step(b, &scale_op, &factor, input);
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    double given[2] = {NAN, NAN};
-    for (int i = 0; i < 2; i++) {
-        if (!args->at[i].given)
-            continue;
-        given[i] = vx_number_to_double(args->at[i].number);
-        if (!(given[i] > 0 && isfinite(given[i])))
-            return vx_refuse("%s: it must be above 0", params[i].name);
-    }
-    if (isnan(given[ACTIVITY]))
-        return from_header(b, input, given[WEIGHT]);
-    if (isnan(given[WEIGHT]))
+    const arguments *args = parsed;
+    const bool has_weight = VX_GIVEN(args, weight), has_activity = VX_GIVEN(args, activity);
+    if (has_weight && !(args->weight > 0 && isfinite(args->weight)))
+        return vx_refuse("weight: it must be above 0");
+    if (has_activity && !(args->activity > 0 && isfinite(args->activity)))
+        return vx_refuse("activity: it must be above 0");
+    if (!has_activity)
+        return from_header(b, input, has_weight ? args->weight : NAN);
+    if (!has_weight)
         return vx_refuse("activity= needs weight= too");
     if (input->uptake && !input->uptake->problem)
         return vx_refuse("activity: the image's header has it already");
-    const double factor = 1e3 * given[WEIGHT] / (1e6 * given[ACTIVITY]);
+    const double factor = 1e3 * args->weight / (1e6 * args->activity);
     return vx_step(b, &scale_op, &factor, input);
 }
 
@@ -129,7 +125,7 @@ const vx_op vx_op_suv = {
     .family = "restoration",
     .summary = "Convert PET to standardised uptake values",
     .details = "Body-weight SUV in g/ml, from the units, dose, times and weight in the image's own "
-               "DICOM header; [dicom.md](dicom.md#pet) has the rules. A header that lacks a needed "
+               "DICOM header; docs/dicom.md has the rules. A header that lacks a needed "
                "field is an error that names it. Those fields go into no file, so suv must come "
                "before the image is saved, and before any step that changes the scale of its "
                "values. Where each slice has its own factor, it must be the first step.",

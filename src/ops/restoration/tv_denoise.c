@@ -7,32 +7,26 @@
 
 static const char file[] = "ops/restoration/tv_denoise.cl";
 
-enum {
-    WEIGHT,
-    ITERATIONS,
-    SLICES,
-};
-
 /* On a CPU. */
 enum {
     ROUND = 6, /* updates that a band of rows takes while it is in the cache */
     BAND = 24, /* rows; at least twice that */
 };
 
-static const voxcl_param_info params[] = {
-    [WEIGHT] = {.name = "weight",
-                .kind = VOXCL_PARAM_NUMBER,
-                .required = true,
-                .maximum = FLT_MAX,
-                .help = "In the image's values; more flattens more. Start from the noise's "
-                        "standard deviation, or from half of it in 3D."},
-    [ITERATIONS] = {.name = "iterations",
-                    .kind = VOXCL_PARAM_INTEGER,
-                    .fallback = "50",
-                    .minimum = 1,
-                    .maximum = 100000,
-                    .help = "As scikit-image counts them: the first gives the image itself."},
-    [SLICES] = VX_SLICES_PARAM,
+typedef struct arguments {
+    vx_args base;
+    double weight;
+    int64_t iterations;
+    bool slices;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, weight, NUMBER), .required = true, .maximum = FLT_MAX,
+     .help = "In the image's values; more flattens more. Start from the noise's "
+             "standard deviation, or from half of it in 3D."},
+    {VX_PARAM(arguments, iterations, INTEGER), .fallback = "50", .minimum = 1, .maximum = 100000,
+     .help = "As scikit-image counts them: the first gives the image itself."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -42,12 +36,13 @@ typedef struct state {
     double weight;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     *(state *)node->state = (state){
-        .axes = vx_filtered_axes(vx_node_input(node, 0), args->at[SLICES].number.i),
-        .updates = args->at[ITERATIONS].number.i - 1,
-        .weight = vx_number_to_double(args->at[WEIGHT].number),
+        .axes = vx_filtered_axes(vx_node_input(node, 0), args->slices),
+        .updates = args->iterations - 1,
+        .weight = args->weight,
     };
     vx_give_real(node);
     return VOXCL_OK;

@@ -5,13 +5,6 @@
 #include "ops/segmentation/find_thresholds.h"
 
 enum {
-    METHOD,
-    CLASSES = METHOD, /* multi_otsu has this instead */
-    MASK,
-    SLICES,
-};
-
-enum {
     MOST_CLASSES = 32,
 };
 
@@ -21,32 +14,33 @@ static const char *const method_names[] = {
     [VX_BY_HUANG] = "huang", [VX_BY_ROBUST] = "robust",   NULL,
 };
 
+typedef struct arguments {
+    vx_args base;
+    vx_threshold_method method; /* of auto_threshold */
+    int64_t classes;            /* of multi_otsu */
+    vx_result *mask;
+    bool slices;
+} arguments;
+
 #define MASK_PARAM                                                                                 \
     {                                                                                              \
-        .name = "mask", .kind = VOXCL_PARAM_IMAGE,                                                 \
-        .help = "Count only the voxels where this image is not 0. The others become 0.",           \
+        VX_PARAM(arguments, mask, IMAGE),                                                          \
+            .help = "Count only the voxels where this image is not 0. The others become 0.",       \
     }
 
-static const voxcl_param_info params[] = {
-    [METHOD] = {.name = "method",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = method_names,
-                .fallback = "otsu",
-                .help = "The rule that chooses the threshold."},
-    [MASK] = MASK_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, method, CHOICE), .choices = method_names, .fallback = "otsu",
+     .help = "The rule that chooses the threshold."},
+    MASK_PARAM,
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
-static const voxcl_param_info multi_params[] = {
-    [CLASSES] = {.name = "classes",
-                 .kind = VOXCL_PARAM_INTEGER,
-                 .fallback = "3",
-                 .minimum = 2,
-                 .maximum = MOST_CLASSES,
-                 .help = "How many classes to make."},
-    [MASK] = MASK_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param multi_params[] = {
+    {VX_PARAM(arguments, classes, INTEGER), .fallback = "3", .minimum = 2, .maximum = MOST_CLASSES,
+     .help = "How many classes to make."},
+    MASK_PARAM,
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -61,30 +55,31 @@ static vx_result *apply_rule(vx_builder *b, vx_result *input, vx_result *mask,
                         thresholds);
 }
 
-static vx_result *apply_with_args(vx_builder *b, vx_result *input, const vx_args *args,
+static vx_result *apply_with_args(vx_builder *b, vx_result *input, const arguments *args,
                                   vx_threshold_method method, int64_t classes)
 {
-    vx_result *mask = args->at[MASK].result ? vx_companion(b, input, args, MASK) : NULL;
-    if (args->at[MASK].result && !mask)
+    vx_result *mask = args->mask ? vx_companion(b, input, args, &args->mask) : NULL;
+    if (args->mask && !mask)
         return NULL;
-    return apply_rule(b, input, mask,
-                      &(vx_threshold_rule){method, (int)classes, args->at[SLICES].number.i});
+    return apply_rule(b, input, mask, &(vx_threshold_rule){method, (int)classes, args->slices});
 }
 
-static vx_result *otsu(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *otsu(vx_builder *b, vx_result *input, const void *args)
 {
     (void)args;
     return apply_rule(b, input, NULL, &(vx_threshold_rule){VX_BY_OTSU, .classes = 2});
 }
 
-static vx_result *auto_threshold(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *auto_threshold(vx_builder *b, vx_result *input, const void *parsed)
 {
-    return apply_with_args(b, input, args, (vx_threshold_method)args->at[METHOD].number.i, 2);
+    const arguments *args = parsed;
+    return apply_with_args(b, input, args, args->method, 2);
 }
 
-static vx_result *multi_otsu(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *multi_otsu(vx_builder *b, vx_result *input, const void *parsed)
 {
-    return apply_with_args(b, input, args, VX_BY_MULTI_OTSU, args->at[CLASSES].number.i);
+    const arguments *args = parsed;
+    return apply_with_args(b, input, args, VX_BY_MULTI_OTSU, args->classes);
 }
 
 static voxcl_status check_histogram(const voxcl_bin_counts *h)

@@ -3,7 +3,7 @@
 #include "ops/point/threshold.h"
 #include "ops/segmentation/find_thresholds.h"
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const vx_threshold_rule *rule = node->state;

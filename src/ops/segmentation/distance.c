@@ -1,31 +1,30 @@
 #include "algo/distance/distance.h"
 #include "ops/linear/linear.h"
 
-enum {
-    BOTH_SIDES,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    bool both_sides, slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [BOTH_SIDES] = {.name = "both_sides",
-                    .kind = VOXCL_PARAM_BOOL,
-                    .fallback = "false",
-                    .help = "Give the distance outside objects minus that inside them, which is "
-                            "negative inside."},
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, both_sides, BOOL), .fallback = "false",
+     .help = "Give the distance outside objects minus that inside them, which is "
+             "negative inside."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     const voxcl_info *info = &input->info;
-    const int axes = vx_has_axis(info, VOXCL_Z) && !args->at[SLICES].number.i ? 3
-                     : vx_has_axis(info, VOXCL_Y)                             ? 2
-                                                                              : 1;
+    const int axes = vx_has_axis(info, VOXCL_Z) && !args->slices ? 3
+                     : vx_has_axis(info, VOXCL_Y)                ? 2
+                                                                 : 1;
     if (vx_require_perpendicular(info, axes == 3 ? VX_XYZ : VX_XY, "a distance") != VOXCL_OK)
         return NULL;
     vx_result *inside = vx_distance_of(b, input, axes, false);
-    if (!inside || !args->at[BOTH_SIDES].number.i)
+    if (!inside || !args->both_sides)
         return inside;
     return vx_combine(b, VX_DIFFERENCE,
                       (vx_result *[]){vx_distance_of(b, input, axes, true), inside}, 2, 0);

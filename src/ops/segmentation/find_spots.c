@@ -5,30 +5,24 @@
 #include "algo/common/real.h"
 #include "ops/linear/linear.h"
 
-enum {
-    SIGMA,
-    THRESHOLD,
-    LABELS,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis sigma;
+    vx_number threshold;
+    vx_result *labels;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [SIGMA] = {.name = "sigma",
-               .kind = VOXCL_PARAM_LENGTHS,
-               .required = true,
-               .maximum = VX_MAX_RADIUS / 4.0,
-               .help = "The standard deviation of a spot: about its radius over 1.4 in 2D, or 1.7 "
-                       "in 3D."},
-    [THRESHOLD] = {.name = "threshold",
-                   .kind = VOXCL_PARAM_NUMBER,
-                   .required = true,
-                   .maximum = 1e38,
-                   .help = "Keep the spots whose value is above this. A spot of that sigma has a "
-                           "value of about half its height over the background."},
-    [LABELS] = {.name = "labels",
-                .kind = VOXCL_PARAM_IMAGE,
-                .help = "Labels or a mask, to say which object each spot lies in."},
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, sigma, LENGTHS), .required = true, .maximum = VX_MAX_RADIUS / 4.0,
+     .help = "The standard deviation of a spot: about its radius over 1.4 in 2D, or 1.7 "
+             "in 3D."},
+    {VX_PARAM(arguments, threshold, NUMBER), .required = true, .maximum = 1e38,
+     .help = "Keep the spots whose value is above this. A spot of that sigma has a "
+             "value of about half its height over the background."},
+    {VX_PARAM(arguments, labels, IMAGE),
+     .help = "Labels or a mask, to say which object each spot lies in."},
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -164,10 +158,10 @@ static const vx_op list_op = {
 
 /* Each second derivative is scaled by its own axis's sigma squared, so that a spot that is longer
  * along z counts as a round one does. */
-static vx_result *find_response(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *find_response(vx_builder *b, vx_result *input, const arguments *args)
 {
     double sigma[3];
-    if (vx_args_reach(args, SIGMA, &input->info, args->at[SLICES].number.i, sigma) != VOXCL_OK)
+    if (vx_args_reach(args, &args->sigma, &input->info, args->slices, sigma) != VOXCL_OK)
         return NULL;
     if (sigma[VOXCL_X] + sigma[VOXCL_Y] + sigma[VOXCL_Z] == 0)
         return vx_refuse("sigma: it must be above 0 along some axis");
@@ -177,9 +171,10 @@ static vx_result *find_response(vx_builder *b, vx_result *input, const vx_args *
             continue;
         vx_per_axis order = {.named = true};
         order.value[axis] = 2;
-        vx_result *curvature = vx_call(
-            b, "gaussian", input, {"sigma", .arg = &args->at[SIGMA]}, {"order", .per_axis = &order},
-            {"slices", .arg = &args->at[SLICES]}, {"border", .text = "reflect"});
+        vx_result *curvature =
+            vx_call(b, "gaussian", input, {"sigma", .arg = VX_ARG(args, sigma)},
+                    {"order", .per_axis = &order}, {"slices", .arg = VX_ARG(args, slices)},
+                    {"border", .text = "reflect"});
         const double weight = -pow(sigma[axis] * input->info.spacing[axis], 2);
         response = response ? vx_combine(b, VX_WEIGHTED_SUM, (vx_result *[]){curvature, response},
                                          2, weight)
@@ -190,16 +185,16 @@ static vx_result *find_response(vx_builder *b, vx_result *input, const vx_args *
     return response;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     if (vx_require_one_channel(&input->info) != VOXCL_OK)
         return NULL;
     vx_result *inputs[] = {find_response(b, input, args), NULL};
-    if (inputs[0] && args->at[LABELS].given)
-        inputs[1] = vx_companion(b, input, args, LABELS);
-    const state s = {args->at[THRESHOLD].number,
-                     vx_has_axis(&input->info, VOXCL_Z) && !args->at[SLICES].number.i};
-    return vx_add_step(b, &list_op, &s, inputs, 1 + args->at[LABELS].given);
+    if (inputs[0] && args->labels)
+        inputs[1] = vx_companion(b, input, args, &args->labels);
+    const state s = {args->threshold, vx_has_axis(&input->info, VOXCL_Z) && !args->slices};
+    return vx_add_step(b, &list_op, &s, inputs, 1 + (args->labels != NULL));
 }
 
 const vx_op vx_op_find_spots = {

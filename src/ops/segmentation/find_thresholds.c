@@ -200,7 +200,7 @@ static voxcl_status run(vx_job *job)
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     return vx_require_one_channel(vx_node_input(node, 0));

@@ -3,24 +3,20 @@
 
 #include "ops/segmentation/hysteresis.h"
 
-enum {
-    LOWER,
-    UPPER,
-    CONNECTIVITY,
-    SLICES,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_number lower, upper;
+    vx_connectivity connectivity;
+    bool slices;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [LOWER] = {.name = "lower",
-               .kind = VOXCL_PARAM_NUMBER,
-               .required = true,
-               .help = "Every voxel of an object is above this."},
-    [UPPER] = {.name = "upper",
-               .kind = VOXCL_PARAM_NUMBER,
-               .required = true,
-               .help = "At least one voxel of an object is above this."},
-    [CONNECTIVITY] = VX_CONNECTIVITY_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, lower, NUMBER), .required = true,
+     .help = "Every voxel of an object is above this."},
+    {VX_PARAM(arguments, upper, NUMBER), .required = true,
+     .help = "At least one voxel of an object is above this."},
+    VX_CONNECTIVITY_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
     {0},
 };
 
@@ -53,17 +49,17 @@ static const vx_op sum_op = {
     .formula = sum_formula,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     if (vx_require_one_channel(&input->info) != VOXCL_OK ||
-        vx_check_levels(args->at[LOWER].number, args->at[UPPER].number) != VOXCL_OK)
+        vx_check_levels(args->lower, args->upper) != VOXCL_OK)
         return NULL;
-    vx_result *classes = vx_step(b, &sum_op, NULL, above(b, input, args->at[LOWER].number),
-                                 above(b, input, args->at[UPPER].number));
-    const vx_connectivity connectivity = (vx_connectivity)args->at[CONNECTIVITY].number.i;
-    return vx_components_of(
-        b, classes,
-        (vx_components){connectivity, args->at[SLICES].number.i, .painting = VX_SEEDED});
+    vx_result *classes =
+        vx_step(b, &sum_op, NULL, above(b, input, args->lower), above(b, input, args->upper));
+    const vx_connectivity connectivity = args->connectivity;
+    return vx_components_of(b, classes,
+                            (vx_components){connectivity, args->slices, .painting = VX_SEEDED});
 }
 
 const vx_op vx_op_hysteresis = {

@@ -6,79 +6,59 @@
 #include "algo/components/objects.h"
 #include "ops/segmentation/where.h"
 
-enum {
-    MIN_SIZE,
-    MAX_SIZE,
-    LARGEST,
-    TOUCHING_BORDER,
-    RENUMBER,
-    TYPE,
-    IDS,
-    WHERE,
-    INTENSITY,
-    EACH,
-    BORDER_AXES,
-    CONNECTIVITY,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_per_axis min_size, max_size;
+    int64_t largest;
+    bool touching_border, renumber;
+    voxcl_type type;
+    const char *ids, *where;
+    vx_result *intensity;
+    bool each;
+    const char *border_axes;
+    vx_connectivity connectivity;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [MIN_SIZE] = {.name = "min_size", .kind = VOXCL_PARAM_SIZE, .help = "Drop smaller objects."},
-    [MAX_SIZE] = {.name = "max_size", .kind = VOXCL_PARAM_SIZE, .help = "Drop larger objects."},
-    [LARGEST] = {.name = "largest",
-                 .kind = VOXCL_PARAM_INTEGER,
-                 .minimum = 1,
-                 .maximum = UINT32_MAX,
-                 .help = "Of the objects that pass the other tests, keep this many."},
-    [TOUCHING_BORDER] = {.name = "touching_border",
-                         .kind = VOXCL_PARAM_BOOL,
-                         .fallback = "true",
-                         .help = "Keep objects that touch the image's border."},
-    [RENUMBER] = {.name = "renumber",
-                  .kind = VOXCL_PARAM_BOOL,
-                  .fallback = "false",
-                  .help = "Number those that are kept from 1, in the order of their old labels."},
-    [TYPE] = {.name = "type",
-              .kind = VOXCL_PARAM_TYPE,
-              .help = "The result's type, which must hold its labels. Without it, uint32, but "
-                      "64-bit labels that keep their numbers keep their type."},
-    [IDS] = {.name = "ids",
-             .kind = VOXCL_PARAM_TEXT,
-             .help = "Keep only these labels, such as 3,5."},
-    [WHERE] = {.name = "where",
-               .kind = VOXCL_PARAM_TEXT,
-               .help = "Keep the objects for which a calc expression over measure's columns is "
-                       "true, such as `mean > 200 && roundness > 0.8`."},
-    [INTENSITY] = {.name = "intensity",
-                   .kind = VOXCL_PARAM_IMAGE,
-                   .help = "The image behind the columns of where that need one."},
-    [EACH] = {.name = "each",
-              .kind = VOXCL_PARAM_BOOL,
-              .fallback = "false",
-              .help = "Apply the sizes and largest to the connected pieces of each label."},
-    [BORDER_AXES] = {.name = "border_axes",
-                     .kind = VOXCL_PARAM_TEXT,
-                     .help =
-                         "Drop the objects that touch the border along these axes, such as xy."},
-    [CONNECTIVITY] = VX_CONNECTIVITY_PARAM,
+static const vx_param params[] = {
+    {VX_PARAM(arguments, min_size, SIZE), .help = "Drop smaller objects."},
+    {VX_PARAM(arguments, max_size, SIZE), .help = "Drop larger objects."},
+    {VX_PARAM(arguments, largest, INTEGER), .minimum = 1, .maximum = UINT32_MAX,
+     .help = "Of the objects that pass the other tests, keep this many."},
+    {VX_PARAM(arguments, touching_border, BOOL), .fallback = "true",
+     .help = "Keep objects that touch the image's border."},
+    {VX_PARAM(arguments, renumber, BOOL), .fallback = "false",
+     .help = "Number those that are kept from 1, in the order of their old labels."},
+    {VX_PARAM(arguments, type, TYPE),
+     .help = "The result's type, which must hold its labels. Without it, uint32, but "
+             "64-bit labels that keep their numbers keep their type."},
+    {VX_PARAM(arguments, ids, TEXT), .help = "Keep only these labels, such as 3,5."},
+    {VX_PARAM(arguments, where, TEXT),
+     .help = "Keep the objects for which a calc expression over measure's columns is "
+             "true, such as `mean > 200 && roundness > 0.8`."},
+    {VX_PARAM(arguments, intensity, IMAGE),
+     .help = "The image behind the columns of where that need one."},
+    {VX_PARAM(arguments, each, BOOL), .fallback = "false",
+     .help = "Apply the sizes and largest to the connected pieces of each label."},
+    {VX_PARAM(arguments, border_axes, TEXT),
+     .help = "Drop the objects that touch the border along these axes, such as xy."},
+    VX_CONNECTIVITY_PARAM(arguments),
     {0},
 };
 
-static voxcl_status read_sizes(const vx_args *args, const voxcl_info *image, vx_size_rules *s)
+static voxcl_status read_sizes(const arguments *args, const voxcl_info *image, vx_size_rules *s)
 {
     *s = (vx_size_rules){
         .max_size = INFINITY,
-        .largest = args->at[LARGEST].given ? args->at[LARGEST].number.i : INT64_MAX,
-        .renumber = args->at[RENUMBER].number.i || image->role == VOXCL_MASK,
+        .largest = VX_GIVEN(args, largest) ? args->largest : INT64_MAX,
+        .renumber = args->renumber || image->role == VOXCL_MASK,
     };
     const bool wide =
         !s->renumber && !vx_is_float(image->type) && voxcl_type_size(image->type) == 8;
-    s->type = args->at[TYPE].given ? (voxcl_type)args->at[TYPE].number.i
-              : wide               ? image->type
-                                   : VOXCL_UINT32;
-    if (args->at[MIN_SIZE].given)
-        VX_TRY(vx_args_size(args, MIN_SIZE, image, &s->min_size));
-    if (args->at[MAX_SIZE].given)
-        VX_TRY(vx_args_size(args, MAX_SIZE, image, &s->max_size));
+    s->type = VX_GIVEN(args, type) ? args->type : wide ? image->type : VOXCL_UINT32;
+    if (VX_GIVEN(args, min_size))
+        VX_TRY(vx_args_size(args, &args->min_size, image, &s->min_size));
+    if (VX_GIVEN(args, max_size))
+        VX_TRY(vx_args_size(args, &args->max_size, image, &s->max_size));
     if (s->min_size > s->max_size)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "min_size= is %g voxels, above the %g of max_size=; swap them", s->min_size,
@@ -86,14 +66,13 @@ static voxcl_status read_sizes(const vx_args *args, const voxcl_info *image, vx_
     return VOXCL_OK;
 }
 
-static voxcl_status read_border(const vx_args *args, unsigned *axes)
+static voxcl_status read_border(const arguments *args, unsigned *axes)
 {
-    const char *letters = args->at[BORDER_AXES].text;
-    const vx_arg *keeps = &args->at[TOUCHING_BORDER];
-    *axes = letters || keeps->number.i ? 0 : VX_XYZ;
+    const char *letters = args->border_axes;
+    *axes = letters || args->touching_border ? 0 : VX_XYZ;
     if (!letters)
         return VOXCL_OK;
-    if (keeps->given && keeps->number.i)
+    if (VX_GIVEN(args, touching_border) && args->touching_border)
         return vx_fail(VOXCL_ERROR_ARGUMENT,
                        "border_axes= drops objects that touching_border=true keeps; leave one out");
     if (!*letters || letters[strspn(letters, "xyz,")])
@@ -104,15 +83,14 @@ static voxcl_status read_border(const vx_args *args, unsigned *axes)
     return VOXCL_OK;
 }
 
-static vx_result *measure_objects(vx_builder *b, vx_result *labels, const vx_args *args)
+static vx_result *measure_objects(vx_builder *b, vx_result *labels, const arguments *args)
 {
-    if (!args->at[WHERE].given)
+    if (!args->where)
         return vx_refuse("intensity= serves only where=; add one, such as where='mean > 100'");
-    vx_result *intensity =
-        args->at[INTENSITY].given ? vx_companion(b, labels, args, INTENSITY) : NULL;
-    if (args->at[INTENSITY].given && !intensity)
+    vx_result *intensity = args->intensity ? vx_companion(b, labels, args, &args->intensity) : NULL;
+    if (args->intensity && !intensity)
         return NULL;
-    return vx_measure_for(b, args->at[WHERE].text, labels, intensity);
+    return vx_measure_for(b, args->where, labels, intensity);
 }
 
 /* The tests of whole objects come first, and change no label. */
@@ -127,30 +105,32 @@ static vx_result *keep_pieces(vx_builder *b, vx_result *labels, vx_connectivity 
     return vx_keep_pieces(b, labels, connectivity, &sizes);
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    vx_object_rules rules = {.ids = args->at[IDS].text, .where = args->at[WHERE].text};
+    const arguments *args = parsed;
+    vx_object_rules rules = {.ids = args->ids, .where = args->where};
     if (read_sizes(args, &input->info, &rules.sizes) != VOXCL_OK ||
         read_border(args, &rules.border_axes) != VOXCL_OK ||
         vx_require_one_channel(&input->info) != VOXCL_OK)
         return NULL;
-    const vx_connectivity connectivity = (vx_connectivity)args->at[CONNECTIVITY].number.i;
-    const bool is_mask = input->info.role == VOXCL_MASK, each = args->at[EACH].number.i && !is_mask;
+    const vx_connectivity connectivity = args->connectivity;
+    const bool is_mask = input->info.role == VOXCL_MASK, each = args->each && !is_mask;
     vx_result *labels = each || (rules.ids && !is_mask)
                             ? vx_integer_labels(b, input)
                             : vx_objects_of(b, input, connectivity, &rules.binary);
     if (!labels)
         return NULL;
-    if ((rules.where || args->at[INTENSITY].given) &&
+    if ((rules.where || args->intensity) &&
         !(rules.measurements = measure_objects(b, labels, args)))
         return NULL;
     return each ? keep_pieces(b, labels, connectivity, rules) : vx_keep_objects(b, labels, &rules);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    if (args->at[RENUMBER].number.i)
+    if (args->renumber)
         from->values = VX_MAPPED;
 }
 

@@ -55,7 +55,7 @@ static voxcl_status read_ids(const char *text, state *s)
     return VOXCL_OK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     state *s = node->state;

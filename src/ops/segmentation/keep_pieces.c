@@ -10,7 +10,7 @@ enum {
     OBJECT,
 };
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     vx_node_output(node)->type = ((const vx_size_rules *)node->state)->type;

@@ -2,35 +2,34 @@
 #include "algo/components/components.h"
 #include "algo/footprint/neighbourhood.h"
 
-enum {
-    CONNECTIVITY,
-    SLICES,
-    FOOTPRINT,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_connectivity connectivity;
+    bool slices;
+    vx_result *footprint;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [CONNECTIVITY] = VX_CONNECTIVITY_PARAM,
-    [SLICES] = VX_SLICES_PARAM,
-    [FOOTPRINT] = {.name = "footprint",
-                   .kind = VOXCL_PARAM_MATRIX,
-                   .help =
-                       "In place of connectivity and slices, any neighbours: a voxel is "
-                       "connected to those under the non-zero cells of this, centred on it at "
-                       "size / 2. It is slower, and needs each time point whole on the device."},
+static const vx_param params[] = {
+    VX_CONNECTIVITY_PARAM(arguments),
+    VX_SLICES_PARAM(arguments),
+    {VX_PARAM(arguments, footprint, MATRIX),
+     .help = "In place of connectivity and slices, any neighbours: a voxel is "
+             "connected to those under the non-zero cells of this, centred on it at "
+             "size / 2. It is slower, and needs each time point whole on the device."},
     {0},
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     const bool labels = input->info.role == VOXCL_LABELS;
-    if (args->at[FOOTPRINT].given) {
-        if (args->at[CONNECTIVITY].given || args->at[SLICES].given)
+    if (args->footprint) {
+        if (VX_GIVEN(args, connectivity) || VX_GIVEN(args, slices))
             return vx_refuse("footprint= takes the place of connectivity= and slices=");
-        return vx_call(b, "keep_labels", vx_first_voxels(b, input, args, FOOTPRINT),
+        return vx_call(b, "keep_labels", vx_first_voxels(b, input, args, &args->footprint),
                        {"renumber", .text = "true"});
     }
-    const vx_components rule = {(vx_connectivity)args->at[CONNECTIVITY].number.i,
-                                args->at[SLICES].number.i, VX_NUMBERS,
+    const vx_components rule = {args->connectivity, args->slices, VX_NUMBERS,
                                 labels ? VX_EQUAL_FOREGROUND : VX_ANY_FOREGROUND};
     return vx_components_of(b, labels ? vx_keys_of_labels(b, input, VX_RISING) : input, rule);
 }

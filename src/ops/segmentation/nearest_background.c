@@ -3,11 +3,6 @@
 #include "algo/distance/metric.h"
 #include "algo/sampler/matrix.h"
 
-enum {
-    METRIC,
-    TIES,
-};
-
 /* As in nearest_background.cl. */
 enum {
     EUCLIDEAN,
@@ -26,21 +21,19 @@ static const char file[] = "ops/segmentation/nearest_background.cl";
 static const char *const metrics[] = {"euclidean", "taxicab", "chessboard", NULL};
 static const char *const ties[] = {"first", "last", NULL};
 
-static const voxcl_param_info params[] = {
-    [METRIC] = {.name = "metric",
-                .kind = VOXCL_PARAM_CHOICE,
-                .choices = metrics,
-                .fallback = "euclidean",
-                .help = "euclidean follows the spacing. The others count steps: through faces, or "
-                        "through corners too."},
-    [TIES] = {.name = "ties",
-              .kind = VOXCL_PARAM_CHOICE,
-              .choices = ties,
-              .fallback = "first",
-              .help =
-                  "Which of several equally near voxels: that with the least x, then y, then z; "
-                  "or that with the greatest z, then y, then x. For chessboard only the first "
-                  "of these axes decides so."},
+typedef struct arguments {
+    vx_args base;
+    int metric, ties;
+} arguments;
+
+static const vx_param params[] = {
+    {VX_PARAM(arguments, metric, CHOICE), .choices = metrics, .fallback = "euclidean",
+     .help = "euclidean follows the spacing. The others count steps: through faces, or "
+             "through corners too."},
+    {VX_PARAM(arguments, ties, CHOICE), .choices = ties, .fallback = "first",
+     .help = "Which of several equally near voxels: that with the least x, then y, then z; "
+             "or that with the greatest z, then y, then x. For chessboard only the first "
+             "of these axes decides so."},
     {0},
 };
 
@@ -50,12 +43,12 @@ typedef struct search {
     vx_metric spacing;
 } search;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     search *s = node->state;
     voxcl_info *output = vx_node_output(node);
-    *s = (search){(int)args->at[METRIC].number.i, vx_dimensions(output), args->at[TIES].number.i,
-                  .spacing.weights = {1, 1, 1}};
+    *s = (search){args->metric, vx_dimensions(output), args->ties, .spacing.weights = {1, 1, 1}};
     VX_TRY(vx_require_one_channel(output));
     for (int axis = 0; axis < 3; axis++)
         if (output->shape[axis] > INT32_MAX / 2)
@@ -71,7 +64,7 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     return vx_info_settle(output);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *args, const vx_result *result, vx_lineage *from)
 {
     (void)args, (void)result;
     from->values_of = from->channels[0].of = NULL;

@@ -4,25 +4,20 @@
 #include "algo/components/objects.h"
 #include "algo/components/relabel.h"
 
-enum {
-    TABLE,
-    COLUMN,
-    TYPE,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *table;
+    const char *column;
+    voxcl_type type;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [TABLE] = {.name = "table",
-               .kind = VOXCL_PARAM_TABLE,
-               .required = true,
-               .help = "A table with a column label, such as measure gives."},
-    [COLUMN] = {.name = "column",
-                .kind = VOXCL_PARAM_TEXT,
-                .required = true,
-                .help = "The column whose values the objects take."},
-    [TYPE] = {.name = "type",
-              .kind = VOXCL_PARAM_TYPE,
-              .fallback = "float32",
-              .help = "The result's type. An integer type must hold the values exactly."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, table, TABLE), .required = true,
+     .help = "A table with a column label, such as measure gives."},
+    {VX_PARAM(arguments, column, TEXT), .required = true,
+     .help = "The column whose values the objects take."},
+    {VX_PARAM(arguments, type, TYPE), .fallback = "float32",
+     .help = "The result's type. An integer type must hold the values exactly."},
     {0},
 };
 
@@ -64,15 +59,16 @@ static voxcl_status find_columns(const vx_node *node, const vx_rows *table, colu
     return found ? VOXCL_OK : vx_add_context(vx_failed(), "table");
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
-    vx_node_output(node)->type = (voxcl_type)args->at[TYPE].number.i;
+    vx_node_output(node)->type = args->type;
     vx_node_output(node)->role = VOXCL_INTENSITY;
     VX_TRY(vx_require_one_channel(vx_node_input(node, 0)));
-    if (!(s->column = vx_strdup(args->at[COLUMN].text)))
+    if (!(s->column = vx_strdup(args->column)))
         return VOXCL_ERROR_MEMORY;
-    const vx_result *table = args->at[TABLE].result;
+    const vx_result *table = args->table;
     return vx_is_lazy(table) ? VOXCL_OK : find_columns(node, &table->rows, &(columns){0});
 }
 
@@ -152,9 +148,10 @@ static const vx_op paint_op = {
     .scratch = vx_relabel_scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    return vx_step(b, &paint_op, NULL, vx_integer_labels(b, input), args->at[TABLE].result);
+    const arguments *args = parsed;
+    return vx_step(b, &paint_op, NULL, vx_integer_labels(b, input), args->table);
 }
 
 const vx_op vx_op_paint = {

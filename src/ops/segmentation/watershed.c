@@ -2,21 +2,17 @@
 #include "algo/components/objects.h"
 #include "algo/flood/flood.h"
 
-enum {
-    MARKERS,
-    MASK,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *markers, *mask;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [MARKERS] =
-        {.name = "markers",
-         .kind = VOXCL_PARAM_IMAGE,
-         .required = true,
-         .help = "The labels to grow, on the same grid, with 0 where there is none. A mask, or an "
-                 "image with one value besides 0, is first numbered by label connectivity=full."},
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "Flood only where this is not 0. Markers elsewhere are dropped."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, markers, IMAGE), .required = true,
+     .help = "The labels to grow, on the same grid, with 0 where there is none. A mask, or an "
+             "image with one value besides 0, is first numbered by label connectivity=full."},
+    {VX_PARAM(arguments, mask, IMAGE),
+     .help = "Flood only where this is not 0. Markers elsewhere are dropped."},
     {0},
 };
 
@@ -29,7 +25,7 @@ typedef struct basins {
     voxcl_buffer *floors, *levels, *labels, *links;
 } basins;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     voxcl_info *output = vx_node_output(node);
@@ -114,23 +110,26 @@ static const vx_op flood_op = {
     .scratch = scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
+    const arguments *args = parsed;
     if (vx_require_one_channel(&input->info) != VOXCL_OK)
         return NULL;
     vx_result *binary;
-    vx_result *markers = vx_objects_of(b, vx_companion(b, input, args, MARKERS), VX_FULL, &binary);
+    vx_result *markers =
+        vx_objects_of(b, vx_companion(b, input, args, &args->markers), VX_FULL, &binary);
     if (markers && markers->info.type != VOXCL_UINT32)
         markers = vx_call(b, "cast", markers, {"type", .text = "uint32"});
-    return markers && args->at[MASK].result
-               ? vx_step(b, &flood_op, NULL, input, markers, vx_companion(b, input, args, MASK))
-               : vx_step(b, &flood_op, NULL, input, markers);
+    return markers && args->mask ? vx_step(b, &flood_op, NULL, input, markers,
+                                           vx_companion(b, input, args, &args->mask))
+                                 : vx_step(b, &flood_op, NULL, input, markers);
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    from->values_of = args->at[MARKERS].result;
+    from->values_of = args->markers;
     from->values = VX_SAME_VALUES;
 }
 

@@ -3,22 +3,17 @@
 #include "algo/footprint/cells.h"
 #include "base/cancel.h"
 
-enum {
-    MARKERS,
-    FOOTPRINT,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *markers, *footprint;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [MARKERS] = {.name = "markers",
-                 .kind = VOXCL_PARAM_IMAGE,
-                 .required = true,
-                 .help =
-                     "Integers on the same grid: the labels to grow, with 0 where there is none."},
-    [FOOTPRINT] = {.name = "footprint",
-                   .kind = VOXCL_PARAM_MATRIX,
-                   .required = true,
-                   .help = "The steps that a path may take: the non-zero cells of an image, or of "
-                           "text such as 0,1,0;1,1,1;0,1,0, centred at size / 2."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, markers, IMAGE), .required = true,
+     .help = "Integers on the same grid: the labels to grow, with 0 where there is none."},
+    {VX_PARAM(arguments, footprint, MATRIX), .required = true,
+     .help = "The steps that a path may take: the non-zero cells of an image, or of "
+             "text such as 0,1,0;1,1,1;0,1,0, centred at size / 2."},
     {0},
 };
 
@@ -49,8 +44,9 @@ static int64_t voxels_of(const voxcl_info *image)
     return image->shape[VOXCL_X] * image->shape[VOXCL_Y] * image->shape[VOXCL_Z];
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     voxcl_info *output = vx_node_output(node);
     VX_TRY(vx_require_one_channel(output));
     if (output->type != VOXCL_UINT8 && output->type != VOXCL_UINT16)
@@ -58,8 +54,8 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
                        voxcl_type_name(output->type));
     if (voxels_of(output) > INT32_MAX - LEVELS)
         return vx_fail(VOXCL_ERROR_UNSUPPORTED, "it takes fewer than 2^31 voxels; use watershed");
-    VX_TRY(vx_stencil_from_image(node, args, FOOTPRINT, false, false));
-    VX_TRY(vx_add_companion(node, args, MARKERS));
+    VX_TRY(vx_stencil_from_image(node, args, &args->footprint, false, false));
+    VX_TRY(vx_add_companion(node, args, &args->markers));
     output->type = vx_node_input(node, MARKERS_INPUT)->type;
     output->role = VOXCL_LABELS;
     if (vx_is_float(output->type))
@@ -68,10 +64,11 @@ static voxcl_status infer(vx_node *node, const vx_args *args)
     return VOXCL_OK;
 }
 
-static void lineage(const vx_args *args, const vx_result *result, vx_lineage *from)
+static void lineage(const void *parsed, const vx_result *result, vx_lineage *from)
 {
+    const arguments *args = parsed;
     (void)result;
-    from->values_of = args->at[MARKERS].result;
+    from->values_of = args->markers;
     from->values = VX_SAME_VALUES;
 }
 

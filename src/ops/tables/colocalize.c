@@ -5,26 +5,20 @@
 #include "algo/measure/batch.h"
 #include "algo/measure/deviation.h"
 
-enum {
-    B,
-    MASK,
-    THRESHOLD_A,
-    THRESHOLD_B,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *b, *mask;
+    vx_number thresholds[2];
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [B] = {.name = "b", .kind = VOXCL_PARAM_IMAGE, .required = true, .help = "The second image."},
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "A mask of the voxels to take, or labels, for a row for each object."},
-    [THRESHOLD_A] = {.name = "threshold_a",
-                     .kind = VOXCL_PARAM_NUMBER,
-                     .fallback = "0",
-                     .help = "For manders_b: the current image has signal where it is above this."},
-    [THRESHOLD_B] = {.name = "threshold_b",
-                     .kind = VOXCL_PARAM_NUMBER,
-                     .fallback = "0",
-                     .help = "For manders_a: b has signal where it is above this."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, b, IMAGE), .required = true, .help = "The second image."},
+    {VX_PARAM(arguments, mask, IMAGE),
+     .help = "A mask of the voxels to take, or labels, for a row for each object."},
+    {VX_NAMED_PARAM("threshold_a", arguments, thresholds[0], NUMBER), .fallback = "0",
+     .help = "For manders_b: the current image has signal where it is above this."},
+    {VX_NAMED_PARAM("threshold_b", arguments, thresholds[1], NUMBER), .fallback = "0",
+     .help = "For manders_a: b has signal where it is above this."},
     {0},
 };
 
@@ -60,14 +54,15 @@ static bool is_by_label(const vx_node *node)
     return node->input_count > MASK_INPUT && vx_node_input(node, MASK_INPUT)->role != VOXCL_MASK;
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
     for (int i = 0; i < 2; i++) {
-        s->thresholds[i] = args->at[THRESHOLD_A + i].number;
+        s->thresholds[i] = args->thresholds[i];
         if (isnan(vx_number_to_double(s->thresholds[i])))
             return vx_fail(VOXCL_ERROR_ARGUMENT, "%s: nothing is above NaN",
-                           params[THRESHOLD_A + i].name);
+                           vx_param_of(args, &args->thresholds[i])->name);
     }
     return vx_check_measurable(vx_node_input(node, 1));
 }
@@ -262,18 +257,19 @@ static voxcl_type common_type(voxcl_type a, voxcl_type b)
     return VOXCL_FLOAT64;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *parsed)
 {
-    vx_result *inputs[] = {input, vx_companion(b, input, args, B), NULL};
+    const arguments *args = parsed;
+    vx_result *inputs[] = {input, vx_companion(b, input, args, &args->b), NULL};
     if (!inputs[1])
         return NULL;
     const voxcl_type type = common_type(input->info.type, inputs[1]->info.type);
     for (int i = 0; i < 2; i++)
         if (inputs[i]->info.type != type)
             inputs[i] = vx_cast(b, inputs[i], type);
-    if (args->at[MASK].given)
-        inputs[MASK_INPUT] = vx_companion(b, input, args, MASK);
-    return vx_add_step(b, &compare_op, NULL, inputs, 2 + args->at[MASK].given);
+    if (args->mask)
+        inputs[MASK_INPUT] = vx_companion(b, input, args, &args->mask);
+    return vx_add_step(b, &compare_op, NULL, inputs, 2 + (args->mask != NULL));
 }
 
 const vx_op vx_op_colocalize = {

@@ -1,27 +1,21 @@
 #include "algo/reduce/reduce.h"
 #include "ops/point/threshold.h"
 
-enum {
-    BINS,
-    RANGE,
-    EXACT,
-};
+typedef struct arguments {
+    vx_args base;
+    int64_t bins;
+    vx_per_axis range;
+    bool exact;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [BINS] = {.name = "bins",
-              .kind = VOXCL_PARAM_INTEGER,
-              .fallback = "256",
-              .minimum = 1,
-              .maximum = 1 << 24,
-              .help = "How many equal bins."},
-    [RANGE] = {.name = "range",
-               .kind = VOXCL_PARAM_RANGE,
-               .help = "The outer edges. Without it, the least and greatest finite values."},
-    [EXACT] = {.name = "exact",
-               .kind = VOXCL_PARAM_BOOL,
-               .fallback = "true",
-               .help = "If false, a value within half a bin of the next bin may count there, which "
-                       "is much quicker with tens of thousands of bins."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, bins, INTEGER), .fallback = "256", .minimum = 1, .maximum = 1 << 24,
+     .help = "How many equal bins."},
+    {VX_PARAM(arguments, range, RANGE),
+     .help = "The outer edges. Without it, the least and greatest finite values."},
+    {VX_PARAM(arguments, exact, BOOL), .fallback = "true",
+     .help = "If false, a value within half a bin of the next bin may count there, which "
+             "is much quicker with tens of thousands of bins."},
     {0},
 };
 
@@ -32,11 +26,12 @@ typedef struct state {
     bool exact;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
-    const double *range = args->at[RANGE].per_axis.value;
-    *(state *)node->state = (state){args->at[BINS].number.i, args->at[RANGE].given, range[0],
-                                    range[1], args->at[EXACT].number.i};
+    const arguments *args = parsed;
+    const double *range = args->range.value;
+    *(state *)node->state =
+        (state){args->bins, VX_GIVEN(args, range), range[0], range[1], args->exact};
     return VOXCL_OK;
 }
 

@@ -8,26 +8,22 @@
 #include "algo/measure/shape.h"
 #include "ops/tables/column_groups.h"
 
-enum {
-    INTENSITY,
-    COLUMNS,
-    PARENT,
-    CHILDREN,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *intensity;
+    const char *columns;
+    vx_result *parent, *children;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [INTENSITY] = {.name = "intensity",
-                   .kind = VOXCL_PARAM_IMAGE,
-                   .help = "An image whose values within each object are measured too."},
-    [COLUMNS] = {.name = "columns",
-                 .kind = VOXCL_PARAM_TEXT,
-                 .help = "Further columns: shape, distribution, or both as shape,distribution."},
-    [PARENT] = {.name = "parent",
-                .kind = VOXCL_PARAM_IMAGE,
-                .help = "Labels that the objects lie in, for the column parent."},
-    [CHILDREN] = {.name = "children",
-                  .kind = VOXCL_PARAM_IMAGE,
-                  .help = "Labels or a mask of what lies in the objects, for the column children."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, intensity, IMAGE),
+     .help = "An image whose values within each object are measured too."},
+    {VX_PARAM(arguments, columns, TEXT),
+     .help = "Further columns: shape, distribution, or both as shape,distribution."},
+    {VX_PARAM(arguments, parent, IMAGE),
+     .help = "Labels that the objects lie in, for the column parent."},
+    {VX_PARAM(arguments, children, IMAGE),
+     .help = "Labels or a mask of what lies in the objects, for the column children."},
     {0},
 };
 
@@ -74,7 +70,7 @@ static const voxcl_info *geometry_of(const vx_node *node)
                                                               : vx_node_input(node, s->intensity);
 }
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *args)
 {
     (void)args;
     const state *s = node->state;
@@ -279,20 +275,21 @@ static voxcl_status check_intensity(const voxcl_info *labels, const vx_result *i
                    theirs, ours);
 }
 
-static voxcl_status read_groups(const vx_args *args, state *s)
+static voxcl_status read_groups(const arguments *args, state *s)
 {
-    VX_TRY(vx_parse_column_groups(args->at[COLUMNS].text, group_names, s->wants));
-    if (s->wants[DISTRIBUTION] && !args->at[INTENSITY].given)
+    VX_TRY(vx_parse_column_groups(args->columns, group_names, s->wants));
+    if (s->wants[DISTRIBUTION] && !args->intensity)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "columns: distribution needs values; give intensity=");
     return VOXCL_OK;
 }
 
-static vx_result *compose(vx_builder *b, vx_result *labels, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *labels, const void *parsed)
 {
+    const arguments *args = parsed;
     state s = {.intensity = VX_NO_INPUT, .parent = VX_NO_INPUT, .children = VX_NO_INPUT};
-    vx_result *inputs[4], *intensity = args->at[INTENSITY].result;
+    vx_result *inputs[4], *intensity = args->intensity;
     int count = 1;
-    if (args->at[PARENT].given || args->at[CHILDREN].given)
+    if (args->parent || args->children)
         labels = vx_integer_labels(b, labels);
     if (intensity)
         labels = vx_stack_like(b, labels, &intensity->info);
@@ -309,11 +306,12 @@ static vx_result *compose(vx_builder *b, vx_result *labels, const vx_args *args)
         count++;
     }
     inputs[s.labels] = labels;
-    if (args->at[PARENT].given)
-        inputs[s.parent = count++] = vx_integer_labels(b, vx_companion(b, inputs[0], args, PARENT));
-    if (args->at[CHILDREN].given)
-        inputs[s.children = count++] = vx_objects_of(b, vx_companion(b, inputs[0], args, CHILDREN),
-                                                     VX_FACE, &(vx_result *){0});
+    if (args->parent)
+        inputs[s.parent = count++] =
+            vx_integer_labels(b, vx_companion(b, inputs[0], args, &args->parent));
+    if (args->children)
+        inputs[s.children = count++] = vx_objects_of(
+            b, vx_companion(b, inputs[0], args, &args->children), VX_FACE, &(vx_result *){0});
     return vx_add_step(b, s.wants[DISTRIBUTION] ? &distribution_op : &measure_op, &s, inputs,
                        count);
 }

@@ -78,7 +78,7 @@ static const vx_op contacts_op = {
     .scratch = scratch,
 };
 
-static vx_result *compose(vx_builder *b, vx_result *input, const vx_args *args)
+static vx_result *compose(vx_builder *b, vx_result *input, const void *args)
 {
     (void)args;
     if (vx_require_one_channel(&input->info) != VOXCL_OK)

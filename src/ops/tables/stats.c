@@ -3,18 +3,15 @@
 #include "algo/measure/distribution.h"
 #include "ops/tables/column_groups.h"
 
-enum {
-    MASK,
-    COLUMNS,
-};
+typedef struct arguments {
+    vx_args base;
+    vx_result *mask;
+    const char *columns;
+} arguments;
 
-static const voxcl_param_info params[] = {
-    [MASK] = {.name = "mask",
-              .kind = VOXCL_PARAM_IMAGE,
-              .help = "Take only the voxels where this image is not 0."},
-    [COLUMNS] = {.name = "columns",
-                 .kind = VOXCL_PARAM_TEXT,
-                 .help = "Further columns: distribution."},
+static const vx_param params[] = {
+    {VX_PARAM(arguments, mask, IMAGE), .help = "Take only the voxels where this image is not 0."},
+    {VX_PARAM(arguments, columns, TEXT), .help = "Further columns: distribution."},
     {0},
 };
 
@@ -22,14 +19,15 @@ typedef struct state {
     bool wants_distribution;
 } state;
 
-static voxcl_status infer(vx_node *node, const vx_args *args)
+static voxcl_status infer(vx_node *node, const void *parsed)
 {
+    const arguments *args = parsed;
     state *s = node->state;
-    VX_TRY(vx_parse_column_groups(args->at[COLUMNS].text, (const char *[]){"distribution", NULL},
+    VX_TRY(vx_parse_column_groups(args->columns, (const char *[]){"distribution", NULL},
                                   &s->wants_distribution));
     if (s->wants_distribution)
         VX_TRY(vx_check_record_axes(vx_node_input(node, 0)));
-    return args->at[MASK].given ? vx_add_companion(node, args, MASK) : VOXCL_OK;
+    return args->mask ? vx_add_companion(node, args, &args->mask) : VOXCL_OK;
 }
 
 static voxcl_status describe_channels(vx_job *tile, void *context)
