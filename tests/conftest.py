@@ -127,6 +127,13 @@ def no_driver(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
+def fresh_random_numbers(request):
+    """Starts a module's `rng` afresh, so that a test's data do not depend on which ran before."""
+    if rng := getattr(request.module, "rng", None):
+        rng.bit_generator.state = type(rng.bit_generator)(0).state
+
+
+@pytest.fixture(autouse=True)
 def whole_driver_list():
     """The Khronos loader cuts this variable short in place, which would hide drivers from any
     process that a later test starts."""

@@ -26,6 +26,8 @@ def two_classes(dtype, scale):
 def huang(a):
     """ITK rounds each class's mean to a whole number, so it is given values from 0 to 255."""
     low, width = float(a.min()), float(np.ptp(a)) / 256
+    if a.dtype.kind != "f":  # the bins share the range's values, and none is left without one
+        width = max((float(np.ptp(a)) + 1) / 256, 1)
     bins = np.minimum((a - low) / width, 255).astype(np.uint8)
     rule = sitk.HuangThresholdImageFilter()
     rule.SetNumberOfHistogramBins(256)
