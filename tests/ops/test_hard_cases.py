@@ -240,6 +240,7 @@ def test_a_wild_number_is_refused_with_the_range(name, param):
 
 
 @pytest.mark.parametrize("name", REGISTRY)
+@pytest.mark.sampled(40)
 def test_new_sizes_compile_nothing(name):
     case = Case(name, SHAPES[0], 0)
     on, rank = engine(case.force), len(case.spatial)

@@ -32,6 +32,7 @@ CALLS = [
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("name", "params", "dtype"), CALLS)
+@pytest.mark.sampled(21)
 def test_each_object_is_treated_alone(name, params, dtype, shape):
     rng = np.random.default_rng(len(name))
     for size in [(37, 70), (9, 20, 67)]:

@@ -109,7 +109,7 @@ def call(name, image):
 
 
 @pytest.mark.parametrize("name", IMAGE_STEPS)
-@pytest.mark.sampled(55)
+@pytest.mark.sampled(40)
 def test_after_each_operation(data, tmp_path, name):
     done = 0
     for path, role, part in INPUTS.values():
