@@ -40,9 +40,13 @@ class Case:
     share_read: float = 1  # of the input, for the floor
     # How many times faster than the fastest peer, by "gpu" and "cpu".
     targets: dict[str, float] = field(default_factory=dict)
+    most_gpu_seconds: float | None = None  # the target where no peer runs on a GPU
+
+    def limit(self, kind: str) -> float | None:
+        return self.most_gpu_seconds if kind == "gpu" else None
 
     def has_target(self, kind: str) -> bool:
-        return kind in self.targets
+        return kind in self.targets or bool(self.limit(kind))
 
     def arrays(self, gpu: bool) -> tuple[Array, ...]:
         made = make_data(self.data, gpu) if isinstance(self.data, str) else self.data(gpu)

@@ -43,6 +43,7 @@ def floor_row(case: Case, kind: str, seconds: float, moving: float, computing: f
         max(moving, computing),
         "bytes" if moving >= computing else "arithmetic",
         target=case.targets.get(kind),
+        limit=case.limit(kind),
     )
 
 

@@ -20,6 +20,7 @@ class Row:
     kernels: dict[str, float] = field(default_factory=dict)  # each on the device's clock
     launches: int | None = None
     target: float | None = None  # times the fastest peer
+    limit: float | None = None  # a target that is a time
 
     @property
     def ranking(self) -> list[str]:
@@ -32,11 +33,13 @@ class Row:
 
     @property
     def has_target(self) -> bool:
-        return bool(self.target)
+        return bool(self.target or self.limit)
 
     @property
     def met(self) -> bool | None:
         """None if there is no target, or no telling: the peer that failed may be the fastest."""
+        if self.limit:
+            return self.seconds <= self.limit
         if self.target and self.ahead:
             return self.ahead >= self.target and (None if self.failures else True)
         return None

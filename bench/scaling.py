@@ -45,7 +45,7 @@ def report(gpu: bool, repeats: int) -> None:
     unrolled = seconds(lambda: cube.op("gaussian", sigma=8))
     longer = seconds(lambda: cube.op("gaussian", sigma=8.2))
     rows = [
-        Overhead("gaussian otsu label on the film", as_film * 1e3, "ms", 15 if gpu else None),
+        Overhead("gaussian otsu label on the film", as_film * 1e3, "ms"),
         Overhead("that, over its voxels as a volume", as_film / as_volume, "×", None if gpu else 2),
         Overhead("gaussian sigma 8.2, over sigma 8", longer / unrolled, "×", 1.3),
     ]

@@ -26,6 +26,8 @@ def table(header: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
 
 
 def goal(row: Row) -> str:
+    if row.limit:
+        return f"{number(row.limit * 1e3)} ms: {VERDICTS[row.met]}"
     if row.target:
         return f"{'ahead' if row.target == 1 else f'{row.target:.2g}×'}: {VERDICTS[row.met]}"
     return "**behind**" if row.ahead and row.ahead < 1 else ""

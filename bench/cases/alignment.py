@@ -50,6 +50,7 @@ CASES = [
         "register deformable",
         bent_pair,
         lambda x, fixed: x.op("register", fixed=fixed, model="deformable"),
+        most_gpu_seconds=0.25,
     ),
     Case(
         "stabilize",

@@ -78,6 +78,7 @@ def bias_correct(shrink: int, on_cpu: tuple[int, ...], target: float) -> Case:
         0.01,
         error=error_but_for_scale,
         targets={"cpu": target},
+        most_gpu_seconds=0.05 if shrink == 1 else None,
     )
 
 

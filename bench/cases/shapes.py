@@ -83,6 +83,7 @@ CASES = [
         error=pieces_error,
         role="mask",
         targets={"cpu": 20},
+        most_gpu_seconds=0.01,
     ),
     # localthickness gives radii, and its balls are polyhedra.
     Case(
@@ -122,5 +123,6 @@ CASES = [
         role="mask",
         column="vertex_count",
         targets={"cpu": 1},
+        most_gpu_seconds=0.005,
     ),
 ]

@@ -134,6 +134,7 @@ CASES = [
         error=foreground_error,
         axes="tyx",
         multiply_adds=2 * 17,
+        most_gpu_seconds=0.015,
     ),
     gaussian("odd volume, gaussian sigma 20", large_volume, 3, 20, gpu=8),
     gaussian("odd volume, gaussian sigma 2", large_volume, 3, 2, cpu=3),

@@ -169,7 +169,9 @@ def test_budgets_cut_the_work_into_tiles_and_change_nothing(voxcl, tmp_path):
 def test_a_budget_that_cannot_do_is_explained(voxcl, tmp_path, option):
     for size in ("much", "0", "-1"):
         assert option in run(voxcl, f"invert {option}={size}", status=2).stderr
-    assert "at least" in run(voxcl, f"invert -o out.npy {option} 1", status=1).stderr
+    # A GPU needs none of the host's budget for a file that it can stream.
+    refusal = run(voxcl, f"invert -o out.npy {option} 1 --device cpu", status=1)
+    assert "at least" in refusal.stderr
     assert os.listdir(tmp_path) == ["a.npy"]
 
 

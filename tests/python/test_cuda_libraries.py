@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import ndimage as ndi
 
 import voxcl
+import voxcl.ndimage
 from voxcl import _device
 
 pytestmark = pytest.mark.filterwarnings("error::voxcl.ResultWarning")
@@ -165,6 +166,20 @@ def test_cupy_by_the_host_past_the_budget(cupy):
         for change in LAYOUTS.values():
             result = cupy.from_dlpack(voxcl.image(change(cupy.asarray(FILM))))
             assert_array_equal(result.get(), change(FILM))
+
+
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_ndimage_gives_arrays_of_the_same_library(library, request):
+    module = request.getfixturevalue(library)
+    source = module.asarray(VOLUME, **({"device": "cuda"} if library == "torch" else {}))
+    for name, args in [("gaussian_filter", (1,)), ("median_filter", (3,)), ("zoom", (1.5,))]:
+        found = getattr(voxcl.ndimage, name)(source, *args)
+        assert type(found) is type(source) and found.device == source.device
+        assert_allclose(found.tolist(), getattr(ndi, name)(VOLUME, *args), atol=1e-4)
+    labels, count = voxcl.ndimage.label(source > 0.8)
+    expected, expected_count = ndi.label(VOLUME > 0.8)
+    assert labels.device == source.device and count == expected_count
+    assert_array_equal(labels.tolist(), expected)
 
 
 def test_torch_in_and_out(torch):
