@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "runtime/cuda/kept_contexts.h"
+
 static voxcl_context *new_context(size_t queue_count)
 {
     voxcl_context *context = vx_alloc(1, sizeof *context);
@@ -110,9 +112,13 @@ static voxcl_status open_devices(voxcl_context *context, voxcl_device *const *de
         return VOXCL_ERROR_MEMORY;
     for (size_t i = 0; i < context->queue_count; i++)
         context->queues[i] = (vx_queue){.device = devices[i], .id = ids[i] = devices[i]->id};
-    cl_int code;
-    context->handle = clCreateContext(properties, (cl_uint)context->queue_count, ids,
-                                      log_driver_error, NULL, &code);
+    cl_int code = CL_SUCCESS;
+    if (context->queue_count == 1 && !more)
+        context->handle = vx_take_kept_context(devices[0]);
+    context->was_kept = context->handle != NULL;
+    if (!context->was_kept)
+        context->handle = clCreateContext(properties, (cl_uint)context->queue_count, ids,
+                                          log_driver_error, NULL, &code);
     free(ids);
     return vx_add_context(vx_cl(code, "open the device"), devices[0]->info.name);
 }
@@ -242,13 +248,16 @@ static void destroy(voxcl_context *context)
 {
     vx_staging_free(&context->staging, context->queues[0].handle);
     for (size_t i = 0; i < context->queue_count; i++)
-        if (context->queues[i].handle) {
+        if (context->queues[i].handle)
             clFinish(context->queues[i].handle);
-            clReleaseCommandQueue(context->queues[i].handle);
-        }
     vx_watch_free(&context->watch);
     trim(context); /* a sibling too, since idle blocks may point to its queues */
-    if (context->handle)
+    for (size_t i = 0; i < context->queue_count; i++)
+        if (context->queues[i].handle)
+            clReleaseCommandQueue(context->queues[i].handle);
+    if (context->device_pool.cuda || context->was_kept)
+        vx_keep_context(context->queues[0].device, context->handle);
+    else if (context->handle)
         clReleaseContext(context->handle);
     for (size_t i = 0; i < 6; i++)
         free(context->formats[i / 3][i % 3].items);

@@ -29,7 +29,8 @@ struct voxcl_context {
     vx_queue *queues;
     size_t queue_count;
     vx_queue *_Atomic active;
-    bool shared; /* every device works in the host's memory */
+    bool shared;   /* every device works in the host's memory */
+    bool was_kept; /* `handle` comes from cuda/kept_contexts.h, and goes back there */
     bool shares_gl;
     size_t alignment;
 

@@ -14,8 +14,10 @@ import pytest
 from library import OTHER, SHARED, counter, from_dlpack, to_device
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_array_equal
+from scipy import ndimage as ndi
 
 import voxcl
+import voxcl.ndimage
 from voxcl import _device
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -190,6 +192,15 @@ def test_any_order_of_deletion(consume):
                 assert_array_equal(held["image"], VOLUME)
 
 
+def test_engines_in_turn_use_one_context():
+    before = counter("contexts").value
+    for _ in range(8):
+        with sharing():
+            assert_array_equal(from_dlpack(negated(to_device(VOLUME))).view, -VOLUME)
+        gc.collect()
+    assert counter("contexts").value - before <= 2  # the last array is let go at the next call
+
+
 def test_a_consumer_may_let_go_on_any_thread_or_never_take_the_capsule():
     image = voxcl.image(to_device(VOLUME))
     image.__dlpack__(), image.__dlpack__(max_version=(1, 0))
@@ -288,6 +299,14 @@ def test_results_go_where_their_images_came_from():
     assert (described.spacing, described.label_names) == ((2, 2, 2), {1: "cell"})
     assert counter("host_bytes").value == 0
     assert voxcl.correlate(VOLUME, to_device(VOLUME[0, :3, :3])).__dlpack_device__() == (1, 0)
+
+
+def test_ndimage_takes_and_gives_cuda_arrays():
+    found = voxcl.ndimage.maximum_filter(to_device(VOLUME), 3)
+    assert_array_equal(found.view, ndi.maximum_filter(VOLUME, 3))
+    labels, count = voxcl.ndimage.label(to_device(VOLUME > 0.8))
+    assert_array_equal(labels.view, ndi.label(VOLUME > 0.8)[0])
+    assert count == labels.view.max() and counter("host_bytes").value == 0
 
 
 def test_array_like():

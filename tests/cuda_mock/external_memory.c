@@ -23,11 +23,54 @@ typedef struct imported {
     struct imported *next;
 } imported;
 
-atomic_long mock_is_old;
+atomic_long mock_is_old, mock_contexts;
 
 static const cl_icd_dispatch *real;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* the driver's threads free buffers */
 static imported *all;
+
+/* NVIDIA's driver can hang in the last release of a context that has imported memory. */
+typedef struct counted_context {
+    cl_context handle;
+    int references;
+    bool has_imported;
+} counted_context;
+
+static counted_context contexts[256];
+
+static counted_context *find_context(cl_context handle)
+{
+    long index = mock_contexts - 1; /* the newest first, since addresses are used again */
+    while (contexts[index].handle != handle)
+        index--;
+    return &contexts[index];
+}
+
+static cl_context
+create_context(const cl_context_properties *properties, cl_uint count, const cl_device_id *devices,
+               void(CL_CALLBACK *notify)(const char *, const void *, size_t, void *), void *user,
+               cl_int *code)
+{
+    if (!mock_expect(mock_contexts < (long)(sizeof contexts / sizeof *contexts), "fewer contexts"))
+        abort();
+    cl_context handle = real->clCreateContext(properties, count, devices, notify, user, code);
+    contexts[mock_contexts++] = (counted_context){handle, 1, false};
+    return handle;
+}
+
+static cl_int retain_context(cl_context handle)
+{
+    find_context(handle)->references++;
+    return real->clRetainContext(handle);
+}
+
+static cl_int release_context(cl_context handle)
+{
+    counted_context *context = find_context(handle);
+    mock_expect(--context->references > 0 || !context->has_imported,
+                "a context that has imported memory to be kept");
+    return real->clReleaseContext(handle);
+}
 
 static cl_int ask_device(cl_device_id device, cl_device_info what, size_t room, void *value,
                          size_t *size)
@@ -70,6 +113,7 @@ static cl_mem import(cl_context context, const cl_ulong *properties, cl_mem_flag
                      "an import of a whole allocation") ||
         mock_strikes())
         return NULL;
+    find_context(context)->has_imported = true;
     imported *added = malloc(sizeof *added);
     cl_mem mem = real->clCreateBuffer(context, flags, bytes, NULL, code);
     void *mapped = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
@@ -129,6 +173,9 @@ static void *find_function(cl_platform_id platform, const char *name)
 static void install(cl_icd_dispatch *ours, const cl_icd_dispatch *driver)
 {
     real = driver;
+    ours->clCreateContext = create_context;
+    ours->clRetainContext = retain_context;
+    ours->clReleaseContext = release_context;
     ours->clGetDeviceInfo = ask_device;
     ours->clCreateBufferWithProperties = (void *)import;
     ours->clGetExtensionFunctionAddressForPlatform = find_function;

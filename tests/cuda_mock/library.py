@@ -107,6 +107,10 @@ class Array:
     def __init__(self, view, device=SHARED, stream=1, flags=0):
         self.view, self.device, self.stream, self.flags = view, device, stream, flags
         self.address = view.ctypes.data
+        self.shape, self.ndim, self.dtype = view.shape, view.ndim, view.dtype
+
+    def reshape(self, shape):
+        return self.arranged(lambda view: view.reshape(shape, copy=False))
 
     def arranged(self, change):
         return Array(change(self.view), self.device, self.stream)

@@ -12,8 +12,9 @@ enum {
     MOCK_GRANULARITY = 64 << 10,
 };
 
-extern atomic_long mock_live;    /* allocations, address ranges, mappings and imports */
-extern atomic_long mock_created; /* exportable allocations, ever */
+extern atomic_long mock_live;     /* allocations, address ranges, mappings and imports */
+extern atomic_long mock_created;  /* exportable allocations, ever */
+extern atomic_long mock_contexts; /* OpenCL's, ever */
 extern atomic_long mock_device_bytes, mock_host_bytes; /* copied within devices, and over the bus */
 extern atomic_long mock_misuses;   /* calls that a real driver refuses or leaves undefined */
 extern atomic_long mock_countdown; /* of calls until one fails; 0 for none */

@@ -145,6 +145,14 @@ def test_cupy_in_any_order_of_deletion(cupy):
             assert_array_equal(result.get(), VOLUME)
 
 
+def test_cupy_arrays_outlive_their_engines(cupy):
+    for _ in range(4):
+        with voxcl.Engine():
+            result = cupy.from_dlpack(voxcl.gaussian(cupy.asarray(VOLUME), 1))
+        gc.collect()
+        assert_allclose(result.get(), blurred(VOLUME), atol=1e-6)
+
+
 def test_cupy_memory_and_descriptors_come_back(cupy):
     def in_use():
         gc.collect()
