@@ -61,6 +61,18 @@ def test_the_way_a_volume_is_stored_does_not_show():
     assert (expected[14, 300] == 255).all()
 
 
+@pytest.mark.parametrize("order", ["rising", "falling", "shuffled"])
+def test_the_window_leaves_out_half_a_percent_at_each_end(order):
+    tail = 1.05 ** np.arange(500)  # so that a neighbouring rank would show
+    values = np.sort(np.float32([*-tail, *np.linspace(-1, 1, 59_000) * tail[199], *tail]))
+    low, high = values[300], values[-301]
+    step = -1 if order == "falling" else 1
+    a = np.random.default_rng(0).permutation(values) if order == "shuffled" else values[::step]
+    a = a.reshape(200, 300)
+    expected = np.clip((a - low) / (high - low), 0, 1) * 255
+    assert np.abs(preview(image(a))[..., 0] - expected).max() < 0.51
+
+
 def test_a_few_bright_pixels_neither_vanish_nor_darken_the_rest():
     a = np.zeros((200, 300), np.float32)
     a[5, 5], a[6, 6] = 1000, np.nan

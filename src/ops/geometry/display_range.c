@@ -5,27 +5,34 @@
 
 #define CLIPPED 0.005 /* the share of pixels that the range leaves out at each end */
 
-/* The value that sorting would put at `rank`, by Hoare's selection. It reorders the values. */
-static float value_at_rank(float *values, int64_t count, int64_t rank)
+/* Mends a heap that has its greatest value, times `sign`, on top, from `parent` down. */
+static void sift_down(float *heap, int64_t size, int64_t parent, float sign)
 {
-    for (int64_t first = 0, last = count - 1; first < last;) {
-        const float pivot = values[first + (last - first) / 2];
-        int64_t i = first, j = last;
-        while (i <= j) {
-            while (values[i] < pivot)
-                i++;
-            while (values[j] > pivot)
-                j--;
-            if (i <= j) {
-                const float kept = values[i];
-                values[i++] = values[j];
-                values[j--] = kept;
-            }
-        }
-        first = j < rank ? i : first;
-        last = rank < i ? j : last;
+    const float value = heap[parent];
+    for (int64_t child; (child = 2 * parent + 1) < size; parent = child) {
+        child += child + 1 < size && sign * heap[child + 1] > sign * heap[child];
+        if (sign * heap[child] <= sign * value)
+            break;
+        heap[parent] = heap[child];
     }
-    return values[rank];
+    heap[parent] = value;
+}
+
+/* The value that has `rank` others below it, or with a `sign` of -1 above it. The rank is small, so
+ * nearly all values only meet the top of a heap of the outermost ones. It reorders the values. */
+static float value_at_rank(float *values, int64_t count, int64_t rank, float sign)
+{
+    for (int64_t i = rank / 2; i >= 0; i--)
+        sift_down(values, rank + 1, i, sign);
+    for (int64_t i = rank + 1; i < count; i++) {
+        const float top = values[0];
+        if (sign * values[i] < sign * top) {
+            values[0] = values[i];
+            values[i] = top;
+            sift_down(values, rank + 1, 0, sign);
+        }
+    }
+    return values[0];
 }
 
 /* An image that is nearly all one value gets a wider range, so that the rest still shows. */
@@ -35,8 +42,8 @@ static void find_range(float *values, int64_t count, int64_t outliers, double ra
     for (size_t i = 0; i < VX_COUNT(cuts) && range[0] == range[1]; i++) {
         if (cuts[i] > 0 && count < 16 * cuts[i]) /* too few voxels to have outliers */
             continue;
-        range[0] = value_at_rank(values, count, cuts[i]);
-        range[1] = value_at_rank(values, count, count - 1 - cuts[i]);
+        range[0] = value_at_rank(values, count, cuts[i], 1);
+        range[1] = value_at_rank(values, count, cuts[i], -1);
     }
 }
 
