@@ -56,7 +56,8 @@ def medians(peer: Peer, labels: Any, values: Any) -> Any:
 
 
 def euler_numbers(peer: Peer, labels: Any) -> Any:
-    return peer.lib.measure.regionprops_table(labels, None, AXES_AND_EULER)["euler_number"]
+    measure = getattr(peer.lib, "skimage", peer.lib).measure  # cuCIM has it one level down
+    return measure.regionprops_table(labels, None, AXES_AND_EULER)["euler_number"]
 
 
 def contacts(peer: Peer, labels: Any) -> Any:

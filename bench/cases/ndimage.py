@@ -17,6 +17,11 @@ def text(matrix: Array) -> str:
     return ";".join(",".join(map(str, row)) for row in matrix.tolist())
 
 
+def dilate_by_heights(p: Any, a: Any) -> Any:
+    everywhere = p.once("footprint", lambda: p.xp.ones(HEIGHTS.shape, bool))  # CuPy needs it
+    return p.ndi.grey_dilation(a, footprint=everywhere, structure=p.constant(HEIGHTS))
+
+
 def nearest_indices(p: Any, a: Any) -> Any:
     found = p.ndi.distance_transform_edt(a, return_distances=False, return_indices=True)
     return p.xp.moveaxis(found[::-1], 0, -1)
@@ -45,7 +50,7 @@ CASES = with_target(
         "dilate, heights of 5x5",
         "picture",
         lambda x: x.op("dilate", heights=text(HEIGHTS), border="reflect"),
-        {"ndimage": lambda p, a: p.ndi.grey_dilation(a, structure=p.constant(HEIGHTS))},
+        {"ndimage": dilate_by_heights},
         1e-5,
     ),
     Case(
@@ -59,7 +64,7 @@ CASES = with_target(
         "nearest_background",
         lambda gpu: smaller(make_data("mask", gpu), gpu),
         lambda x: x.op("nearest_background"),
-        {"ndimage": nearest_indices},
+        {"scipy": nearest_indices},  # CuPy chooses otherwise among voxels that are as near
     ),
     cpu=3,
 )
