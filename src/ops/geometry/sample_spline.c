@@ -146,7 +146,7 @@ static voxcl_status take_positions(vx_node *node, const arguments *args)
     }
     if (wanted && VX_GIVEN(args, size))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "size: the result has that of x=");
-    return wanted ? VOXCL_OK : take_matrix(node, args);
+    return args->matrix ? take_matrix(node, args) : VOXCL_OK;
 }
 
 static int64_t tap_count(const spline *s)

@@ -8,11 +8,11 @@ extern const vx_param vx_morphology_params[];
 extern const vx_op vx_op_erode, vx_op_dilate, vx_op_opening, vx_op_closing;
 
 /* The window that those parameters describe over `image`. `fold` is VX_MIN or VX_MAX. */
-voxcl_status vx_window_of(const void *args, const voxcl_info *image, vx_fold fold, bool flipped,
+voxcl_status vx_window_of(const void *parsed, const voxcl_info *image, vx_fold fold, bool flipped,
                           vx_window *window);
 
 /* The footprint among those arguments, or NULL. */
-vx_result *vx_footprint_of(const void *args);
+vx_result *vx_footprint_of(const void *parsed);
 
 /* The grey minimum or maximum of each window. `footprint` is NULL for a ball or a box. */
 vx_result *vx_fold_windows(vx_builder *builder, vx_result *image, const vx_window *window,
