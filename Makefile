@@ -2,7 +2,7 @@
 #
 #   make            build/voxcl and the libraries
 #   make demo       segment, measure and preview a phantom, or INPUT=file
-#   make test       the C tests and most of the Python tests, in about 14 minutes on two cores
+#   make test       the C tests and most of the Python tests, in about 12 minutes on two cores
 #   make test-all   those and the rest, which alone are test-extra; ARGS= chooses among them
 #   make test-races many threads under ThreadSanitizer, in a build of its own
 #   make test-pip   each way to install with pip; it needs pip's index
