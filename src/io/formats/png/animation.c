@@ -189,6 +189,9 @@ voxcl_status vx_png_open_animation(vx_source *source, vx_png_chunks *chunks)
         control++;
     if (!vx_png_chunk_is(control, "acTL"))
         return VOXCL_OK;
+    /* Each frame is given a copy of the first chunk, whose place libpng does not always check. */
+    if (!vx_png_chunk_is(chunks->items, "IHDR"))
+        return vx_fail_format("its animation is damaged: the header is not the first chunk");
     unsigned char count[4];
     VX_TRY(vx_stream_read(&source->file->stream, control->data.offset, count, sizeof count));
     animation *a = source->state = vx_alloc(1, sizeof *a);

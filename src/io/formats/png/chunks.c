@@ -17,7 +17,7 @@ static bool holds_pixels(const vx_png_chunk *chunk)
 /* A chunk is a length and a name, then its data, then a CRC. */
 voxcl_status vx_png_list_chunks(vx_stream *file, vx_png_chunks *chunks)
 {
-    bool past_pixels = false;
+    bool has_pixels = false, past_pixels = false;
     for (int64_t at = SIGNATURE; !past_pixels || at + 8 <= file->most;) {
         unsigned char head[8];
         VX_TRY(vx_stream_read(file, at, head, sizeof head));
@@ -28,11 +28,12 @@ voxcl_status vx_png_list_chunks(vx_stream *file, vx_png_chunks *chunks)
             break;
         if (chunks->count == MOST_CHUNKS)
             return vx_fail_unsupported("it has more than the limit of %d chunks", MOST_CHUNKS);
-        past_pixels |= chunks->count && holds_pixels(&chunks->items[chunks->count - 1]) &&
-                       !holds_pixels(&chunk);
+        const bool is_pixels = vx_png_chunk_is(&chunk, "IDAT");
+        past_pixels |= has_pixels && !is_pixels;
+        has_pixels |= is_pixels;
         VX_TRY(VX_PUSH(*chunks, chunk));
     }
-    return VOXCL_OK;
+    return has_pixels ? VOXCL_OK : vx_fail_format("it has no pixels: there is no IDAT chunk");
 }
 
 int64_t vx_png_stored_bytes(const vx_png_chunks *chunks)

@@ -16,7 +16,7 @@ static inline bool vx_png_chunk_is(const vx_png_chunk *chunk, const char *name)
     return strcmp(chunk->name, name) == 0;
 }
 
-/* Fails if the file ends before its pixels do. */
+/* Fails if the file ends before its pixels do, so the list always holds an IDAT chunk. */
 voxcl_status vx_png_list_chunks(vx_stream *file, vx_png_chunks *chunks);
 
 /* The bytes of compressed pixels, in all frames. */
