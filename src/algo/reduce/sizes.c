@@ -66,11 +66,10 @@ static voxcl_buffer *count_voxels(vx_job *tile, const sizing *s, const vx_port *
 static voxcl_status take_words(const vx_size_scan *scan, vx_object_part part, const uint32_t *words,
                                int64_t count)
 {
-    const double least = part.is_whole && scan->least_size > 1 ? scan->least_size : 1;
     for (int64_t i = 0; i < count; i++, part.label.u++) {
         part.size = words[i] & ~TOUCHES;
         part.touches = words[i] & TOUCHES;
-        if ((uint32_t)part.size >= least)
+        if (part.size > 0)
             VX_TRY(scan->take(scan->context, &part));
     }
     return VOXCL_OK;

@@ -15,7 +15,6 @@ typedef struct vx_object_part {
 
 typedef struct vx_size_scan {
     unsigned border_axes; /* a bit for each */
-    double least_size;    /* whole objects below it may be left out */
 
     /* The parts in one piece of the image come in order of label. */
     voxcl_status (*take)(void *context, const vx_object_part *part);

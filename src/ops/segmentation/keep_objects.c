@@ -228,9 +228,7 @@ static voxcl_status scan_twice(vx_job *job, objects *frames)
     vx_relabel_list *lists = vx_job_alloc(job, job->frames, sizeof *lists);
     if (!lists)
         return VOXCL_ERROR_MEMORY;
-    const state *s = frames->state;
-    const vx_size_scan scan = {s->border_axes, s->where ? 0 : s->sizes.min_size, add_part, frames};
-    VX_TRY(vx_scan_sizes(job, &scan));
+    VX_TRY(vx_scan_sizes(job, &(vx_size_scan){frames->state->border_axes, add_part, frames}));
     for (int64_t i = 0; i < job->frames; i++) {
         VX_TRY(vx_job_at_frame(job, i, choose, &frames[i]));
         lists[i] = (vx_relabel_list){frames[i].list.items, (int64_t)frames[i].list.count};

@@ -28,9 +28,9 @@ voxcl_status vx_png_list_chunks(vx_stream *file, vx_png_chunks *chunks)
             break;
         if (chunks->count == MOST_CHUNKS)
             return vx_fail_unsupported("it has more than the limit of %d chunks", MOST_CHUNKS);
-        const bool is_pixels = vx_png_chunk_is(&chunk, "IDAT");
-        past_pixels |= has_pixels && !is_pixels;
-        has_pixels |= is_pixels;
+        const bool is_idat = vx_png_chunk_is(&chunk, "IDAT"); /* not fdAT, a later frame's */
+        past_pixels |= has_pixels && !is_idat;
+        has_pixels |= is_idat;
         VX_TRY(VX_PUSH(*chunks, chunk));
     }
     return has_pixels ? VOXCL_OK : vx_fail_format("it has no pixels: there is no IDAT chunk");
