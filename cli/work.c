@@ -48,7 +48,7 @@ typedef struct moment {
     double time, done;
 } moment;
 
-/* The pace is taken from the first progress on, which leaves out most of the compiling. */
+/* The rate is taken from the first progress on, which leaves out most of the compiling. */
 static void draw(moment *first)
 {
     const moment latest = {vx_now(),

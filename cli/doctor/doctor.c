@@ -129,16 +129,16 @@ static void tell_drivers(report *r)
     subprocess_close(&w);
 }
 
-typedef struct patient {
+typedef struct listed_device {
     size_t index;
     char title[512];
-} patient;
+} listed_device;
 
-typedef struct census {
+typedef struct device_list {
     finding finding;
-    patient devices[MOST_DEVICES];
+    listed_device devices[MOST_DEVICES];
     size_t count;
-} census;
+} device_list;
 
 /* Says how many devices each driver has. It fails if $VOXCL_DEVICE names none of them. */
 static finding count_devices(void)
@@ -160,10 +160,10 @@ static finding count_devices(void)
     return result;
 }
 
-static void take_census(const void *choice, size_t index, void *result)
+static void list_devices(const void *choice, size_t index, void *result)
 {
     (void)index;
-    census *c = result;
+    device_list *c = result;
     voxcl_device *chosen[MOST_DEVICES];
     size_t count = 0;
     c->finding = count_devices();
@@ -174,7 +174,7 @@ static void take_census(const void *choice, size_t index, void *result)
     for (c->count = 0; c->count < count && c->count < MOST_DEVICES; c->count++) {
         const voxcl_device_info *info =
             voxcl_device_describe(choice ? chosen[c->count] : voxcl_device_at(c->count));
-        patient *device = &c->devices[c->count];
+        listed_device *device = &c->devices[c->count];
         device->index = info->index;
         snprintf(device->title, sizeof device->title, "device %zu: %s (%s, %s %s)", info->index,
                  info->name, voxcl_device_type_name(info->type), info->platform,
@@ -184,11 +184,11 @@ static void take_census(const void *choice, size_t index, void *result)
 
 static void run_test(const void *device, size_t index, void *result)
 {
-    const size_t number = ((const patient *)device)->index;
+    const size_t number = ((const listed_device *)device)->index;
     *(finding *)result = index == 0 ? test_compiler(number) : test_family(number, index - 1);
 }
 
-static void tell_device(report *r, const patient *device)
+static void tell_device(report *r, const listed_device *device)
 {
     finding f;
     size_t count = 0;
@@ -213,7 +213,7 @@ static void tell_device(report *r, const patient *device)
 
 static void examine(report *r, const char *choice)
 {
-    static census c;
+    static device_list c;
     begin_section(r, "voxcl", NO_DEVICE);
     tell_formats(r);
     const finding cache = examine_cache();
@@ -221,7 +221,7 @@ static void examine(report *r, const char *choice)
 
     begin_section(r, "drivers", NO_DEVICE);
     tell_drivers(r);
-    subprocess w = {take_census, choice, 1, .result_size = sizeof c};
+    subprocess w = {list_devices, choice, 1, .result_size = sizeof c};
     if (!subprocess_next(&w, &c, &c.finding))
         c.count = 0;
     subprocess_close(&w);

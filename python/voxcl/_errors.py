@@ -85,7 +85,7 @@ def log(level: int, message: str) -> None:
 
 
 def warn(message: str) -> None:
-    """Blames the first caller outside the package."""
+    """Points at the first caller outside the package."""
     depth = 1
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").startswith("voxcl."):

@@ -50,11 +50,11 @@ voxcl_status vx_buffer_check_rows(const voxcl_buffer *buffer, const voxcl_rows *
 static voxcl_status check_size(const voxcl_context *context, size_t bytes)
 {
     VX_TRY(vx_enter(context));
-    if (bytes > context->elder->device_pool.largest)
+    if (bytes > context->owner->device_pool.largest)
         return vx_fail(VOXCL_ERROR_MEMORY,
                        "a buffer of %zu bytes is larger than the device's largest allocation, %llu "
                        "bytes",
-                       bytes, (unsigned long long)context->elder->device_pool.largest);
+                       bytes, (unsigned long long)context->owner->device_pool.largest);
     return VOXCL_OK;
 }
 
@@ -207,7 +207,7 @@ void vx_buffer_drop_device(voxcl_buffer *root)
     if (root->wrapped && root->shared)
         yield_memory(root);
     if (root->pooled)
-        vx_pool_give(&root->context->elder->device_pool, &root->device);
+        vx_pool_give(&root->context->owner->device_pool, &root->device);
     else if (root->device.mem)
         clReleaseMemObject(root->device.mem);
     root->device = (vx_block){0};
@@ -220,11 +220,11 @@ static void destroy(voxcl_buffer *buffer)
     if (buffer->mapped &&
         !vx_unmap_at_last(buffer->device.last_queue->handle, buffer->device.mem, buffer->mapped) &&
         buffer->pooled) { /* it is of no use to the pool while it is mapped */
-        vx_pool_disown(&buffer->context->elder->device_pool, &buffer->device);
+        vx_pool_disown(&buffer->context->owner->device_pool, &buffer->device);
         buffer->pooled = false;
     }
     vx_buffer_drop_device(buffer);
-    vx_pool_give(&buffer->context->elder->host_pool, &buffer->host);
+    vx_pool_give(&buffer->context->owner->host_pool, &buffer->host);
     voxcl_context_release(buffer->context);
     vx_mutex_free(&buffer->lock);
     free(buffer);

@@ -12,7 +12,7 @@ static voxcl_status ensure_device(voxcl_buffer *root, vx_queue *queue)
     if (root->user_mapped)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "the buffer is mapped; unmap it first");
     if (!root->device.mem) {
-        VX_TRY(vx_pool_take(&root->context->elder->device_pool, root->bytes ? root->bytes : 1,
+        VX_TRY(vx_pool_take(&root->context->owner->device_pool, root->bytes ? root->bytes : 1,
                             &root->device));
         root->pooled = true;
     }
@@ -28,7 +28,7 @@ static char *host_copy(const voxcl_buffer *root)
 static void count_transfer(voxcl_buffer *root, bool upload, size_t bytes)
 {
     ++*(upload ? &root->uploads : &root->downloads);
-    vx_tally_add(upload ? &root->context->uploads : &root->context->downloads, bytes);
+    vx_count_transfer(upload ? &root->context->uploads : &root->context->downloads, bytes);
 }
 
 static voxcl_status refresh(voxcl_buffer *root, vx_queue *queue, bool upload)
@@ -90,7 +90,7 @@ static voxcl_status use_on_host(voxcl_buffer *root, voxcl_access access)
         return held ? VOXCL_OK : map(root, 0, root->bytes, access);
     }
     if (!host_copy(root))
-        VX_TRY(vx_pool_take(&root->context->elder->host_pool, root->bytes ? root->bytes : 1,
+        VX_TRY(vx_pool_take(&root->context->owner->host_pool, root->bytes ? root->bytes : 1,
                             &root->host));
     if (root->host_stale && access & VOXCL_READ)
         VX_TRY(refresh(root, queue, false));

@@ -12,7 +12,7 @@ static voxcl_context *new_context(size_t queue_count)
         return NULL;
     }
     context->refs = 1;
-    context->elder = context;
+    context->owner = context;
     context->queue_count = queue_count;
     context->active = context->queues;
     vx_store_init(&context->store);
@@ -37,15 +37,15 @@ static void set_limits(voxcl_context *context, const voxcl_context_options *opti
     pool->context = context->handle;
     pool->shared = !options->copy;
     pool->limit = options->memory_limit;
-    pool->largest = context->host_pool.largest = context->host_pool.room = SIZE_MAX / 4;
-    pool->room = tighten(pool->largest, pool->limit);
+    pool->largest = context->host_pool.largest = context->host_pool.quota = SIZE_MAX / 4;
+    pool->quota = tighten(pool->largest, pool->limit);
     context->alignment = 1;
     for (size_t i = 0; i < context->queue_count; i++) {
         const voxcl_device_info *info = &context->queues[i].device->info;
         pool->shared &= info->shares_host_memory;
         pool->exact |= info->type == VOXCL_SIMULATOR;
         pool->largest = tighten(pool->largest, info->max_allocation);
-        pool->room = tighten(pool->room, info->global_memory / 4 * 3);
+        pool->quota = tighten(pool->quota, info->global_memory / 4 * 3);
         context->alignment = (size_t)vx_max((int64_t)context->alignment, info->alignment);
     }
     context->shared = pool->shared;
@@ -226,7 +226,7 @@ voxcl_context *voxcl_context_create_sibling(voxcl_context *context,
     const voxcl_status status = vx_cl(clRetainContext(context->handle), "retain the context");
     sibling->handle = status == VOXCL_OK ? context->handle : NULL;
     if ((sibling = complete(sibling, status, options))) {
-        sibling->elder = voxcl_context_retain(context->elder);
+        sibling->owner = voxcl_context_retain(context->owner);
         sibling->shared = context->shared;
     }
     return sibling;
@@ -241,7 +241,7 @@ voxcl_context *voxcl_context_retain(voxcl_context *context)
 
 static bool trim(voxcl_context *context)
 {
-    return vx_pool_trim(&context->elder->device_pool) + vx_pool_trim(&context->elder->host_pool);
+    return vx_pool_trim(&context->owner->device_pool) + vx_pool_trim(&context->owner->host_pool);
 }
 
 static void destroy(voxcl_context *context)
@@ -274,9 +274,9 @@ static void destroy(voxcl_context *context)
 void voxcl_context_release(voxcl_context *context)
 {
     while (context && vx_drop(&context->refs)) {
-        voxcl_context *elder = context->elder == context ? NULL : context->elder;
+        voxcl_context *owner = context->owner == context ? NULL : context->owner;
         destroy(context);
-        context = elder;
+        context = owner;
     }
 }
 
@@ -325,7 +325,7 @@ voxcl_status voxcl_context_finish(voxcl_context *context)
     VX_TRY(vx_enter(context));
     /* Whatever fails, every queue is waited for: the caller may be about to free what they use. */
     cl_int code = CL_SUCCESS;
-    vx_pool *pool = &context->elder->device_pool;
+    vx_pool *pool = &context->owner->device_pool;
     const uint64_t given = pool->given;
     for (size_t i = 1; i < context->queue_count; i++)
         clFlush(context->queues[i].handle);
@@ -348,8 +348,8 @@ voxcl_status voxcl_context_trim(voxcl_context *context)
 voxcl_status voxcl_context_limit_pool(voxcl_context *context, uint64_t bytes, uint64_t host_bytes)
 {
     VX_TRY(vx_enter(context));
-    vx_pool_set_room(&context->elder->device_pool, bytes);
-    vx_pool_set_room(&context->elder->host_pool, host_bytes);
+    vx_pool_set_quota(&context->owner->device_pool, bytes);
+    vx_pool_set_quota(&context->owner->host_pool, host_bytes);
     return VOXCL_OK;
 }
 
@@ -367,7 +367,7 @@ bool vx_context_recover(voxcl_context *context, cl_int code)
 voxcl_status voxcl_context_counters(voxcl_context *context, voxcl_counters *counters)
 {
     VX_TRY(vx_enter(context));
-    vx_pool *pool = &context->elder->device_pool;
+    vx_pool *pool = &context->owner->device_pool;
     vx_mutex_lock(&pool->lock);
     const voxcl_counters now = {
         .launches = context->launches,

@@ -14,9 +14,9 @@ typedef struct vx_queue {
     cl_command_queue handle;
 } vx_queue;
 
-typedef struct vx_tally {
+typedef struct vx_transfer_count {
     atomic_uint_fast64_t count, bytes;
-} vx_tally;
+} vx_transfer_count;
 
 typedef struct vx_formats {
     voxcl_format *items; /* NULL until the driver has been asked */
@@ -34,7 +34,7 @@ struct voxcl_context {
     bool shares_gl;
     size_t alignment;
 
-    voxcl_context *elder; /* whose pools it uses: itself, unless it is a sibling */
+    voxcl_context *owner; /* whose pools it uses: itself, unless it is a sibling */
     vx_pool device_pool, host_pool;
     vx_staging staging;
     vx_store store;
@@ -45,7 +45,7 @@ struct voxcl_context {
     VX_LIST(voxcl_buffer *) wrapped; /* the buffers that work in the caller's memory, in place */
 
     atomic_uint_fast64_t launches, compiled, loaded;
-    vx_tally uploads, downloads;
+    vx_transfer_count uploads, downloads;
 };
 
 /* voxcl_context_create, with more cl_context_properties: up to 3 pairs, then 0. */
@@ -85,10 +85,10 @@ static inline bool vx_unmap_at_last(cl_command_queue queue, cl_mem mem, void *ma
     return false;
 }
 
-static inline void vx_tally_add(vx_tally *tally, size_t bytes)
+static inline void vx_count_transfer(vx_transfer_count *total, size_t bytes)
 {
-    tally->count++;
-    tally->bytes += bytes;
+    total->count++;
+    total->bytes += bytes;
 }
 
 static inline voxcl_status vx_same_context(const voxcl_context *context, const voxcl_context *owner,

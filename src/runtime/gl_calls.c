@@ -118,14 +118,14 @@ static const uint32_t storage_modes[] = {
     X(uint8_t, UnmapBuffer, uint32_t)
 
 /* GL's functions, and the state of the caller's that we have set aside. */
-typedef struct visit {
+typedef struct gl_state {
 #define DECLARE(result, name, ...) result (*name)(__VA_ARGS__);
     GL_FUNCTIONS(DECLARE)
     bool es;
     size_t mode_count;
     int modes[VX_COUNT(storage_modes)];
     int pack_buffer, unpack_buffer, texture;
-} visit;
+} gl_state;
 
 static bool find_current(vx_gl *gl, const char *library, bool egl)
 {
@@ -157,16 +157,16 @@ voxcl_status vx_gl_current(vx_gl *gl)
                    "no OpenGL context (EGL or GLX) is current on this thread");
 }
 
-static voxcl_status load(visit *v, const vx_gl *gl)
+static voxcl_status load(gl_state *state, const vx_gl *gl)
 {
 #define LOAD(result, name, ...)                                                                    \
-    if (!(v->name = (result(*)(__VA_ARGS__))gl->get_function("gl" #name)) &&                       \
+    if (!(state->name = (result(*)(__VA_ARGS__))gl->get_function("gl" #name)) &&                   \
         strcmp(#name, "GetTexImage") != 0)                                                         \
         return vx_fail(VOXCL_ERROR_UNSUPPORTED, "this OpenGL has no gl%s", #name);
     GL_FUNCTIONS(LOAD)
-    const char *version = v->GetString(GL_VERSION);
-    v->es = !v->GetTexImage || (version && strstr(version, "OpenGL ES"));
-    for (int flags = 0; flags < 16 && v->GetError() != 0; flags++)
+    const char *version = state->GetString(GL_VERSION);
+    state->es = !state->GetTexImage || (version && strstr(version, "OpenGL ES"));
+    for (int flags = 0; flags < 16 && state->GetError() != 0; flags++)
         continue;
     return VOXCL_OK;
 }
@@ -180,45 +180,45 @@ static uint32_t binding_of(uint32_t target)
 }
 
 /* Binds the texture, or the buffer as the pixel pack buffer, with plain packing. */
-static voxcl_status arrive(visit *v, const vx_gl *gl, const vx_gl_storage *s)
+static voxcl_status bind_storage(gl_state *state, const vx_gl *gl, const vx_gl_storage *s)
 {
-    VX_TRY(load(v, gl));
+    VX_TRY(load(state, gl));
     if (s->target && !binding_of(s->target))
         return vx_fail(
             VOXCL_ERROR_UNSUPPORTED,
             "the GL target %#x is not GL_TEXTURE_2D, GL_TEXTURE_RECTANGLE or GL_TEXTURE_3D",
             s->target);
-    if (!(s->target ? v->IsTexture : v->IsBuffer)(s->name))
+    if (!(s->target ? state->IsTexture : state->IsBuffer)(s->name))
         return vx_fail(VOXCL_ERROR_ARGUMENT, "the current GL context has no %s %u",
                        s->target ? "texture" : "buffer", s->name);
     if (s->target) {
-        v->GetIntegerv(binding_of(s->target), &v->texture);
-        v->BindTexture(s->target, s->name);
-        if (v->GetError() != 0)
+        state->GetIntegerv(binding_of(s->target), &state->texture);
+        state->BindTexture(s->target, s->name);
+        if (state->GetError() != 0)
             return vx_fail(VOXCL_ERROR_ARGUMENT, "GL texture %u is not of the target %#x", s->name,
                            s->target);
     }
-    v->mode_count = v->es ? 10 : VX_COUNT(storage_modes);
-    for (size_t i = 0; i < v->mode_count; i++) {
-        v->GetIntegerv(storage_modes[i], &v->modes[i]);
-        v->PixelStorei(storage_modes[i], i < 2); /* an alignment of 1, and 0 for the rest */
+    state->mode_count = state->es ? 10 : VX_COUNT(storage_modes);
+    for (size_t i = 0; i < state->mode_count; i++) {
+        state->GetIntegerv(storage_modes[i], &state->modes[i]);
+        state->PixelStorei(storage_modes[i], i < 2); /* an alignment of 1, and 0 for the rest */
     }
-    v->GetIntegerv(GL_PIXEL_PACK_BUFFER_BINDING, &v->pack_buffer);
-    v->GetIntegerv(GL_PIXEL_UNPACK_BUFFER_BINDING, &v->unpack_buffer);
-    v->BindBuffer(GL_PIXEL_PACK_BUFFER, s->target ? 0 : s->name);
-    v->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    state->GetIntegerv(GL_PIXEL_PACK_BUFFER_BINDING, &state->pack_buffer);
+    state->GetIntegerv(GL_PIXEL_UNPACK_BUFFER_BINDING, &state->unpack_buffer);
+    state->BindBuffer(GL_PIXEL_PACK_BUFFER, s->target ? 0 : s->name);
+    state->BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     return VOXCL_OK;
 }
 
-static voxcl_status leave(const visit *v, const vx_gl_storage *s, const char *action)
+static voxcl_status restore_state(const gl_state *state, const vx_gl_storage *s, const char *action)
 {
-    const uint32_t error = v->GetError();
-    for (size_t i = 0; i < v->mode_count; i++)
-        v->PixelStorei(storage_modes[i], v->modes[i]);
-    v->BindBuffer(GL_PIXEL_PACK_BUFFER, (uint32_t)v->pack_buffer);
-    v->BindBuffer(GL_PIXEL_UNPACK_BUFFER, (uint32_t)v->unpack_buffer);
+    const uint32_t error = state->GetError();
+    for (size_t i = 0; i < state->mode_count; i++)
+        state->PixelStorei(storage_modes[i], state->modes[i]);
+    state->BindBuffer(GL_PIXEL_PACK_BUFFER, (uint32_t)state->pack_buffer);
+    state->BindBuffer(GL_PIXEL_UNPACK_BUFFER, (uint32_t)state->unpack_buffer);
     if (s->target)
-        v->BindTexture(s->target, (uint32_t)v->texture);
+        state->BindTexture(s->target, (uint32_t)state->texture);
     if (error)
         return vx_fail(VOXCL_ERROR_DEVICE, "cannot %s GL %s %u: OpenGL reports error %#06x", action,
                        s->target ? "texture" : "buffer", s->name, error);
@@ -249,18 +249,18 @@ static voxcl_status set_format(vx_gl_storage *s, uint32_t internal)
 
 voxcl_status vx_gl_describe(const vx_gl *gl, vx_gl_storage *s)
 {
-    visit v;
+    gl_state state;
     int width = 0, height = 0, depth = 0, internal = 0;
-    VX_TRY(arrive(&v, gl, s));
+    VX_TRY(bind_storage(&state, gl, s));
     if (s->target) {
-        v.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_WIDTH, &width);
-        v.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_HEIGHT, &height);
-        v.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_DEPTH, &depth);
-        v.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
+        state.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_WIDTH, &width);
+        state.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_HEIGHT, &height);
+        state.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_DEPTH, &depth);
+        state.GetTexLevelParameteriv(s->target, 0, GL_TEXTURE_INTERNAL_FORMAT, &internal);
     } else {
-        v.GetBufferParameteriv(GL_PIXEL_PACK_BUFFER, GL_BUFFER_SIZE, &width);
+        state.GetBufferParameteriv(GL_PIXEL_PACK_BUFFER, GL_BUFFER_SIZE, &width);
     }
-    VX_TRY(leave(&v, s, "query"));
+    VX_TRY(restore_state(&state, s, "query"));
     if (width <= 0)
         return vx_fail(VOXCL_ERROR_ARGUMENT, "GL %s %u has no storage yet",
                        s->target ? "texture" : "buffer", s->name);
@@ -275,78 +275,78 @@ voxcl_status vx_gl_describe(const vx_gl *gl, vx_gl_storage *s)
 }
 
 /* OpenGL ES reads a texture only as the attachment of a framebuffer. */
-static void read_slices(const visit *v, const vx_gl_storage *s, char *bytes)
+static void read_slices(const gl_state *state, const vx_gl_storage *s, char *bytes)
 {
     const size_t slices = s->texture.depth ? s->texture.depth : 1;
     int callers = 0;
     uint32_t ours = 0;
-    v->GetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &callers);
-    v->GenFramebuffers(1, &ours);
-    v->BindFramebuffer(GL_READ_FRAMEBUFFER, ours);
+    state->GetIntegerv(GL_READ_FRAMEBUFFER_BINDING, &callers);
+    state->GenFramebuffers(1, &ours);
+    state->BindFramebuffer(GL_READ_FRAMEBUFFER, ours);
     for (size_t z = 0; z < slices; z++) {
         if (s->texture.depth)
-            v->FramebufferTextureLayer(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, s->name, 0,
-                                       (int)z);
+            state->FramebufferTextureLayer(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, s->name, 0,
+                                           (int)z);
         else
-            v->FramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, s->target, s->name,
-                                    0);
-        v->ReadPixels(0, 0, (int)s->texture.width, (int)s->texture.height, s->format, s->type,
-                      bytes + z * (s->bytes / slices));
+            state->FramebufferTexture2D(GL_READ_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, s->target,
+                                        s->name, 0);
+        state->ReadPixels(0, 0, (int)s->texture.width, (int)s->texture.height, s->format, s->type,
+                          bytes + z * (s->bytes / slices));
     }
-    v->BindFramebuffer(GL_READ_FRAMEBUFFER, (uint32_t)callers);
-    v->DeleteFramebuffers(1, &ours);
+    state->BindFramebuffer(GL_READ_FRAMEBUFFER, (uint32_t)callers);
+    state->DeleteFramebuffers(1, &ours);
 }
 
 /* Through a buffer of our own, since immutable storage may forbid both mapping and updating. */
-static void copy_buffer(const visit *v, const vx_gl_storage *s, void *bytes, bool to_gl)
+static void copy_buffer(const gl_state *state, const vx_gl_storage *s, void *bytes, bool to_gl)
 {
     const uint32_t theirs = GL_PIXEL_PACK_BUFFER, ours = GL_PIXEL_UNPACK_BUFFER;
     const ptrdiff_t size = (ptrdiff_t)s->bytes;
     uint32_t name = 0;
-    v->GenBuffers(1, &name);
-    v->BindBuffer(ours, name);
-    v->BufferData(ours, size, to_gl ? bytes : NULL, GL_STREAM_COPY);
-    v->CopyBufferSubData(to_gl ? ours : theirs, to_gl ? theirs : ours, 0, 0, size);
-    const void *mapped = to_gl ? NULL : v->MapBufferRange(ours, 0, size, GL_MAP_READ_BIT);
+    state->GenBuffers(1, &name);
+    state->BindBuffer(ours, name);
+    state->BufferData(ours, size, to_gl ? bytes : NULL, GL_STREAM_COPY);
+    state->CopyBufferSubData(to_gl ? ours : theirs, to_gl ? theirs : ours, 0, 0, size);
+    const void *mapped = to_gl ? NULL : state->MapBufferRange(ours, 0, size, GL_MAP_READ_BIT);
     if (mapped) {
         memcpy(bytes, mapped, s->bytes);
-        v->UnmapBuffer(ours);
+        state->UnmapBuffer(ours);
     }
-    v->DeleteBuffers(1, &name);
+    state->DeleteBuffers(1, &name);
 }
 
 voxcl_status vx_gl_read(const vx_gl *gl, const vx_gl_storage *s, void *bytes)
 {
-    visit v;
-    VX_TRY(arrive(&v, gl, s));
+    gl_state state;
+    VX_TRY(bind_storage(&state, gl, s));
     if (!s->target)
-        copy_buffer(&v, s, bytes, false);
-    else if (v.es)
-        read_slices(&v, s, bytes);
+        copy_buffer(&state, s, bytes, false);
+    else if (state.es)
+        read_slices(&state, s, bytes);
     else
-        v.GetTexImage(s->target, 0, s->format, s->type, bytes);
-    return leave(&v, s, "read");
+        state.GetTexImage(s->target, 0, s->format, s->type, bytes);
+    return restore_state(&state, s, "read");
 }
 
 voxcl_status vx_gl_write(const vx_gl *gl, const vx_gl_storage *s, const void *bytes)
 {
     const int width = (int)s->texture.width, height = (int)s->texture.height;
-    visit v;
-    VX_TRY(arrive(&v, gl, s));
+    gl_state state;
+    VX_TRY(bind_storage(&state, gl, s));
     if (!s->target)
-        copy_buffer(&v, s, (void *)bytes, true);
+        copy_buffer(&state, s, (void *)bytes, true);
     else if (s->texture.depth)
-        v.TexSubImage3D(s->target, 0, 0, 0, 0, width, height, (int)s->texture.depth, s->format,
-                        s->type, bytes);
+        state.TexSubImage3D(s->target, 0, 0, 0, 0, width, height, (int)s->texture.depth, s->format,
+                            s->type, bytes);
     else
-        v.TexSubImage2D(s->target, 0, 0, 0, width, height, s->format, s->type, bytes);
-    return leave(&v, s, "write");
+        state.TexSubImage2D(s->target, 0, 0, 0, width, height, s->format, s->type, bytes);
+    return restore_state(&state, s, "write");
 }
 
 voxcl_status vx_gl_finish(const vx_gl *gl)
 {
-    visit v;
-    VX_TRY(load(&v, gl));
-    v.Finish();
+    gl_state state;
+    VX_TRY(load(&state, gl));
+    state.Finish();
     return VOXCL_OK;
 }

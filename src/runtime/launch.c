@@ -107,7 +107,7 @@ static voxcl_status enqueue(const voxcl_kernel *kernel, const launch *l, cl_even
     return vx_cl(code, "launch it");
 }
 
-static voxcl_status blame(const voxcl_kernel *kernel, voxcl_status status)
+static voxcl_status add_kernel_name(const voxcl_kernel *kernel, voxcl_status status)
 {
     return status == VOXCL_OK ? status
                               : vx_fail(status, "kernel %s: %s", kernel->name, voxcl_last_error());
@@ -125,15 +125,15 @@ static voxcl_status run_locked(voxcl_kernel *kernel, const voxcl_arg *args,
     voxcl_context *context = kernel->context;
     launch l = {.queue = context->active};
     l.limits = &kernel->limits[l.queue - context->queues];
-    VX_TRY(blame(kernel, shape(&l, range)));
-    VX_TRY(blame(kernel, check_local_memory(&l, args, kernel->count)));
+    VX_TRY(add_kernel_name(kernel, shape(&l, range)));
+    VX_TRY(add_kernel_name(kernel, check_local_memory(&l, args, kernel->count)));
     /* Overwriting discards a buffer's contents, which another argument may still have to read. */
     for (int last = 0; last < 2; last++)
         for (size_t i = 0; i < kernel->count; i++)
             if (only_overwrites(&args[i]) == last)
                 VX_TRY(vx_argument_bind(kernel, i, &args[i], l.queue));
     cl_event done = NULL;
-    VX_TRY(blame(kernel, enqueue(kernel, &l, event ? &done : NULL)));
+    VX_TRY(add_kernel_name(kernel, enqueue(kernel, &l, event ? &done : NULL)));
     atomic_fetch_add_explicit(&context->launches, 1, memory_order_relaxed);
     return !event || (*event = vx_event_wrap(context, done)) ? VOXCL_OK : VOXCL_ERROR_MEMORY;
 }

@@ -91,12 +91,12 @@ static size_t choose_victim(const vx_pool *pool, uint64_t excess)
 
 /* The pool holds at most twice what has ever been in use at once. That covers a repeated job, whose
  * buffers differ in size and are not all alive together, and stays flat when every job differs. */
-static void make_room(vx_pool *pool, size_t bytes)
+static void evict_idle(vx_pool *pool, size_t bytes)
 {
     const uint64_t used = pool->used_bytes + bytes;
     uint64_t most = 2 * (used > pool->most_used ? used : pool->most_used);
     most = most > ALWAYS_KEPT ? most : ALWAYS_KEPT;
-    most = most < pool->room ? most : pool->room;
+    most = most < pool->quota ? most : pool->quota;
     while (pool->idle_count > 0 && used + pool->idle_bytes > most)
         free_block(pool, choose_victim(pool, used + pool->idle_bytes - most));
 }
@@ -107,8 +107,8 @@ static void make_room(vx_pool *pool, size_t bytes)
 static size_t largest_match(const vx_pool *pool, size_t bytes, size_t rounded)
 {
     const size_t spare = bytes / 2;
-    const bool affordable = pool->spare_bytes + spare <= pool->room / 5 &&
-                            pool->used_bytes + bytes + spare <= pool->room;
+    const bool affordable = pool->spare_bytes + spare <= pool->quota / 5 &&
+                            pool->used_bytes + bytes + spare <= pool->quota;
     return !pool->exact && !pool->limit && affordable && bytes + spare > rounded ? bytes + spare
                                                                                  : rounded;
 }
@@ -142,8 +142,8 @@ static voxcl_status take(vx_pool *pool, size_t bytes, bool for_cuda, vx_block *b
                        "are in use",
                        bytes, (unsigned long long)pool->used_bytes,
                        (unsigned long long)pool->limit);
-    const bool can_round = rounded <= pool->largest && pool->used_bytes + rounded <= pool->room;
-    make_room(pool, can_round ? rounded : bytes);
+    const bool can_round = rounded <= pool->largest && pool->used_bytes + rounded <= pool->quota;
+    evict_idle(pool, can_round ? rounded : bytes);
     voxcl_status status = allocate(pool, can_round ? rounded : bytes, for_cuda, block);
     if (status == VOXCL_ERROR_MEMORY && free_idle(pool))
         status = allocate(pool, bytes, for_cuda, block);
@@ -213,11 +213,11 @@ void vx_pool_note_finish(vx_pool *pool, const struct vx_queue *queue, uint64_t g
     vx_mutex_unlock(&pool->lock);
 }
 
-void vx_pool_set_room(vx_pool *pool, uint64_t room)
+void vx_pool_set_quota(vx_pool *pool, uint64_t quota)
 {
     vx_mutex_lock(&pool->lock);
-    pool->room = pool->limit && pool->limit < room ? pool->limit : room;
-    make_room(pool, 0);
+    pool->quota = pool->limit && pool->limit < quota ? pool->limit : quota;
+    evict_idle(pool, 0);
     vx_mutex_unlock(&pool->lock);
 }
 

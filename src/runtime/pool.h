@@ -25,7 +25,7 @@ typedef struct vx_pool {
     bool exact;       /* no block is rounded up or reused, which would blind a simulator's checks */
     uint64_t largest; /* block */
     uint64_t limit;   /* on all blocks together, if the user set one */
-    uint64_t room;    /* beyond which no block is kept idle */
+    uint64_t quota;   /* beyond which no block is kept idle */
     struct vx_cuda_link *_Atomic cuda; /* set once, when it begins to share with CUDA */
 
     vx_mutex lock;
@@ -51,7 +51,7 @@ void vx_pool_disown(vx_pool *pool, const vx_block *block);
  * queues then take those without waiting for it. */
 void vx_pool_note_finish(vx_pool *pool, const struct vx_queue *queue, uint64_t given);
 
-void vx_pool_set_room(vx_pool *pool, uint64_t room);
+void vx_pool_set_quota(vx_pool *pool, uint64_t quota);
 
 /* Frees the idle blocks. False if there were none. */
 bool vx_pool_trim(vx_pool *pool);

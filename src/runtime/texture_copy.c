@@ -89,8 +89,8 @@ static voxcl_status transfer_texels(voxcl_texture *texture, const voxcl_region *
     VX_TRY(vx_texture_use(texture, queue));
     VX_RETRY(context, code, enqueue_transfer(texture, queue, r, texels, upload));
     VX_TRY(vx_watch_waited(&context->watch, code, upload ? "write a texture" : "read a texture"));
-    vx_tally_add(upload ? &context->uploads : &context->downloads,
-                 volume(r->size) * texel_bytes(texture));
+    vx_count_transfer(upload ? &context->uploads : &context->downloads,
+                      volume(r->size) * texel_bytes(texture));
     return VOXCL_OK;
 }
 

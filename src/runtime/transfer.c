@@ -232,7 +232,7 @@ static voxcl_status take_pieces(void *user, size_t thread)
 {
     (void)thread;
     job *j = user;
-    vx_ring *ring = &j->whole.context->elder->staging.ring;
+    vx_ring *ring = &j->whole.context->owner->staging.ring;
     if (j->next >= j->count)
         return VOXCL_OK;
     const voxcl_status status = (j->whole.upload ? send_pieces : receive_pieces)(j, ring);

@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct vx_staging {
-    vx_ring ring; /* a sibling context uses its elder's */
+    vx_ring ring; /* a sibling context uses that of its `owner` */
 
     vx_mutex small_lock; /* over what follows */
     vx_slot small;

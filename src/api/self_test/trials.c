@@ -218,7 +218,7 @@ static double deviation(voxel row)
     return sqrt(squares / VOXELS - pow(sum / VOXELS, 2));
 }
 
-static double tally(voxel row)
+static double bin_count(voxel row)
 {
     int count = 0;
     for (int i = 0; i < VOXELS; i++)
@@ -303,7 +303,7 @@ const trial vx_trials[] = {
      {{"bins", "16"}, {"range", "0,4096"}},
      {{noise, VOXCL_FLOAT32, NULL}},
      .is_short = true,
-     .answer = tally,
+     .answer = bin_count,
      .column = "count",
      .rows = BINS},
     {{"measurements", "measure"},

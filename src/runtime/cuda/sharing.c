@@ -39,7 +39,7 @@ static voxcl_status make_link(const voxcl_context *context, vx_cuda_link *link)
 voxcl_status vx_share_with_cuda(voxcl_context *context, int *device)
 {
     VX_TRY(vx_enter(context));
-    vx_pool *pool = &context->elder->device_pool;
+    vx_pool *pool = &context->owner->device_pool;
     if (!pool->cuda) {
         vx_cuda_link *link = vx_alloc(1, sizeof *link), *none = NULL;
         const voxcl_status status = link ? make_link(context, link) : VOXCL_ERROR_MEMORY;
@@ -55,13 +55,13 @@ voxcl_status vx_share_with_cuda(voxcl_context *context, int *device)
 
 size_t vx_cuda_granularity(const voxcl_context *context)
 {
-    const vx_cuda_link *link = context->elder->device_pool.cuda;
+    const vx_cuda_link *link = context->owner->device_pool.cuda;
     return link ? link->granularity : 0;
 }
 
 static voxcl_status take_block(voxcl_buffer *buffer)
 {
-    vx_pool *pool = &buffer->context->elder->device_pool;
+    vx_pool *pool = &buffer->context->owner->device_pool;
     const int64_t bytes = vx_round_up((int64_t)buffer->bytes, (int64_t)pool->cuda->granularity);
     VX_TRY(vx_pool_take_for_cuda(pool, (size_t)bytes, &buffer->device));
     buffer->pooled = true;
