@@ -287,8 +287,7 @@ static void a_larger_block_serves_while_little_is_wasted(void **state)
     assert_int_equal(block_for(8, 49), 8);
 }
 
-/* The first context's clear is still queued when its sibling takes the block, and must precede it.
- */
+/* The owner's clear is still queued when the sibling takes the block, and must come first. */
 static void a_sibling_shares_the_pool(void **state)
 {
     voxcl_context *sibling = made(voxcl_context_create_sibling(*state, NULL));
