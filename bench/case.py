@@ -17,6 +17,11 @@ Data = str | Callable[[bool], Array | tuple[Array, ...]]
 Ways = dict[str, Callable[..., Any]]
 
 
+def both_scikits(way: Callable[..., Any]) -> Ways:
+    """For scikit-image and for cuCIM, which has its functions; `way` calls `peer.scikit`."""
+    return {"skimage": way, "cucim": way}
+
+
 class Mismatch(Exception):
     """A peer's result is not voxcl's."""
 

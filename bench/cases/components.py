@@ -1,6 +1,5 @@
 """Operations on connected components."""
 
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -42,7 +41,7 @@ def ndimage_keep(peer: SciPy, a: Any) -> Any:
 
 
 def skimage_hysteresis(peer: Peer, a: Any) -> Any:
-    return import_module("skimage.filters").apply_hysteresis_threshold(a, 0.505, 0.52)
+    return peer.scikit("filters").apply_hysteresis_threshold(a, 0.505, 0.52)
 
 
 CASES = [

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bench.case import Case, Ways
+from bench.case import Case, Ways, both_scikits
 from bench.data import SHRINK, THREADS, shaped_noise
 from bench.errors import largest_error
 from bench.library import Array
@@ -37,12 +37,8 @@ def both_scipys(module: str, work: Callable[[Any, Any, Any], Any]) -> Ways:
     }
 
 
-def richardson_lucy(package: str) -> Callable[[Any, Any], Any]:
-    def run(peer: Any, a: Any) -> Any:
-        restoration = import_module(f"{package}.restoration")
-        return restoration.richardson_lucy(a, peer.constant(PSF), 20, clip=False)
-
-    return run
+def richardson_lucy(peer: Any, a: Any) -> Any:
+    return peer.scikit("restoration").richardson_lucy(a, peer.constant(PSF), 20, clip=False)
 
 
 def error_in_the_middle(ours: Array, theirs: Array) -> float:
@@ -72,7 +68,7 @@ CASES = [
         "deconvolve, 33x33x33, 20 plain iterations",
         stack((96, 128, 128)),
         lambda x: x.op("deconvolve", psf=PSF, method="plain"),
-        {"skimage": richardson_lucy("skimage"), "cucim": richardson_lucy("cucim.skimage")},
+        both_scikits(richardson_lucy),
         1e-3,
         error=error_in_the_middle,
         targets={"gpu": 3, "cpu": 5},

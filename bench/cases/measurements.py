@@ -1,12 +1,11 @@
 """Measuring objects."""
 
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from bench.case import Case
+from bench.case import Case, both_scikits
 from bench.data import make_data, shared_engine, sizes
 from bench.errors import foreground_error
 from bench.library import Array, image
@@ -56,8 +55,7 @@ def medians(peer: Peer, labels: Any, values: Any) -> Any:
 
 
 def euler_numbers(peer: Peer, labels: Any) -> Any:
-    measure = getattr(peer.lib, "skimage", peer.lib).measure  # cuCIM has it one level down
-    return measure.regionprops_table(labels, None, AXES_AND_EULER)["euler_number"]
+    return peer.scikit("measure").regionprops_table(labels, None, AXES_AND_EULER)["euler_number"]
 
 
 def contacts(peer: Peer, labels: Any) -> Any:
@@ -91,8 +89,7 @@ CASES = [
         nuclei,
         lambda x: x.op("dilate", radius=5),
         {
-            "skimage": lambda p, a: import_module("skimage.segmentation").expand_labels(a, 5),
-            "cucim": lambda p, a: import_module("cucim.skimage.segmentation").expand_labels(a, 5),
+            **both_scikits(lambda p, a: p.scikit("segmentation").expand_labels(a, 5)),
             "cle": lambda p, a: p.lib.dilate_labels(a, p.out(), 5),
         },
         looser={"pyclesperanto": 0.2},
@@ -122,7 +119,7 @@ CASES = [
         "measure shapes, beside axes and Euler numbers",
         nuclei,
         lambda x: x.table("measure", columns="shape"),
-        {"skimage": euler_numbers, "cucim": euler_numbers},
+        both_scikits(euler_numbers),
         column="euler",
         targets={"cpu": 3, "gpu": 50},
     ),

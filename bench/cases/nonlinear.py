@@ -1,7 +1,6 @@
 """Non-linear filters."""
 
 from collections.abc import Callable
-from importlib import import_module
 
 import numpy as np
 
@@ -90,7 +89,7 @@ CASES = [
         vessels,
         lambda x: x.op("frangi", scales=2),
         {
-            "skimage": lambda p, a: import_module("skimage.filters").frangi(
+            "skimage": lambda p, a: p.scikit("filters").frangi(
                 a, [2], black_ridges=False, mode="nearest"
             )
         },

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from bench.case import Case, Ways
+from bench.case import Case, Ways, both_scikits
 from bench.data import SHRINK, shaped_noise, shared_engine
 from bench.errors import mean_error, typical_error
 from bench.library import Array, Image, image
@@ -28,14 +27,6 @@ def blobs(on_gpu: tuple[int, ...], on_cpu: tuple[int, ...], type: str, gpu: bool
     level = 0.505 if len(on_cpu) == 3 else 0.52
     expr = f"20 + 100 * (a > {level}) + 40 * b + 40 * x / {noise.info.shape[-1]}"
     return shared_engine().get(objects.op("calc", expr=expr, b=noise, type=type))
-
-
-def both_skimages(module: str, work: Callable[[Any, Any], Any]) -> Ways:
-    """cuCIM has the functions of scikit-image."""
-    return {
-        "skimage": lambda p, a: work(import_module(f"skimage.{module}"), a),
-        "cucim": lambda p, a: work(import_module(f"cucim.skimage.{module}"), a),
-    }
 
 
 def stack(gpu: bool) -> Array:
@@ -86,7 +77,7 @@ def nl_means(title: str, data: Callable[[bool], Array], patch: int, search: int)
     """scikit-image's fast mode and OpenCV both only approach these weights."""
 
     def skimage(peer: Any, a: Array) -> Any:
-        denoise = import_module("skimage.restoration").denoise_nl_means
+        denoise = peer.scikit("restoration").denoise_nl_means
         return denoise(a.astype(np.float32), 2 * patch + 1, search, 15, preserve_range=True)
 
     theirs: Ways = {"skimage": skimage}
@@ -129,7 +120,7 @@ CASES = [
         "tv_denoise, 20 iterations",
         partial(blobs, VOLUME, (128, 192, 192), "float32"),
         lambda x: x.op("tv_denoise", weight=10, iterations=20),
-        both_skimages("restoration", lambda lib, a: lib.denoise_tv_chambolle(a, 10, 0, 20)),
+        both_scikits(lambda p, a: p.scikit("restoration").denoise_tv_chambolle(a, 10, 0, 20)),
         1e-4,
         targets={"gpu": 10, "cpu": 20},
     ),
@@ -137,7 +128,7 @@ CASES = [
         "clahe 3D, uint16",
         partial(blobs, VOLUME, (256, 256, 256), "uint16"),
         lambda x: x.op("clahe"),
-        both_skimages("exposure", lambda lib, a: lib.equalize_adapthist(a)),
+        both_scikits(lambda p, a: p.scikit("exposure").equalize_adapthist(a)),
         0.01,
         targets={"gpu": 50, "cpu": 20},
     ),
@@ -153,11 +144,7 @@ CASES = [
         "subtract_background 2D, radius 50",
         partial(blobs, (8192, 8192), (512, 512), "float32"),
         lambda x: x.op("subtract_background", radius=50),
-        {
-            "skimage": lambda p, a: (
-                a - import_module("skimage.restoration").rolling_ball(a, radius=50)
-            )
-        },
+        {"skimage": lambda p, a: a - p.scikit("restoration").rolling_ball(a, radius=50)},
         0.15,  # a ball is not a paraboloid, and scikit-image only erodes
         error=mean_error,
         targets={"cpu": 3},

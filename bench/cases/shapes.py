@@ -1,13 +1,12 @@
 """Outlines, skeletons, thickness, comparisons and meshes."""
 
 from functools import cache
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from scipy import ndimage as ndi
 
-from bench.case import Case
+from bench.case import Case, both_scikits
 from bench.data import make_data, shared_engine
 from bench.errors import foreground_error, mean_error
 from bench.library import Array, image
@@ -56,8 +55,8 @@ def hausdorff95(peer: Peer, a: Array, b: Array) -> list[float]:
     return [peer.lib.compute_robust_hausdorff(distances, 95)]
 
 
-def boundaries(package: str, labels: Any) -> Any:
-    return import_module(f"{package}.segmentation").find_boundaries(labels, mode="inner")
+def boundaries(peer: Any, labels: Any) -> Any:
+    return peer.scikit("segmentation").find_boundaries(labels, mode="inner")
 
 
 CASES = [
@@ -67,8 +66,7 @@ CASES = [
         lambda x: x.op("outline"),
         {
             "itk": lambda p, a: p.lib.LabelContour(a),
-            "skimage": lambda p, a: boundaries("skimage", a),
-            "cucim": lambda p, a: boundaries("cucim.skimage", a),
+            **both_scikits(boundaries),
         },
         error=foreground_error,
         role="labels",
@@ -78,7 +76,7 @@ CASES = [
         "skeleton, vessels",
         vessels,
         lambda x: x.op("skeleton"),
-        {"skimage": lambda p, a: import_module("skimage.morphology").skeletonize(a)},
+        {"skimage": lambda p, a: p.scikit("morphology").skeletonize(a)},
         0.1,
         error=pieces_error,
         role="mask",

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from bench.case import Case, with_target
+from bench.case import Case, both_scikits, with_target
 from bench.cases.nonlinear import corner
-from bench.cases.thresholds import both, scikit, smooth
+from bench.cases.thresholds import smooth
 from bench.data import make_data, shaped_noise
 from bench.library import Array
 from bench.peers.peer import Peer
@@ -19,14 +19,14 @@ def variance(peer: Any, a: Any) -> Any:
 
 
 def hessian(peer: Peer, a: Any) -> Any:
-    feature = scikit(peer, "feature")
+    feature = peer.scikit("feature")
     parts = feature.hessian_matrix(a, 2, "nearest", use_gaussian_derivatives=True)
     return feature.hessian_matrix_eigvals(parts).transpose(1, 2, 3, 0)
 
 
 def structure_tensor(peer: Peer, a: Any) -> Any:
     """Its Sobel filters give 32 times the slope."""
-    feature = scikit(peer, "feature")
+    feature = peer.scikit("feature")
     parts = feature.structure_tensor(a, 2, "nearest")
     return feature.structure_tensor_eigenvalues(parts).transpose(1, 2, 3, 0) / 32**2
 
@@ -91,7 +91,7 @@ CASES = with_target(
         "hessian, sigma 2",
         lambda gpu: smooth(gpu)[(slice(256 if gpu else 96),) * 3].copy(),
         lambda x: x.op("hessian", sigma=2),
-        both(hessian),
+        both_scikits(hessian),
         0.06,
         error=mean_gap,
     ),
@@ -99,7 +99,7 @@ CASES = with_target(
         "structure_tensor, window 2",
         lambda gpu: smooth(gpu)[(slice(256 if gpu else 96),) * 3].copy(),
         lambda x: x.op("structure_tensor", sigma=0.7, window=2),
-        both(structure_tensor),
+        both_scikits(structure_tensor),
         0.05,
         error=mean_gap,
     ),
@@ -126,7 +126,7 @@ CASES = with_target(
         "bin 2x2x2",
         "volume",
         lambda x: x.op("bin", factor=2),
-        both(lambda p, a: scikit(p, "measure").block_reduce(a, 2, getattr(p, "xp", np).mean))
+        both_scikits(lambda p, a: p.scikit("measure").block_reduce(a, 2, getattr(p, "xp", np).mean))
         | {"itk": lambda p, a: p.lib.BinShrink(a, [2] * 3)},
         1e-5,
     ),

@@ -1,25 +1,15 @@
 """Thresholds, spots and reconstruction."""
 
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
-from bench.case import Case, Ways, with_target
+from bench.case import Case, both_scikits, with_target
 from bench.cases.nonlinear import corner
 from bench.data import make_data, shared_engine
 from bench.errors import foreground_error, mean_error
 from bench.library import Array, image
 from bench.peers.peer import Peer
-
-
-def scikit(peer: Peer, part: str) -> Any:
-    """A module of scikit-image, or cuCIM's copy of it."""
-    return import_module(f"{'cucim.' * (peer.name == 'cuCIM')}skimage.{part}")
-
-
-def both(way: Any) -> Ways:
-    return {"skimage": way, "cucim": way}
 
 
 def cells(gpu: bool) -> Array:
@@ -41,14 +31,16 @@ def automatic(method: str, title: str, data: Any, **options: float) -> Case:
         f"auto_threshold {method}, {title}",
         data,
         lambda x: x.op("auto_threshold", method=method),
-        both(lambda p, a: a > getattr(scikit(p, "filters"), f"threshold_{method}")(a, **options)),
+        both_scikits(
+            lambda p, a: a > getattr(p.scikit("filters"), f"threshold_{method}")(a, **options)
+        ),
         0.01,
         error=foreground_error,
     )
 
 
 def multi_otsu(peer: Peer, a: Any) -> Any:
-    low, high = scikit(peer, "filters").threshold_multiotsu(a)
+    low, high = peer.scikit("filters").threshold_multiotsu(a)
     return (a > low).view(np.uint8) + (a > high)
 
 
@@ -74,7 +66,7 @@ CASES = with_target(
         "multi_otsu, uint16",
         cells,
         lambda x: x.op("multi_otsu"),
-        both(multi_otsu),
+        both_scikits(multi_otsu),
         0.01,
         error=mean_error,
     ),
@@ -82,7 +74,7 @@ CASES = with_target(
         "local_threshold sauvola, 25x25, uint8",
         page,
         lambda x: x.op("local_threshold", radius=12),
-        both(lambda p, a: a > scikit(p, "filters").threshold_sauvola(a, 25)),
+        both_scikits(lambda p, a: a > p.scikit("filters").threshold_sauvola(a, 25)),
         0.001,
         error=foreground_error,
     ),
@@ -90,7 +82,7 @@ CASES = with_target(
         "local_threshold sauvola, 101x101, uint8",
         page,
         lambda x: x.op("local_threshold", radius=50),
-        both(lambda p, a: a > scikit(p, "filters").threshold_sauvola(a, 101)),
+        both_scikits(lambda p, a: a > p.scikit("filters").threshold_sauvola(a, 101)),
         0.001,
         error=foreground_error,
     ),
@@ -107,7 +99,7 @@ CASES = with_target(
         lambda gpu: (smooth(gpu), smooth(gpu) - np.float32(0.02)),
         lambda x, marker: x.op("reconstruct", marker=marker),
         {
-            "skimage": lambda p, a, marker: scikit(p, "morphology").reconstruction(marker, a),
+            "skimage": lambda p, a, marker: p.scikit("morphology").reconstruction(marker, a),
             "itk": lambda p, a, marker: p.lib.ReconstructionByDilation(marker, a, True),
         },
     ),

@@ -1,6 +1,5 @@
 """Time series, large filters and very many objects, at sizes that users have."""
 
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -51,9 +50,9 @@ def blur_frames(p: Any, a: Any, sigma: float) -> Any:
     return p.ndi.gaussian_filter(a, sigmas, output=p.out(np.float32), mode="nearest")
 
 
-def segment_frames(p: Any, a: Any, skimage: str) -> Any:
+def segment_frames(p: Any, a: Any) -> Any:
     """One call labels all time points, so its numbers go on from one to the next."""
-    otsu, smooth = import_module(f"{skimage}.filters").threshold_otsu, blur_frames(p, a, 2)
+    otsu, smooth = p.scikit("filters").threshold_otsu, blur_frames(p, a, 2)
     levels = p.xp.stack([otsu(frame) for frame in smooth])
     within_frames = np.zeros((3, 3, 3), bool)
     within_frames[1, 1] = within_frames[1, :, 1] = True
@@ -80,7 +79,7 @@ def gaussian(title: str, data: Any, ndim: int, sigma: int, **targets: float) -> 
         for name in AUTOSCHEDULERS:
             theirs[f"halide {name}"] = lambda p, a, name=name: p.gaussian(a, taps, name)
     else:
-        theirs["cucim"] = lambda p, a: import_module("cucim.skimage.filters").gaussian(
+        theirs["cucim"] = lambda p, a: p.scikit("filters").gaussian(
             a, sigma, mode="nearest", out=p.out()
         )
         del theirs["bioimage"]
@@ -126,10 +125,7 @@ CASES = [
         "film, gaussian otsu label",
         film,
         segment,
-        {
-            "scipy": lambda p, a: segment_frames(p, a, "skimage"),
-            "cucim": lambda p, a: segment_frames(p, a, "cucim.skimage"),
-        },
+        {"scipy": segment_frames, "cucim": segment_frames},
         1e-3,
         error=foreground_error,
         axes="tyx",

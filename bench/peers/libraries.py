@@ -47,6 +47,7 @@ class CuPy(SciPy):
 
 class CuCIM(CuPy):
     name, module, dialects = "cuCIM", "cucim", ("cucim",)
+    skimage = "cucim.skimage"
 
 
 class PyTorch(Peer):

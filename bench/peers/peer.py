@@ -37,6 +37,7 @@ class Peer:
 
     name = module = ""
     dialects: tuple[str, ...] = ()  # of the cases' code that it runs
+    skimage = "skimage"  # the package that has scikit-image's functions for its arrays
     kinds: tuple[str, ...] = ("cpu",)  # of device
     compiles = False  # so that its first run is never timed
     rehearses = False  # its compiles are cached on disk, and take longer than opening the device
@@ -49,6 +50,10 @@ class Peer:
 
     def version(self) -> str:
         return str(self.lib.__version__)
+
+    def scikit(self, part: str) -> Any:
+        """A module of scikit-image, or this peer's copy of it."""
+        return import_module(f"{self.skimage}.{part}")
 
     def put(self, array: Array) -> Any:
         return array
