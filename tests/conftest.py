@@ -126,6 +126,12 @@ def no_driver(tmp_path_factory):
     }
 
 
+@pytest.fixture
+def only_pocl(no_driver):
+    """Environment variables under which PoCL is the one driver, whatever else the machine has."""
+    return no_driver | {"OCL_ICD_VENDORS": "pocl.icd"}
+
+
 @pytest.fixture(autouse=True)
 def fresh_random_numbers(request):
     """Starts a module's `rng` afresh, so that a test's data do not depend on which ran before."""

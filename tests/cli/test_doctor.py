@@ -83,13 +83,13 @@ def test_a_broken_driver_is_named(doctor, no_driver, content, cause, named):
     assert cause in check["text"] and str(folder / "vendor.icd") in check["text"]
 
 
-def test_caches_that_cannot_be_made_are_named(doctor):
+def test_caches_that_cannot_be_made_are_named(doctor, only_pocl):
     nowhere = {
         "TMPDIR": "/dev/null",
         "POCL_CACHE_DIR": "/dev/null/pocl",
         "VOXCL_CACHE_DIR": "/dev/null/voxcl",
     }
-    checks = doctor(1, OCL_ICD_VENDORS="pocl.icd", OCL_ICD_FILENAMES="", **nowhere)
+    checks = doctor(1, **only_pocl, **nowhere)
     assert checks["pocl.icd"]["result"] == "ok"
     assert checks["cache"]["result"] == "warning" and "/dev/null/voxcl" in checks["cache"]["text"]
     assert checks["devices"]["result"] == "failed" and "POCL_CACHE_DIR" in checks["devices"]["text"]

@@ -171,6 +171,7 @@ static void drivers_without_devices_are_named_and_asked_again(void)
 static void no_driver_says_what_to_install(void)
 {
     setenv("OCL_ICD_VENDORS", "/nonexistent/", 1);
+    setenv("VOXCL_EXTRA_DRIVERS", "", 1);
     unsetenv("OCL_ICD_FILENAMES");
     assert_refused(!voxcl_device_find(NULL), VOXCL_ERROR_NO_DEVICE, "apt install pocl-opencl-icd");
 }

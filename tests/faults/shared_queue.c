@@ -43,6 +43,8 @@ static voxcl_status double_two_images(neighbour *n)
 void a_failure_reaches_every_request_on_its_queue(void **state)
 {
     (void)state;
+    if (!can_happen(&lost_command))
+        skip();
     bench b = {.scenario = &(scenario){.copy = true}};
     neighbour n = {engine_of(&b, (voxcl_engine_options){0}), VOXCL_OK};
     assert_ok(double_two_images(&n));

@@ -40,6 +40,12 @@ static int count_files(const char *folder, const char *part, bool remove)
     return count;
 }
 
+bool can_happen(const kind *k)
+{
+    const voxcl_device_info *device = voxcl_device_describe(made(voxcl_device_find(NULL)));
+    return k != &lost_command || !strstr(device->platform, "NVIDIA");
+}
+
 bool names_the_cause(const fault *f, voxcl_status status)
 {
     const char *message = voxcl_last_error();
@@ -170,7 +176,8 @@ const char *sweep(const scenario *s)
     problem = problem ? problem : trial(s, none, &struck);
     follow_paths(false);
     for (size_t i = 0; !problem && kind_at(i / 2); i++)
-        problem = sweep_kind(s, (fault){kind_at(i / 2), 0, i % 2}, &faults);
+        if (can_happen(kind_at(i / 2)))
+            problem = sweep_kind(s, (fault){kind_at(i / 2), 0, i % 2}, &faults);
     print_message("%ld faults\n", faults);
     return problem;
 }

@@ -31,6 +31,9 @@ typedef struct scenario {
 void enter_sweep_folder(void);
 void leave_sweep_folder(void);
 
+/* NVIDIA's driver loses no command in silence: the wait after it fails, as the waits do here. */
+bool can_happen(const kind *k);
+
 /* Whether this thread's latest failure is `status`, and is what `f` should lead to. */
 bool names_the_cause(const fault *f, voxcl_status status);
 

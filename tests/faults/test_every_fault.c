@@ -8,10 +8,21 @@
 #include "sweep.h"
 
 static bool remembering;
+static cl_api_clGetDeviceInfo ask_device;
+
+/* Scratch memory grows with the compute units, and the jobs' budgets are chosen for two. */
+static cl_int describe_device(cl_device_id device, cl_device_info what, size_t room, void *value,
+                              size_t *size)
+{
+    return what == CL_DEVICE_MAX_COMPUTE_UNITS
+               ? layer_answer(&(cl_uint){2}, sizeof(cl_uint), room, value, size)
+               : ask_device(device, what, room, value, size);
+}
 
 static void install(cl_icd_dispatch *ours, const cl_icd_dispatch *driver)
 {
-    (void)driver;
+    ask_device = driver->clGetDeviceInfo;
+    ours->clGetDeviceInfo = describe_device;
     if (remembering)
         install_remembered_builds(ours);
     install_faults(ours);
@@ -37,7 +48,7 @@ static void every_kind_of_call_has_failed(void **state)
 {
     (void)state;
     for (size_t i = 0; kind_at(i); i++)
-        if (kind_at(i)->strikes == 0)
+        if (kind_at(i)->strikes == 0 && can_happen(kind_at(i)))
             fail_msg("no job calls %s", kind_at(i)->name);
 }
 

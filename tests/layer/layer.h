@@ -28,6 +28,7 @@ static inline void use_layer(layer_install_fn *install)
     }
     *hook = install;
     setenv("OPENCL_LAYERS", path, 1);
+    setenv("VOXCL_EXTRA_DRIVERS", "", 1); /* which the library would call past the layer */
 }
 
 /* Answers a clGet...Info query with `bytes` at `answer`. */

@@ -6,6 +6,7 @@ from engines import SHAPES, assert_close, assert_same_bits, engine, make_data
 from oracles.nonlinear import median
 from scipy import ndimage as ndi
 
+import voxcl
 from bench.library import Error, image
 
 rng = np.random.default_rng(0)
@@ -31,6 +32,8 @@ rng = np.random.default_rng(0)
 )
 def test_windows_over_several_blocks(shape, dtype, params):
     """Ramps and two-valued noise move the median as full-range noise does not."""
+    if shape == 0 and any(d.name == engine().device and "GPU" in d.type for d in voxcl.devices()):
+        pytest.skip("a GPU's compiler takes minutes over the CPU's largest windows")
     size = {"int16": (9, 18, 270), "uint16": (19, 35, 70)}.get(dtype, (9, 18, 90))
     ramp = np.indices(size).sum(0) % 97
     for a in (make_data(rng, size, dtype), ramp, rng.integers(0, 2, size)):

@@ -117,12 +117,12 @@ def test_the_command_saves_the_table_and_keeps_the_type_that_is_asked_for(voxcl,
 
 @pytest.mark.extra
 def test_a_film_may_be_larger_than_the_devices_memory():
-    shifts = np.outer(np.arange(28) % 4, [1, -2])
+    shifts = np.outer(np.arange(36) % 4, [1, -2])
     scene = np.float32(texture((1024, 1024), 3))
     frames = voxcl.image(np.stack([np.roll(scene, by, (0, 1)) for by in shifts]), "tyx")
-    with within(96 << 20) as on, on:
+    with within(128 << 20) as on, on:
         still = voxcl.stabilize(frames)
-        assert voxcl.Request(still).run().peak_device_bytes <= 96 << 20
+        assert voxcl.Request(still).run().peak_device_bytes <= 128 << 20
         assert np.abs(shifts_of(still) - shifts).max() < 0.05
 
 

@@ -10,16 +10,12 @@ import pytest
 import voxcl
 
 
-def test_the_cases_against_a_mock_of_cuda(root, build):
+def test_the_cases_against_a_mock_of_cuda(root, build, only_pocl):
     mock = build / "tests/cuda_mock/libcuda.so.1"
     assert mock.is_file(), f"there is no {mock}: configure with -DVOXCL_TESTS=ON"
     words = ["-q", "--noconftest", "-p", "no:cacheprovider", "tests/cuda_mock/cases.py"]
-    variables = {
-        "OPENCL_LAYERS": str(mock),
-        "VOXCL_DEVICE": "cpu",
-        "VOXCL_FORCE": "",
-        "VOXCL_EXTRA_DRIVERS": "",  # with which voxcl would call drivers past the layer
-    }
+    # NVIDIA's OpenCL driver must not load, since it too asks for libcuda.so.1.
+    variables = only_pocl | {"OPENCL_LAYERS": str(mock), "VOXCL_DEVICE": "cpu", "VOXCL_FORCE": ""}
     done = subprocess.run(
         [sys.executable, "-m", "pytest", *words],
         cwd=root,
