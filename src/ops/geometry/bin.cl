@@ -61,21 +61,21 @@ INLINE vec(T) column_of(const Row *row, int column)
 typedef struct {
     vec(T) value, next;
     vec(int) count, is_last;
-} Tally;
+} Candidate;
 
-INLINE void see(Tally *tally, vec(T) cell, vec(int) inside)
+INLINE void see(Candidate *candidate, vec(T) cell, vec(int) inside)
 {
-    const vec(int) above = convert(int, cell > tally->value) != 0;
-    tally->count += choose(int, inside &convert(int, cell == tally->value), 1, 0);
-    tally->next = choose(T, above, lesser(tally->next, cell), tally->next);
-    tally->is_last &= ~above;
+    const vec(int) above = convert(int, cell > candidate->value) != 0;
+    candidate->count += choose(int, inside &convert(int, cell == candidate->value), 1, 0);
+    candidate->next = choose(T, above, lesser(candidate->next, cell), candidate->next);
+    candidate->is_last &= ~above;
 }
 
-INLINE void tally_blocks(const Ports *io, idx x, const Blocks *blocks, Tally *tally)
+INLINE void count_candidate(const Ports *io, idx x, const Blocks *blocks, Candidate *candidate)
 {
-    tally->next = highest(T);
-    tally->count = 0;
-    tally->is_last = LANES == 1 ? 1 : -1;
+    candidate->next = highest(T);
+    candidate->count = 0;
+    candidate->is_last = LANES == 1 ? 1 : -1;
 #if FACTOR_X
     if (are_whole(io, x)) {
         for_each_row (y, z, blocks) {
@@ -83,28 +83,28 @@ INLINE void tally_blocks(const Ports *io, idx x, const Blocks *blocks, Tally *ta
             for_each_of (v, FACTOR_X)
                 row.vectors[v] = peek(src, x * FACTOR_X + v * LANES, y, z);
             for_each_of (column, FACTOR_X)
-                see(tally, column_of(&row, column), -1);
+                see(candidate, column_of(&row, column), -1);
         }
         return;
     }
 #endif
     for_each_row (y, z, blocks)
         for (idx column = 0; column < io->factor_along.x; column++)
-            see(tally, cell(io, blocks, column, y, z), convert(int, column < blocks->width));
+            see(candidate, cell(io, blocks, column, y, z), convert(int, column < blocks->width));
 }
 
 /* One pass for each value in a block, from the lowest up. Labels seldom have more than two. */
 INLINE vec(T) reduce_blocks(const Ports *io, idx x, const Blocks *blocks)
 {
-    Tally tally = {lowest(T)};
+    Candidate candidate = {lowest(T)};
     vec(T) mode = 0;
     vec(int) most = 0;
     do {
-        tally_blocks(io, x, blocks, &tally);
-        mode = choose(T, tally.count > most, tally.value, mode);
-        most = greater(most, tally.count);
-        tally.value = tally.next;
-    } while (any_lane(tally.is_last == 0));
+        count_candidate(io, x, blocks, &candidate);
+        mode = choose(T, candidate.count > most, candidate.value, mode);
+        most = greater(most, candidate.count);
+        candidate.value = candidate.next;
+    } while (any_lane(candidate.is_last == 0));
     return mode;
 }
 
