@@ -1,5 +1,7 @@
 #include "exec/job.h"
 
+#include <string.h>
+
 #include "exec/run.h"
 
 void *vx_job_alloc(vx_job *job, int64_t count, size_t size)
@@ -93,8 +95,14 @@ voxcl_status vx_job_download_to(vx_job *job, voxcl_buffer *buffer, int64_t offse
                                 void *to)
 {
     const voxcl_rows row = one_row(offset, bytes);
-    if (!buffer || job->run->dry)
-        return buffer ? vx_fail_dry_run() : vx_failed();
+    if (!buffer)
+        return vx_failed();
+    if (job->run->dry) {
+        if (!job->node->op->dry_runs_on_zeros)
+            return vx_fail_dry_run();
+        memset(to, 0, (size_t)bytes);
+        return VOXCL_OK;
+    }
     if (bytes > 0)
         VX_TRY(voxcl_buffer_read_rows(buffer, &row, to));
     job->run->transfer.report.downloaded_bytes += job->target->padded ? (uint64_t)bytes : 0;
@@ -121,6 +129,11 @@ voxcl_status vx_job_at_frame(vx_job *job, int64_t frame, vx_tile_fn *callback, v
 voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view)
 {
     return vx_run_view(job->run, job->task->inputs[input], view);
+}
+
+bool vx_job_is_dry(const vx_job *job)
+{
+    return job->run->dry != NULL;
 }
 
 const vx_rows *vx_job_table(const vx_job *job, int input)

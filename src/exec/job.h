@@ -48,6 +48,9 @@ void vx_job_join_rows(const vx_job *job, vx_port *port, vx_port *other);
 /* An input that the node marked `on_host`. */
 voxcl_status vx_job_host_input(vx_job *job, int input, vx_view *view);
 
+/* Whether the job runs only so that its kernels are compiled early; see precompile.h. */
+bool vx_job_is_dry(const vx_job *job);
+
 /* The rows of an input that is a table. */
 const vx_rows *vx_job_table(const vx_job *job, int input);
 

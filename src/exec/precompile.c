@@ -31,17 +31,31 @@ voxcl_status vx_dry_run_launch(vx_dry_run *dry, const vx_kernel_name *kernel)
     return VOXCL_ERROR_MEMORY;
 }
 
-/* Tables and pixels on the host are not there yet. An operation with no input works on the host. */
-static bool can_run_dry(const vx_plan *plan, const vx_stage *stage)
+/* The only tables are those that the dry run has made. An operation with no input works on the
+ * host. */
+static bool can_run_dry(const vx_run *run, const vx_stage *stage)
 {
+    const vx_plan *plan = run->plan;
     for (int t = 0; t < stage->task_count; t++) {
         const vx_task *task = &plan->tasks.items[stage->tasks[t]];
         for (int i = 0; i < task->node->input_count; i++)
-            if (!plan->values.items[task->inputs[i]].info)
+            if (!plan->values.items[task->inputs[i]].info &&
+                vx_run_held(run, task->inputs[i])->rows.count == 0)
                 return false;
     }
     const vx_task *main = vx_stage_main(plan, stage);
     return main->node->input_count > 0 && vx_box_voxels(&main->box) > 0;
+}
+
+/* A stage that stops early leaves no table, since part of one would mislead its readers. */
+static void run_stage_dry(vx_run *run, const vx_stage *stage)
+{
+    run->dry->launches = 0;
+    if (!can_run_dry(run, stage) || vx_run_jobs(run) == VOXCL_OK)
+        return;
+    const vx_task *main = vx_stage_main(run->plan, stage);
+    for (int i = 0; i < vx_output_count(main->node); i++)
+        vx_run_held(run, main->outputs + i)->rows.count = 0;
 }
 
 static voxcl_status find_kernels(vx_run *run)
@@ -57,9 +71,7 @@ static voxcl_status find_kernels(vx_run *run)
     }
     for (; run->stage < plan->stages.count; run->stage++) {
         VX_TRY(vx_check_cancelled());
-        run->dry->launches = 0;
-        if (can_run_dry(plan, &plan->stages.items[run->stage]))
-            (void)vx_run_jobs(run);
+        run_stage_dry(run, &plan->stages.items[run->stage]);
     }
     return VOXCL_OK;
 }

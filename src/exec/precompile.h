@@ -4,7 +4,8 @@
  * Only an operation's `run` knows its kernels. So another thread makes a dry run of each stage: one
  * whose buffers are all a placeholder, and whose launches only note their kernels. That ends where
  * the operation would read a result back, and its later kernels are compiled when it gets to them.
- */
+ * One that has `dry_runs_on_zeros` runs to its end instead, and the stages that read its table can
+ * follow. */
 #ifndef VX_EXEC_PRECOMPILE_H
 #define VX_EXEC_PRECOMPILE_H
 

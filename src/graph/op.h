@@ -145,6 +145,8 @@ typedef struct vx_op {
     bool costly;      /* a point operation too dear to repeat for each tap of a stencil */
     bool narrows;     /* it can turn float64 into float32 on a device without float64 */
     bool bare; /* its kernel takes plain buffers, so nothing fuses into it; it may have no input */
+    bool dry_runs_on_zeros; /* in a dry run its downloads give zeros, and it goes on to its later
+                               kernels; see exec/precompile.h */
     size_t state_size;
 
     /* A reduction or global operation that can work a tile at a time does so through vx_job_scan,

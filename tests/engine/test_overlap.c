@@ -39,11 +39,27 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
     return driver->clBuildProgram(program, count, devices, flags, notify, user);
 }
 
+/* Those that have had a launch. */
+static cl_program used[32];
+static int used_count;
+
+static void note_use(cl_kernel kernel)
+{
+    cl_program program;
+    driver->clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
+    for (int i = 0; i < used_count; i++)
+        if (used[i] == program)
+            return;
+    assert_in_range(used_count, 0, COUNT(used) - 1);
+    used[used_count++] = program;
+}
+
 static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                      const size_t *offset, const size_t *global, const size_t *local, cl_uint count,
                      const cl_event *wait, cl_event *event)
 {
     launches++;
+    note_use(kernel);
     return driver->clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count,
                                           wait, event);
 }
@@ -76,7 +92,7 @@ static void install(cl_icd_dispatch *ours, const cl_icd_dispatch *next)
 
 static voxcl_engine *new_engine(uint64_t host_memory)
 {
-    builds = launches = downloads = 0;
+    builds = launches = downloads = used_count = 0;
     return made(voxcl_engine_create(&(voxcl_engine_options){.size = sizeof(voxcl_engine_options),
                                                             .force = "cpu-shape,copy",
                                                             .no_fuse = true,
@@ -132,6 +148,51 @@ static void every_stage_compiles_once_while_the_input_is_read(void **state)
     assert_int_equal(builds, 2);
 }
 
+/* Stripes, which are brighter at each time point. */
+static bool supply_stripes(void *user, const int64_t start[4], const int64_t size[4], void *pixels)
+{
+    wait_for(&builds, *(const int *)user);
+    const int64_t each = size[0] * size[1] * size[2];
+    for (int64_t i = 0; i < each * size[3]; i++)
+        ((float *)pixels)[i] = (float)(10 * (start[3] + i / each) + i / 4 % 2);
+    return true;
+}
+
+static void measure_stripes(const voxcl_info *info, int builds_awaited)
+{
+    voxcl_engine *engine = new_engine(0);
+    voxcl_image *input = voxcl_image_from_source(info, supply_stripes, NULL, &builds_awaited);
+    voxcl_image *mask = voxcl_otsu(input, NULL), *labels = voxcl_label(mask, NULL);
+    voxcl_image *kept = voxcl_keep_labels(labels, NULL);
+    voxcl_table *table =
+        voxcl_measure(kept, &(voxcl_measure_options){.intensity = voxcl_img(input)});
+    voxcl_request *request = voxcl_request_create(engine);
+    voxcl_request_add_table(request, table);
+    assert_ok(voxcl_request_run(request));
+    voxcl_request_release(request);
+    voxcl_table_release(table);
+    voxcl_image_release(kept);
+    voxcl_image_release(labels);
+    voxcl_image_release(mask);
+    voxcl_image_release(input);
+    voxcl_engine_release(engine);
+}
+
+/* The first run finds how many programs the chain launches, and the second waits for them all. */
+static void kernels_that_follow_a_download_compile_early_too(void **state)
+{
+    (void)state;
+    voxcl_info info = volume;
+    info.type = VOXCL_FLOAT32;
+    strcpy(info.axes, "tzyx");
+    for (int64_t *times = &info.shape[VOXCL_T]; *times <= 2; ++*times) {
+        measure_stripes(&info, 0);
+        measure_stripes(&info, used_count);
+        assert_false(waited_in_vain);
+        assert_int_equal(builds, used_count);
+    }
+}
+
 static void a_failure_to_read_ahead_is_the_requests(void **state)
 {
     (void)state;
@@ -164,10 +225,12 @@ static void a_file_is_written_while_later_stages_run(void **state)
     voxcl_image_release(written);
     remove_folder(folder);
 }
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_stage_compiles_once_while_the_input_is_read),
+        cmocka_unit_test(kernels_that_follow_a_download_compile_early_too),
         cmocka_unit_test(a_failure_to_read_ahead_is_the_requests),
         cmocka_unit_test(an_input_past_the_budget_is_not_read_ahead),
         cmocka_unit_test(a_file_is_written_while_later_stages_run),

@@ -84,8 +84,8 @@ static voxcl_status infer(vx_node *node, const void *args)
 #define COMPONENTS_OP(op_name)                                                                     \
     {                                                                                              \
         .name = (op_name), .kind = VX_GLOBAL, .state_size = sizeof(vx_components), .scans = 1,     \
-        .writes_from_state = true, .many_frames = true, .infer = infer, .run = run,                \
-        .scratch = scratch                                                                         \
+        .writes_from_state = true, .many_frames = true, .dry_runs_on_zeros = true, .infer = infer, \
+        .run = run, .scratch = scratch                                                             \
     }
 
 static const vx_op numbers_op = COMPONENTS_OP("label"), seeded_op = COMPONENTS_OP("follow seeds");

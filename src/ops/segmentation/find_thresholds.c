@@ -142,7 +142,7 @@ static voxcl_status count_and_choose(vx_job *tile, void *context)
         if (open_histograms(s, p.group)) {
             VX_TRY(vx_count_into_bins(tile, &p.values, p.masked ? &p.mask : NULL, s->bins,
                                       !vx_is_defined_on_values(s->rule->method)));
-            if (p.ends_group)
+            if (p.ends_group && !vx_job_is_dry(tile))
                 VX_TRY(close_histograms(s));
         }
         vx_job_release_host(tile, mark);
@@ -174,6 +174,20 @@ static void settle_plain_groups(search *s)
     }
 }
 
+/* What leads a dry run to the usual kernels: each group needs a histogram, and the thresholds
+ * change with time. */
+static void imagine_results(search *s, int64_t thresholds)
+{
+    const voxcl_type type = vx_value_type(s->image->type);
+    for (int64_t i = 0; i < s->groups * s->frames; i++)
+        s->ranges[i] = (vx_summary){.count = 1,
+                                    .min = vx_number_cast(vx_int(0), type),
+                                    .max = vx_number_cast(vx_int(1), type),
+                                    .sum = (double)i};
+    for (int64_t i = 0; i < thresholds; i++)
+        s->thresholds[i] = (double)i;
+}
+
 static voxcl_status run(vx_job *job)
 {
     search s = {job->node->state, vx_node_input(job->node, 0), .frames = job->frames};
@@ -184,6 +198,8 @@ static voxcl_status run(vx_job *job)
     if (!s.ranges || !s.thresholds)
         return VOXCL_ERROR_MEMORY;
     VX_TRY(vx_job_scan(job, VX_READS, widen_ranges, &s));
+    if (vx_job_is_dry(job))
+        imagine_results(&s, count);
 
     settle_plain_groups(&s);
     if (s.most_bins > 0) {
@@ -218,6 +234,7 @@ static const vx_op find_op = {
     .kind = VX_REDUCTION,
     .gives_table = true,
     .many_frames = true,
+    .dry_runs_on_zeros = true,
     .state_size = sizeof(vx_threshold_rule),
     .scans = 2,
     .infer = infer,

@@ -259,6 +259,7 @@ static const vx_op choose_op = {
     .kind = VX_GLOBAL,
     .state_size = sizeof(state),
     .many_frames = true,
+    .dry_runs_on_zeros = true,
     .scans = 2,
     .infer = infer,
     .free_state = free_state,

@@ -256,8 +256,8 @@ static int64_t scratch(const vx_node *node, const vx_target *target, const vx_bo
 #define MEASURE_OP(usual_scans)                                                                    \
     {                                                                                              \
         .name = "measure", .kind = VX_REDUCTION, .gives_table = true, .state_size = sizeof(state), \
-        .many_frames = true, .scans = (usual_scans), .infer = infer, .region = region, .run = run, \
-        .scratch = scratch                                                                         \
+        .many_frames = true, .dry_runs_on_zeros = true, .scans = (usual_scans), .infer = infer,    \
+        .region = region, .run = run, .scratch = scratch                                           \
     }
 
 static const vx_op measure_op = MEASURE_OP(2), distribution_op = MEASURE_OP(6);
