@@ -40,6 +40,8 @@ def pytest_configure(config):
     os.environ["POCL_CACHE_DIR"] = str(caches / f"pocl-{worker or 'main'}")
     os.environ["VOXCL_CACHE_DIR"] = str(caches / "voxcl")
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")  # as the command does
+    # A CPU's scratch memory grows with its threads, and the tests of small budgets allow for 16.
+    os.environ.setdefault("POCL_MAX_PTHREAD_COUNT", str(min(os.cpu_count(), 16)))
 
 
 @pytest.hookimpl(tryfirst=True)

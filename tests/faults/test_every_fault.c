@@ -47,8 +47,10 @@ static void survives_every_fault(void **state)
 static void every_kind_of_call_has_failed(void **state)
 {
     (void)state;
+    if (!voxcl_device_describe(made(voxcl_device_find(NULL)))->shares_host_memory)
+        skip(); /* some calls are made only for such memory */
     for (size_t i = 0; kind_at(i); i++)
-        if (kind_at(i)->strikes == 0 && can_happen(kind_at(i)))
+        if (kind_at(i)->strikes == 0)
             fail_msg("no job calls %s", kind_at(i)->name);
 }
 

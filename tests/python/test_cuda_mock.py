@@ -13,9 +13,14 @@ import voxcl
 def test_the_cases_against_a_mock_of_cuda(root, build, only_pocl):
     mock = build / "tests/cuda_mock/libcuda.so.1"
     assert mock.is_file(), f"there is no {mock}: configure with -DVOXCL_TESTS=ON"
-    words = ["-q", "--noconftest", "-p", "no:cacheprovider", "tests/cuda_mock/cases.py"]
-    # NVIDIA's OpenCL driver must not load, since it too asks for libcuda.so.1.
-    variables = only_pocl | {"OPENCL_LAYERS": str(mock), "VOXCL_DEVICE": "cpu", "VOXCL_FORCE": ""}
+    words = ["-qx", "--noconftest", "-p", "no:cacheprovider", "tests/cuda_mock/cases.py"]
+    # The real libcuda.so.1 must not load first, by way of NVIDIA's OpenCL or a plug-in of pytest.
+    variables = only_pocl | {
+        "OPENCL_LAYERS": str(mock),
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "VOXCL_DEVICE": "cpu",
+        "VOXCL_FORCE": "",
+    }
     done = subprocess.run(
         [sys.executable, "-m", "pytest", *words],
         cwd=root,
