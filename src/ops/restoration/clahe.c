@@ -198,22 +198,19 @@ static voxcl_status equalize_cell(void *context, size_t cell)
     return VOXCL_OK;
 }
 
-/* For the cells of one channel of one layer, last to first, since each copies from later ones. */
-static voxcl_status add_neighbours_levels(void *context, size_t plane)
+/* The last cell along an axis stands in for the one after it. */
+static voxcl_status add_neighbours_levels(void *context, size_t index)
 {
     const progress *p = context;
-    const state *s = p->state;
-    const int64_t across = s->cells[VOXCL_X], down = s->cells[VOXCL_Y];
-    const int64_t first = (int64_t)plane * down * across;
-    for (int64_t cell = first + down * across - 1; cell >= first; cell--) {
-        uint16_t(*map)[4] = p->maps + cell * BINS;
-        const int64_t right = cell % across < across - 1 ? BINS : 0;
-        const int64_t below = cell / across % down < down - 1 ? across * BINS : 0;
-        for (int i = 0; i < BINS; i++) {
-            map[i][1] = map[i + right][0];
-            map[i][2] = map[i + below][0];
-            map[i][3] = map[i + below][1];
-        }
+    const int64_t across = p->state->cells[VOXCL_X], down = p->state->cells[VOXCL_Y];
+    const int64_t cell = (int64_t)index;
+    const int64_t right = cell % across < across - 1 ? BINS : 0;
+    const int64_t below = cell / across % down < down - 1 ? across * BINS : 0;
+    uint16_t(*map)[4] = p->maps + cell * BINS;
+    for (int i = 0; i < BINS; i++) {
+        map[i][1] = map[i + right][0];
+        map[i][2] = map[i + below][0];
+        map[i][3] = map[i + below + right][0];
     }
     return VOXCL_OK;
 }
@@ -289,8 +286,7 @@ static voxcl_status run(vx_job *job)
     VX_TRY(vx_job_scan(job, VX_READS, find_ranges, &p));
     VX_TRY(vx_job_scan(job, VX_READS, count_tile, &p));
     VX_TRY(vx_parallel((size_t)(bins / BINS), equalize_cell, &p));
-    VX_TRY(vx_parallel((size_t)(s->cells[VOXCL_Z] * channels_of(job->node)), add_neighbours_levels,
-                       &p));
+    VX_TRY(vx_parallel((size_t)(bins / BINS), add_neighbours_levels, &p));
     VX_TRY(vx_job_scan(job, VX_READS, blend_tile, &p));
     return vx_job_scan(job, VX_WRITES, stretch_tile, &p);
 }
